@@ -1,0 +1,107 @@
+"""The files of a pack. This is a stored format: see docs/packs.md before changing it."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from askance._errors import SetupError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+GRAPH, WEIGHTS, TOKENIZER, PROBES = "model.onnx", "weights.bin", "tokenizer.json", "probes.json"
+MODEL_FILES = (GRAPH, WEIGHTS, TOKENIZER, PROBES)
+
+Role = Literal["embed", "rerank", "read"]
+ROLES: tuple[Role, ...] = ("embed", "rerank", "read")
+Precision = Literal["int8", "fp32"]
+Pooling = Literal["mean", "cls"]
+PackName = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9._-]{0,63}\Z")]
+Sha256 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+SHORTEST_TOKEN_LIMIT = 64
+
+
+class ModelCard(Struct, frozen=True, kw_only=True):
+    """Where a model came from and how text is given to it."""
+
+    source: str
+    revision: str | None
+    licence: str
+    token_limit: Annotated[int, Meta(ge=SHORTEST_TOKEN_LIMIT)]
+    pooling: Pooling | None = None
+    query_prefix: str = ""
+    passage_prefix: str = ""
+
+
+class Model(Struct, frozen=True):
+    card: ModelCard
+    files: dict[str, Sha256]
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for two models exactly when they turn the same text into the same numbers."""
+        card = self.card
+        usage = (card.token_limit, card.pooling, card.query_prefix, card.passage_prefix)
+        hashes = [self.files[name] for name in (GRAPH, WEIGHTS, TOKENIZER)]
+        return hashlib.sha256(msgspec.json.encode([usage, hashes])).hexdigest()[:16]
+
+
+class Logistic(Struct, frozen=True):
+    """A logistic regression over named signals. A signal without a weight counts for nothing."""
+
+    bias: float
+    weights: dict[str, float]
+
+
+class Calibration(Struct, frozen=True):
+    """`span`: the chance that the reader's span is right. `passage`: that its passage is the evidence."""
+
+    span: Logistic
+    passage: Logistic
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    format: int
+    name: PackName
+    precision: Precision
+    models: dict[Role, Model]
+    calibration: Calibration
+
+    def __post_init__(self) -> None:
+        for role in ROLES:
+            if role not in self.models or set(self.models[role].files) != set(MODEL_FILES):
+                raise ValueError(f"the {role} model must list exactly {', '.join(MODEL_FILES)}")
+
+
+class _AnyManifest(Struct):
+    format: int
+
+
+def parse_manifest(data: bytes, origin: Path) -> Manifest:
+    try:
+        if (found := msgspec.json.decode(data, type=_AnyManifest).format) > FORMAT:
+            raise SetupError(
+                f"The pack {origin} has format {found}, and this askance reads up to {FORMAT}.\n"
+                "Upgrade askance, or build the pack with this version."
+            )
+        return msgspec.json.decode(data, type=Manifest)
+    except (msgspec.MsgspecError, UnicodeDecodeError) as error:
+        raise SetupError(
+            f"The manifest of {origin} is damaged: {error}.\nBuild or import the pack again."
+        ) from error
+
+
+def read_manifest(folder: Path) -> Manifest:
+    try:
+        return parse_manifest((folder / MANIFEST).read_bytes(), folder)
+    except (FileNotFoundError, NotADirectoryError):
+        raise SetupError(
+            f"There is no model pack at {folder}.\n"
+            f"Run `askance pack build {folder.name}` while online, or `askance pack import FILE`."
+        ) from None
+
+
+def write_json(path: Path, value: object) -> None:
+    path.write_bytes(msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n")

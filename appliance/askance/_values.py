@@ -1,0 +1,158 @@
+"""The frozen values of the public API: passages, outcomes, reports and events."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar, Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Passage:
+    """A stretch of a document, with its relevance to a question from 0 to 1."""
+
+    document: str
+    title: str
+    page: int | None
+    section: str | None
+    text: str
+    score: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Citation:
+    """Where an answer stands. `quote[span[0]:span[1]]` is the answer's own words."""
+
+    document: str
+    title: str
+    page: int | None
+    section: str | None
+    quote: str
+    span: tuple[int, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Outcome:
+    outcome: ClassVar[str]
+
+    question: str
+    guess: str | None
+    confidence: float | None
+    passages: tuple[Passage, ...]
+    ms: float
+    by: str = "local"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON shape of `askance ask --json`, which has the same keys for every outcome."""
+        absent: dict[str, Any] = {"answer": None, "citations": (), "clarification": None, "reason": None}
+        return {"outcome": self.outcome, **absent, **asdict(self)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer(_Outcome):
+    """The documents answer the question."""
+
+    outcome: ClassVar[str] = "answer"
+
+    answer: str
+    citations: tuple[Citation, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Abstention(_Outcome):
+    """No answer was found that is likely enough to be right."""
+
+    outcome: ClassVar[str] = "abstain"
+
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Clarification(_Outcome):
+    """The question has several readings, and `prompt` asks which of `options` is meant."""
+
+    outcome: ClassVar[str] = "clarify"
+
+    stage: Literal["before", "after"]
+    prompt: str
+    options: tuple[str, ...]
+    reason: str
+
+    def to_dict(self) -> dict[str, Any]:
+        shape = super().to_dict()
+        asked = {"stage": shape.pop("stage"), "question": shape.pop("prompt"), "options": shape.pop("options")}
+        return {**shape, "clarification": asked}
+
+
+Outcome = Answer | Clarification | Abstention
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    id: str
+    title: str
+    label: str
+    passages: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class AddReport:
+    """Counts of documents, the files that were left out, and those read with a reservation."""
+
+    added: int
+    updated: int
+    unchanged: int
+    removed: int
+    skipped: tuple[Problem, ...]
+    warnings: tuple[Problem, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    """`pending` passages await a vector from this pack. `problems` each name their remedy."""
+
+    library: str
+    pack: str
+    documents: int
+    passages: int
+    pending: int
+    embedder: str | None
+    problems: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """`done` of `total` units of a long task."""
+
+    task: str
+    done: int
+    total: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """What one stage of a question did. The wording is for people and may change."""
+
+    stage: str
+    summary: str
+    details: tuple[str, ...]
+    ms: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Notice:
+    """Something that the user should know and that does not stop the work."""
+
+    text: str
+
+
+Event = Progress | Step | Notice
+Listener = Callable[[Event], object]
+
+
+def ignore(event: Event) -> None:
+    """The listener of a caller who gave none."""

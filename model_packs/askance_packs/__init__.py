@@ -1,0 +1,1 @@
+"""Recipes, blueprints and the builder behind `askance pack`. Not a public API: use the commands."""

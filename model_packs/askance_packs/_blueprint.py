@@ -1,0 +1,69 @@
+"""A blueprint: everything of a model but its weights and vocabulary, small enough for git.
+
+Its graphs read their weights from `weights.bin` at fixed offsets, so building a model
+is a matter of writing that one file. No ONNX tooling is needed for it.
+"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from askance._errors import InputError
+from askance._models.manifest import ModelCard, Precision, Role, Sha256
+
+BLUEPRINT = "blueprint.json"
+CHECKPOINT = "model.safetensors"
+
+Encoding = Literal["float32", "int8-columns", "int8-rows"]
+FileName = Annotated[str, Meta(pattern=r"\A\w[\w.-]*\Z")]
+
+
+class Slot(Struct, frozen=True, omit_defaults=True):
+    """One weight of a graph: checkpoint tensors, joined along their last axis and encoded.
+
+    `outliers` are input channels that the graph divides by a factor, for which the weight makes up.
+    """
+
+    tensors: tuple[str, ...]
+    offset: int
+    transposed: bool = False
+    encoding: Encoding = "float32"
+    scales_offset: int = 0
+    outliers: dict[int, int] = {}
+    dampers_offset: int = 0
+
+
+class SourceFile(Struct, frozen=True):
+    sha256: Sha256
+    size: int
+
+
+class Blueprint(Struct, frozen=True, kw_only=True):
+    """`card.source` is a hub name if `card.revision` is set, and otherwise a folder."""
+
+    role: Role
+    card: ModelCard
+    files: dict[FileName, SourceFile]
+
+
+def graph_file(folder: Path, precision: Precision) -> Path:
+    return folder / f"{precision}.onnx"
+
+
+def slots_file(folder: Path, precision: Precision) -> Path:
+    return folder / f"{precision}.slots.jsonl"
+
+
+def read_slots(folder: Path, precision: Precision) -> list[Slot]:
+    return msgspec.json.Decoder(Slot).decode_lines(slots_file(folder, precision).read_bytes())
+
+
+def read_blueprint(folder: Path) -> Blueprint:
+    try:
+        return msgspec.json.decode((folder / BLUEPRINT).read_bytes(), type=Blueprint)
+    except (OSError, msgspec.MsgspecError) as error:
+        raise InputError(
+            f"{folder} is not a blueprint: {error}.\nMake one with `askance forge export`."
+        ) from error

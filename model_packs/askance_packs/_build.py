@@ -1,0 +1,46 @@
+"""From a recipe to an installed pack."""
+
+import shutil
+from pathlib import Path
+
+from askance._files import sha256_of
+from askance._models import manifest
+from askance._models.manifest import Manifest, Model, Precision
+from askance._places import packs_folder
+from askance._values import Listener, Progress
+from askance_packs._blueprint import CHECKPOINT, graph_file, read_blueprint, read_slots
+from askance_packs._download import fetch_sources
+from askance_packs._install import installing
+from askance_packs._recipe import Recipe
+from askance_packs._vocabulary import with_vocabulary
+from askance_packs._weights import write_weights
+
+
+def build_pack(recipe: Recipe, precision: Precision, listener: Listener) -> Path:
+    name = recipe.name if precision == "int8" else f"{recipe.name}-{precision}"
+    target = packs_folder() / name
+    with installing(target, listener) as draft:
+        models = {
+            role: _build_model(blueprint, precision, draft / role, listener)
+            for role, blueprint in recipe.blueprints.items()
+        }
+        contents = Manifest(
+            format=manifest.FORMAT, name=name, precision=precision, models=models, calibration=recipe.calibration
+        )
+        manifest.write_json(draft / manifest.MANIFEST, contents)
+    return target
+
+
+def _build_model(blueprint_folder: Path, precision: Precision, folder: Path, listener: Listener) -> Model:
+    blueprint = read_blueprint(blueprint_folder)
+    sources = fetch_sources(blueprint, listener)
+    folder.mkdir()
+    shutil.copyfile(graph_file(blueprint_folder, precision), folder / manifest.GRAPH)
+    shutil.copyfile(blueprint_folder / manifest.PROBES, folder / manifest.PROBES)
+    (folder / manifest.TOKENIZER).write_bytes(with_vocabulary(blueprint_folder / manifest.TOKENIZER, sources))
+
+    slots = read_slots(blueprint_folder, precision)
+    task = f"Building the {precision} {blueprint.role} model"
+    for done, _ in enumerate(write_weights(sources[CHECKPOINT], slots, folder / manifest.WEIGHTS), 1):
+        listener(Progress(task=task, done=done, total=len(slots)))
+    return Model(blueprint.card, {name: sha256_of(folder / name) for name in manifest.MODEL_FILES})

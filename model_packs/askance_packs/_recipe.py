@@ -1,0 +1,62 @@
+"""A recipe: a TOML file that names a blueprint for each role, and a calibration."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from askance._errors import InputError
+from askance._models.manifest import ROLES, Calibration, PackName, Role
+from askance_packs._blueprint import read_blueprint
+
+_RECIPES = Path(__file__).parent / "recipes"
+_BLUEPRINTS = Path(__file__).parent / "blueprints"
+
+
+class _RecipeFile(msgspec.Struct, forbid_unknown_fields=True):
+    embed: str
+    rerank: str
+    read: str
+    calibration: str = "standard.calibration.json"
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    description: str
+    blueprints: dict[Role, Path]
+    calibration: Calibration
+
+
+def shipped_recipes() -> list[str]:
+    return sorted(path.stem for path in _RECIPES.glob("*.toml"))
+
+
+def read_recipe(name_or_file: str) -> Recipe:
+    """What a recipe names is looked for beside it, then among what askance ships."""
+    path = _RECIPES / f"{name_or_file}.toml" if name_or_file in shipped_recipes() else Path(name_or_file)
+    if not path.is_file():
+        raise InputError(
+            f"There is no recipe '{name_or_file}'.\n"
+            f"Name one of {', '.join(shipped_recipes())}, or the path of a recipe's .toml file."
+        )
+
+    def find(name: str, shipped: Path) -> Path:
+        return path.parent / name if (path.parent / name).exists() else shipped / name
+
+    try:
+        name = msgspec.convert(re.sub(r"[^A-Za-z0-9._-]", "-", path.stem), PackName)
+        file = msgspec.toml.decode(path.read_bytes(), type=_RecipeFile)
+        calibration = msgspec.json.decode(find(file.calibration, _RECIPES).read_bytes(), type=Calibration)
+    except (OSError, UnicodeDecodeError, msgspec.MsgspecError) as error:
+        raise InputError(f"The recipe {path} is faulty: {error}.\nSee docs/packs.md for its keys.") from error
+    blueprints = {role: find(getattr(file, role), _BLUEPRINTS) for role in ROLES}
+    for role, folder in blueprints.items():
+        if (found := read_blueprint(folder).role) != role:
+            raise InputError(
+                f"The recipe {path} uses {folder.name} to {role}, but it was exported to {found}.\n"
+                f"Name a blueprint exported with `--role {role}`."
+            )
+    return Recipe(name, file.description, blueprints, calibration)

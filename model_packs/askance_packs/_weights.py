@@ -1,0 +1,43 @@
+"""Fills a graph's slots from a checkpoint, one tensor at a time, in NumPy."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+from safetensors import safe_open
+
+from askance._runtime.session import Floats
+from askance_packs._blueprint import Slot
+
+# Without VNNI, x86 sums pairs of products in 16 bits, and full-range weights saturate that silently.
+_MATRIX_LEVELS = 64
+# Embedding rows are only looked up, so they may use the whole byte.
+_TABLE_LEVELS = 127
+
+
+def write_weights(checkpoint: Path, slots: Iterable[Slot], target: Path) -> Iterator[Slot]:
+    """Yields each slot once it is written. The bytes are the same on every machine."""
+    with safe_open(checkpoint, framework="numpy") as tensors, target.open("wb") as file:
+        for slot in slots:
+            parts = [tensors.get_tensor(name).astype(np.float32, copy=False) for name in slot.tensors]
+            weight = np.concatenate([part.T if slot.transposed else part for part in parts], axis=-1)
+            for offset, array in _encode(weight, slot):
+                file.seek(offset)
+                file.write(np.ascontiguousarray(array).data)
+            yield slot
+
+
+def _encode(weight: Floats, slot: Slot) -> Iterator[tuple[int, np.ndarray]]:
+    if slot.encoding == "float32":
+        yield slot.offset, weight
+        return
+    if slot.outliers:
+        factors = np.ones((len(weight), 1), dtype=np.float32)
+        factors[list(slot.outliers), 0] = list(slot.outliers.values())
+        weight = weight * factors
+        yield slot.dampers_offset, 1 / factors
+    axis, levels = (0, _MATRIX_LEVELS) if slot.encoding == "int8-columns" else (1, _TABLE_LEVELS)
+    largest = np.abs(weight).max(axis=axis, keepdims=True)
+    scales = np.where(largest > 1e-30, largest / levels, 1).astype(np.float32)
+    yield slot.offset, np.rint(weight / scales).astype(np.int8)
+    yield slot.scales_offset, scales

@@ -1,0 +1,7 @@
+"""Makes blueprints. Needs the `forge` extra, and is never imported at run time."""
+
+import os
+
+import askance._runtime  # noqa: F401  (switches onnxruntime's telemetry off before optimum imports it)
+
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"

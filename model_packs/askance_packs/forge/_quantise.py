@@ -1,0 +1,82 @@
+"""Rewrites a fused fp32 graph to compute with int8 weights.
+
+Only the nodes change here. The weights themselves are quantised by `pack build`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import onnx
+from onnx import TensorProto
+from onnx.helper import make_node
+
+from askance_packs._blueprint import Encoding
+from askance_packs.forge._outliers import Outliers
+
+_CONTRIB = "com.microsoft"
+_NARROWEST_MATRIX = 16  # an output head is tiny, and its precision is the model's
+_SHORTEST_TABLE = 1000  # only the word embeddings are worth it
+
+
+@dataclass(frozen=True)
+class Quantised:
+    """How the new nodes expect a weight to be stored."""
+
+    encoding: Encoding
+    outliers: Outliers
+
+
+def scales_of(weight: str) -> str:
+    return f"{weight}.scales"
+
+
+def dampers_of(weight: str) -> str:
+    return f"{weight}.dampers"
+
+
+def quantise_nodes(graph: onnx.GraphProto, outliers: Mapping[str, Outliers]) -> dict[str, Quantised]:
+    shapes = {weight.name: weight.dims for weight in graph.initializer if len(weight.dims) == 2}
+    quantised: dict[str, Quantised] = {}
+    nodes: list[onnx.NodeProto] = []
+    for node in graph.node:
+        weight = next((name for name in node.input if name in shapes), None)
+        if weight and node.op_type in ("Attention", "MatMul") and shapes[weight][1] >= _NARROWEST_MATRIX:
+            quantised[weight] = Quantised("int8-columns", outliers[node.input[0]])
+            if quantised[weight].outliers:
+                damped = f"{node.output[0]}.damped"
+                nodes.append(make_node("Mul", [node.input[0], dampers_of(weight)], [damped]))
+                node.input[0] = damped
+            nodes += _attention(node) if node.op_type == "Attention" else _product(node)
+        elif weight and node.op_type == "Gather" and shapes[weight][0] >= _SHORTEST_TABLE:
+            quantised[weight] = Quantised("int8-rows", {})
+            nodes += _lookup(node)
+        else:
+            nodes.append(node)
+    del graph.node[:]
+    graph.node.extend(nodes)
+    return quantised
+
+
+def _product(node: onnx.NodeProto) -> list[onnx.NodeProto]:
+    states, weight = node.input
+    return [make_node("DynamicQuantizeMatMul", [states, weight, scales_of(weight)], node.output, domain=_CONTRIB)]
+
+
+def _attention(node: onnx.NodeProto) -> list[onnx.NodeProto]:
+    states, weight, bias, mask = node.input
+    values, scale, zero = (f"{node.output[0]}.{part}" for part in ("values", "scale", "zero"))
+    inputs = [values, weight, bias, scale, scales_of(weight), mask, zero]
+    attention = make_node("QAttention", inputs, node.output, domain=_CONTRIB)
+    attention.attribute.extend(node.attribute)
+    return [make_node("DynamicQuantizeLinear", [states], [values, scale, zero]), attention]
+
+
+def _lookup(node: onnx.NodeProto) -> list[onnx.NodeProto]:
+    table, ids = node.input
+    rows, floats, scales = (f"{node.output[0]}.{part}" for part in ("rows", "floats", "scales"))
+    return [
+        make_node("Gather", [table, ids], [rows]),
+        make_node("Cast", [rows], [floats], to=TensorProto.FLOAT),
+        make_node("Gather", [scales_of(table), ids], [scales]),
+        make_node("Mul", [floats, scales], node.output),
+    ]
