@@ -1,0 +1,62 @@
+"""A passage as the inside of askance knows it: with the structure that shapes an answer."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+ChunkKind = Literal["prose", "list", "row"]
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+class Cell(NamedTuple):
+    """A column's header, and where its value stands in the text of a row."""
+
+    header: str
+    value: Span
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chunk:
+    """`text` is a verbatim slice of its document.
+
+    `context` is the title and headings above it. If the text opens with a heading, `body` is
+    where the rest begins. The chunks of one list or procedure share a `unit` in their document.
+    """
+
+    text: str
+    context: str
+    section: str | None
+    page: int | None
+    kind: ChunkKind = "prose"
+    body: int = 0
+    unit: int | None = None
+    cells: tuple[Cell, ...] = ()
+
+    @cached_property
+    def with_context(self) -> str:
+        """What the models are shown."""
+        return f"{self.context}\n{self.text}" if self.context else self.text
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Chunks with one digest share one vector."""
+        return hashlib.sha256(self.with_context.encode()).digest()[:16]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredChunk(Chunk):
+    id: int
+    document: str
+    title: str
+    document_stamp: str

@@ -1,0 +1,54 @@
+"""What every format is turned into."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from askance._chunk import Cell
+
+BlockKind = Literal["heading", "prose", "item", "row"]
+
+_SIGNAL_WORDS = r"\W{0,4}(?:warning|caution|danger|attention|important|notice|note)s?"
+WARNING = re.compile(rf"{_SIGNAL_WORDS}(?:\s*[:!.\]\n–—-]|\s*$|\s+(?-i:[A-Z]))", re.IGNORECASE)
+BARE_SIGNAL_WORD = re.compile(rf"{_SIGNAL_WORDS}\W{{0,4}}", re.IGNORECASE)
+ITEM_MARKER = re.compile(
+    r"\s*(?:(?:(?:[Ss]tep|STEP) (?P<step>\d{1,3})[.:)]?|\(?(?P<number>\d{1,3})[.)]|\(?[a-z]\)|[-*+–])\s+"
+    r"|[•◦▪■●‣\uf0a7\uf0b7]\s*)(?=\S)"
+)
+
+
+class UnreadableError(Exception):
+    """A file that cannot be read. The message gives the cause, then the remedy."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """A heading, paragraph, list item or table row, with its lines unwrapped. It is never blank."""
+
+    kind: BlockKind
+    text: str
+    level: int = 0
+    cells: tuple[Cell, ...] = ()
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Parsed:
+    blocks: list[Block]
+    title: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
+def heading(text: str, level: int) -> Block:
+    """A lone "WARNING" is set like a heading, but belongs to the section that it stands in."""
+    return Block("prose", text) if BARE_SIGNAL_WORD.fullmatch(text) else Block("heading", text, level)
+
+
+def item_number(text: str) -> int | None:
+    marker = ITEM_MARKER.match(text)
+    number = marker and (marker["step"] or marker["number"])
+    return int(number) if number else None
+
+
+def opening_heading(blocks: list[Block]) -> str | None:
+    return blocks[0].text if blocks and blocks[0].kind == "heading" else None

@@ -1,0 +1,188 @@
+"""A PDF has only positioned lines. Heuristics here find its headings, paragraphs, lists and tables."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+from askance._formats.blocks import ITEM_MARKER, WARNING, Block, heading
+from askance._formats.tables import table_blocks
+
+SOFT_HYPHEN = "\xad"
+
+_BROKEN_WORD = re.compile(rf"\b(\w*){SOFT_HYPHEN} ?(\w*)")
+_HEADING_SIZE = 1.12  # times the body's
+_LONGEST_HEADING = 160
+_PARAGRAPH_GAP = 1.25  # times the usual distance between lines
+_ROW_GAP = 3.5  # in ems
+
+
+@dataclass(frozen=True)
+class Segment:
+    """Words with no wide gap between them: a whole line of prose, or one cell of a table."""
+
+    text: str
+    left: float
+    right: float
+
+
+@dataclass(frozen=True)
+class Line:
+    segments: list[Segment]
+    bottom: float
+    size: float
+    is_bold: bool
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(segment.text for segment in self.segments)
+
+    @property
+    def left(self) -> float:
+        return self.segments[0].left
+
+    @property
+    def right(self) -> float:
+        return self.segments[-1].right
+
+    def ems_below(self, other: "Line") -> float:
+        return (other.bottom - self.bottom) / self.size
+
+
+def layout_blocks(pages: list[list[Line]]) -> list[Block]:
+    layout = _Layout([line for page in pages for line in page])
+    return [
+        replace(block, page=number) for number, page in enumerate(pages, 1) for block in layout.blocks(page)
+    ]
+
+
+class _Layout:
+    """What is usual in this document, against which its lines are judged."""
+
+    def __init__(self, lines: list[Line]) -> None:
+        sizes: Counter[float] = Counter()
+        for line in lines:
+            sizes[line.size] += len(line.text)
+        self._body_size = sizes.most_common(1)[0][0]
+        self._sizes = sorted(sizes, reverse=True)
+        wrapped = [round(line.ems_below(above), 1) for above, line in pairwise(lines) if line.text[0].islower()]
+        leadings = Counter(gap for gap in wrapped if 0.8 < gap < 2.5)
+        self._leading = leadings.most_common(1)[0][0] if leadings else 1.3
+        self._words = {word for line in lines for word in re.findall(r"\w+(?:-\w+)?", line.text.lower())}
+        self._header: Line | None = None  # of the table that the previous page ended in
+
+    def blocks(self, page: list[Line]) -> Iterator[Block]:
+        carried, self._header = self._header, None
+        prose: list[Line] = []
+        at = 0
+        while at < len(page):
+            rows = _table_lines(page, at)
+            if len(rows) < 2:
+                prose.append(page[at])
+                at += 1
+                continue
+            yield from self._prose(prose)
+            prose, at = [], at + len(rows)
+            if carried and at - len(rows) <= 2 and _continues_table(carried, rows[0]):
+                rows.insert(0, carried)
+            is_marked = rows[0].is_bold and not rows[1].is_bold
+            grid = [[self._mend(cell) for cell in row] for row in _grid(rows)]
+            yield from table_blocks(grid, header="marked" if is_marked else "unknown")
+            self._header = rows[0] if len(page) - at <= 2 else None
+        yield from self._prose(prose)
+
+    def _prose(self, lines: list[Line]) -> Iterator[Block]:
+        starts = [at for at in range(len(lines)) if not at or self._starts_block(lines[at - 1], lines[at])]
+        for start, stop in pairwise([*starts, len(lines)]):
+            text = self._mend(_unwrap(lines[start:stop]))
+            if level := self._heading_level(lines[start], text):
+                yield heading(text, level)
+            else:
+                yield Block("item" if ITEM_MARKER.match(text) else "prose", text)
+
+    def _starts_block(self, above: Line, line: Line) -> bool:
+        gap = line.ems_below(above)
+        if ITEM_MARKER.match(line.text) or WARNING.match(line.text) or gap > self._leading * _PARAGRAPH_GAP:
+            return True
+        if line.text[0].islower() or abs(gap) < 0.6:  # a sentence goes on, or a superscript split the line
+            return False
+        leaves_item = ITEM_MARKER.match(above.text) and above.text.endswith(".") and line.left <= above.left + 1
+        return bool(leaves_item) or gap < 0 or (line.size, line.is_bold) != (above.size, above.is_bold)
+
+    def _heading_level(self, first: Line, text: str) -> int | None:
+        if len(text) > _LONGEST_HEADING or text.endswith((".", ",", ";")) or sum(map(str.isalnum, text)) < 2:
+            return None
+        is_larger = first.size >= self._body_size * _HEADING_SIZE
+        is_stronger = first.is_bold and first.size >= self._body_size and not WARNING.match(text)
+        return self._sizes.index(first.size) + 1 if is_larger or is_stronger else None
+
+    def _mend(self, text: str) -> str:
+        def join(broken: re.Match[str]) -> str:
+            before, after = broken.groups()
+            hyphenated = f"{before}-{after}"
+            is_one_word = before.isalpha() and after.isalpha() and after.islower()
+            return before + after if is_one_word and hyphenated.lower() not in self._words else hyphenated
+
+        return _BROKEN_WORD.sub(join, text).replace(SOFT_HYPHEN, "-")
+
+
+def _unwrap(lines: list[Line]) -> str:
+    """A line that stops well short of the margin was ended on purpose."""
+    margin = max(line.right for line in lines)
+    parts = [lines[0].text]
+    for above, line in pairwise(lines):
+        first_word = len(line.text.split()[0]) * line.size * 0.7
+        is_short = above.right + first_word + line.size < margin and abs(line.ems_below(above)) > 0.6
+        parts += ["\n" if is_short and not line.text[0].islower() else " ", line.text]
+    return "".join(parts)
+
+
+def _columns(header: Line, line: Line) -> list[int]:
+    """For each segment of the line, the header's column that it overlaps most or is nearest to."""
+
+    def overlap(segment: Segment, column: Segment) -> float:
+        return min(segment.right, column.right) - max(segment.left, column.left)
+
+    numbers = range(len(header.segments))
+    return [max(numbers, key=lambda at: overlap(segment, header.segments[at])) for segment in line.segments]
+
+
+def _fits(header: Line, line: Line) -> bool:
+    columns = _columns(header, line)
+    limits = [column.left for column in header.segments[1:]] + [float("inf")]
+    stays_inside = all(segment.right <= limits[at] for segment, at in zip(line.segments, columns, strict=True))
+    return stays_inside and len(set(columns)) == len(columns)
+
+
+def _table_lines(page: list[Line], start: int) -> list[Line]:
+    """The lines from `start` on that keep to the columns of the first."""
+    header = page[start]
+    marker = ITEM_MARKER.match(header.text)
+    if len(header.segments) < 2 or (marker and marker[0].strip() == header.segments[0].text):
+        return []
+    rows = [header]
+    for line in page[start + 1 :]:
+        gap = line.ems_below(rows[-1])
+        is_wrapped_cell = len(rows) > 1 and gap < 1.5 and _columns(header, line)[0] > 0
+        if not (0.6 < gap < _ROW_GAP and _fits(header, line) and (len(line.segments) > 1 or is_wrapped_cell)):
+            break
+        rows.append(line)
+    return rows
+
+
+def _continues_table(header: Line, first: Line) -> bool:
+    is_alike = len(first.segments) == len(header.segments) and _fits(header, first)
+    return is_alike and first.text != header.text and not first.is_bold
+
+
+def _grid(lines: list[Line]) -> list[list[str]]:
+    rows: list[list[str]] = []
+    for line in lines:
+        columns = _columns(lines[0], line)
+        if len(line.segments) > 1:  # else it is the second line of one cell
+            rows.append([""] * len(lines[0].segments))
+        for segment, column in zip(line.segments, columns, strict=True):
+            rows[-1][column] = f"{rows[-1][column]} {segment.text}".strip()
+    return rows

@@ -1,0 +1,83 @@
+"""A table becomes one block for each row, and each value keeps its header beside it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from typing import Literal
+
+from askance._chunk import Cell, Span
+from askance._formats.blocks import Block
+from askance._language.clean import one_line
+
+Header = Literal["marked", "usual", "unknown"]
+
+_QUANTITY = re.compile(r"(?!(?:19|20)\d\d$)[^\w\s]?\s?\d[\d.,]*\s?\S{0,5}")  # a year may head a column
+
+
+def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") -> list[Block]:
+    """`header` is what the format knows of the first full row. Unless it is marked, a heuristic decides."""
+    rows = [row for row in ([one_line(cell) for cell in row] for row in table) if any(row)]
+    first = next((number for number, row in enumerate(rows) if not _is_title(row)), len(rows))
+    blocks = [Block("prose", _filled(row)[0]) for row in rows[:first]]
+    rows = rows[first:]
+    if len(rows) < 2 or not (header == "marked" or _looks_like_header(rows, header == "usual")):
+        return blocks + [_headless_row(row) for row in rows]
+    names, *body = rows
+    if len(body) > 1 and _continues_header(names, body[0]):
+        names = _joined(names, body.pop(0))
+    never_filled = [name for at, name in enumerate(names) if name and not any(any(r[at : at + 1]) for r in body)]
+    blocks += [Block("prose", " | ".join(never_filled))] if never_filled else []
+    return blocks + [_row(zip_longest(names, row, fillvalue="")) for row in body]
+
+
+def _filled(row: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(cell for cell in row if cell))
+
+
+def _is_title(row: list[str]) -> bool:
+    """A title above the header fills the first cell, or one merged across the table."""
+    return len(_filled(row)) == 1 and (bool(row[0]) or len(row) > 2)
+
+
+def _has_digit(text: str) -> bool:
+    return any(character.isdigit() for character in text)
+
+
+def _looks_like_header(rows: list[list[str]], is_usual: bool) -> bool:
+    first = _filled(rows[0])
+    if any(_QUANTITY.fullmatch(cell) for cell in first):
+        return False
+    if is_usual or max(len(_filled(row)) for row in rows) > 2:
+        return True
+    # Two columns are as often a list of properties, unless the first row stands out.
+    return not _has_digit("".join(first)) and all(_has_digit("".join(row)) for row in rows[1:4])
+
+
+def _continues_header(header: list[str], row: list[str]) -> bool:
+    has_spans = len(_filled(header)) < len(header)
+    return has_spans and row[0] in ("", header[0]) and not any(_QUANTITY.fullmatch(cell) for cell in row)
+
+
+def _joined(upper: list[str], lower: list[str]) -> list[str]:
+    header, group = [], ""
+    for above, below in zip_longest(upper, lower, fillvalue=""):
+        group = above or (group if below else "")
+        header.append(" ".join(_filled([group, below])))
+    return header
+
+
+def _headless_row(row: list[str]) -> Block:
+    values = [cell for cell in row if cell]
+    if len(values) == 2 and values[0].rstrip(":"):
+        return _row([(values[0].removesuffix(":"), values[1])])
+    return _row(("", value) for value in values)
+
+
+def _row(pairs: Iterable[tuple[str, str]]) -> Block:
+    text, cells = "", []
+    for header, value in pairs:
+        if value:
+            text += ("; " if text else "") + (f"{header}: " if header else "")
+            cells.append(Cell(header, Span(len(text), len(text) + len(value))))
+            text += value
+    return Block("row", text, cells=tuple(cells))

@@ -1,0 +1,1 @@
+"""From paths to an indexed library: walk, chunk, index."""

@@ -1,0 +1,157 @@
+"""The first pass of `add`: text and keywords. Questions work as soon as it has begun."""
+
+import hashlib
+import json
+import stat
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from askance import _formats
+from askance._errors import InputError
+from askance._formats import jsonl
+from askance._formats.blocks import Block, Parsed, UnreadableError
+from askance._formats.text import text_blocks
+from askance._ingest import chunk
+from askance._ingest.walk import file_path, is_gone, walk
+from askance._language.clean import clean
+from askance._models.manifest import TOKENIZER
+from askance._models.pack import Pack
+from askance._places import StrPath
+from askance._store.documents import Documents, Entry
+from askance._values import AddReport, Listener, Problem, Progress
+
+LARGEST_FILE = 512 * 2**20
+DEFAULT_LABEL = "private"
+
+
+def existing_paths(paths: Sequence[StrPath]) -> list[Path]:
+    """Refuses a call in which nothing exists. Among others, a missing path is only skipped."""
+    if any(not str(path) or "\0" in str(path) for path in paths):
+        raise InputError("A path is empty or is not a possible name.\nName files or folders.")
+    found = [file_path(path) for path in paths]
+    if found and all(is_gone(str(path)) for path in found):
+        raise InputError(f"There is no file or folder {found[0]}.\nCheck the path.")
+    return found
+
+
+class TextPass:
+    def __init__(self, documents: Documents, pack: Pack, label: str | None, listener: Listener) -> None:
+        self._documents = documents
+        self._pack = pack
+        self._label = label
+        self._listener = listener
+        self._counts: Counter[str] = Counter()
+        self._skipped: list[Problem] = []
+        self._warnings: list[Problem] = []
+        self._seen: set[str] = set()
+
+    def run(self, paths: Sequence[Path], library: Path) -> AddReport:
+        folders = [path for path in paths if path.is_dir()]
+        found = dict.fromkeys(item for path in paths for item in (walk(path, library) if path in folders else [path]))
+        for done, item in enumerate(found):
+            self._listener(Progress(task="Reading files", done=done, total=len(found)))
+            if isinstance(item, Problem):
+                self._skipped.append(item)
+            else:
+                self._add_file(item)
+        if found:
+            self._listener(Progress(task="Reading files", done=len(found), total=len(found)))
+        for folder in folders:
+            self._remove([id_ for id_, file in self._documents.under(folder).items() if is_gone(file)])
+        return AddReport(
+            added=self._counts["added"],
+            updated=self._counts["updated"],
+            unchanged=self._counts["unchanged"],
+            removed=self._counts["removed"],
+            skipped=tuple(self._skipped),
+            warnings=tuple(self._warnings),
+        )
+
+    def _add_file(self, path: Path) -> None:
+        name = str(path).encode(errors="replace").decode()
+        try:
+            if name != str(path):
+                raise UnreadableError("its name is not valid Unicode; rename it")
+            if jsonl.is_collection(path):
+                self._add_collection(path, _read(path))
+            else:
+                data = _read(path)
+                self._add(name, path, data, lambda: _titled(_formats.parse(path, data), clean(path.stem)))
+        except UnreadableError as error:
+            kept = " (the version added earlier is kept)" if self._documents.under(Path(name)) else ""
+            self._skipped.append(Problem(path=name, reason=f"{error}{kept}"))
+
+    def _add_collection(self, path: Path, data: bytes) -> None:
+        lines, warnings = jsonl.read_lines(path, data, largest=LARGEST_FILE)
+        self._warnings += [Problem(path=str(path), reason=warning) for warning in warnings]
+        faults = []
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():
+                    self._add_record(jsonl.parse_record(line), path)
+            except UnreadableError as error:
+                faults.append(f"line {number}: {error}")
+            if len(lines) > 100:
+                self._listener(Progress(task=f"Reading {path.name}", done=number, total=len(lines)))
+        self._skipped += [Problem(path=str(path), reason=fault) for fault in _first_few(faults)]
+        if not faults:  # else a missing document may only be a damaged line
+            self._remove([id_ for id_ in self._documents.under(path) if id_ not in self._seen])
+
+    def _add_record(self, record: jsonl.Record, path: Path) -> None:
+        blocks = text_blocks(record.text) or ([Block("prose", record.title)] if record.title else [])
+        warnings = () if blocks else (f"document {record.id} has no text; give it some, or drop its line",)
+        content = json.dumps([record.title, record.text]).encode()
+        self._add(record.id, path, content, lambda: Parsed(blocks, record.title, warnings))
+
+    def _add(self, id_: str, path: Path, content: bytes, parse: Callable[[], Parsed]) -> None:
+        if id_ in self._seen:
+            raise UnreadableError(f"the id {id_!r} was used before; give each document its own")
+        before = self._documents.entry(id_)
+        label = self._label or (before.label if before else DEFAULT_LABEL)
+        entry = Entry(id=id_, file=str(path), label=label, stamp=self._stamp(content))
+        if before and before.stamp == entry.stamp:
+            if before != entry:
+                self._documents.amend(entry)
+            self._counts["unchanged" if before.label == label else "updated"] += 1
+        else:
+            parsed, embedder = parse(), self._pack.embedder
+            text, chunks = chunk.Chunker(embedder.token_offsets, embedder.room).split(parsed.title or "", parsed.blocks)
+            self._documents.put(entry, parsed.title or "", text, chunks)
+            self._counts["updated" if before else "added"] += 1
+            replaced = [f"it replaces {id_!r} of {before.file}"] if before and before.file != entry.file else []
+            self._warnings += [Problem(path=str(path), reason=note) for note in (*parsed.warnings, *replaced)]
+        self._seen.add(id_)
+
+    def _stamp(self, content: bytes) -> str:
+        """Changes whenever reading this content again would give other passages."""
+        embedder = self._pack.manifest.models["embed"]
+        reading = f"{chunk.VERSION} {embedder.files[TOKENIZER]} {embedder.card.token_limit}\n"
+        return hashlib.sha256(reading.encode() + content).hexdigest()
+
+    def _remove(self, ids: Sequence[str]) -> None:
+        self._documents.delete(ids)
+        self._counts["removed"] += len(ids)
+
+
+def _titled(parsed: Parsed, fallback: str) -> Parsed:
+    return Parsed(parsed.blocks, parsed.title or fallback, parsed.warnings)
+
+
+def _first_few(faults: list[str], most: int = 20) -> list[str]:
+    more = [f"{len(faults) - most} more lines were skipped; mend these and add it again"]
+    return faults if len(faults) <= most else faults[:most] + more
+
+
+def _read(path: Path) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):  # reading a pipe would wait for ever
+            raise UnreadableError("it is not a regular file; save its text to one")
+        if not jsonl.is_collection(path):
+            _formats.check_type(path)
+        if status.st_size > LARGEST_FILE:
+            raise UnreadableError(f"it is larger than {LARGEST_FILE // 2**20} MB; split it")
+        return path.read_bytes()
+    except OSError as error:
+        raise UnreadableError(f"{error.strerror}; check its path and permissions") from error

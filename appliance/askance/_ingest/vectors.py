@@ -1,0 +1,26 @@
+"""The second pass of `add`: a vector for each passage that lacks one, then the index over them."""
+
+from askance._models.pack import Pack
+from askance._store.library import Store
+from askance._values import Listener, Notice, Progress
+
+_BATCH = 32  # what an interruption can lose
+
+
+def embed_pending(store: Store, pack: Pack, listener: Listener) -> None:
+    model = pack.manifest.models["embed"]
+    if (previous := store.vectors.embedder()) is None or previous.fingerprint != model.fingerprint:
+        if previous:
+            listener(Notice(text=f"The vectors were made by another embedder ({previous.name}): re-embedding."))
+        store.vectors.start_over(model.fingerprint, model.card.source)
+    store.vectors.drop_orphans()
+
+    pending = store.vectors.pending()
+    for start in range(0, len(pending), _BATCH):
+        listener(Progress(task="Embedding passages", done=start, total=len(pending)))
+        chunks = store.documents.chunks(pending[start : start + _BATCH])
+        vectors = pack.embedder.passages([chunk.with_context for chunk in chunks])
+        store.vectors.put([chunk.digest for chunk in chunks], vectors)
+    if pending:
+        listener(Progress(task="Embedding passages", done=len(pending), total=len(pending)))
+    store.index.refresh()

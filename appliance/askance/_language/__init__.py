@@ -1,0 +1,1 @@
+"""Pure heuristics over text: sentences, search terms and identifiers."""

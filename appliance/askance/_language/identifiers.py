@@ -1,0 +1,71 @@
+"""Codes, part numbers, versions and setting names, however they are spelt."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from askance._chunk import Span
+
+_JOINERS = "-_‐‑–"
+_TOKEN = re.compile(
+    rf"(?<![A-Za-z0-9])(?:[A-Z]{{1,4}} (?=\d))?[A-Za-z0-9]++(?:(?:[{_JOINERS}]|(?<=\d)\.(?=\d))[A-Za-z0-9]++)*+"
+)
+_PIECE = re.compile(rf"[^{_JOINERS} ]+")
+_RUN = re.compile(r"[a-z]+|\d+(?:\.\d+)*")
+_VERSION = re.compile(r"v?(\d+(?:\.\d+){2,})", re.IGNORECASE)
+_MOST_PIECES = 6
+
+
+@dataclass(frozen=True)
+class Identifier:
+    """`key` is the same for `E-047`, `e047` and `E47`, and is one token to the keyword index."""
+
+    key: str
+    span: Span
+
+    @property
+    def family(self) -> str | None:
+        """What `XR-200` shares with `XR-300`, or one version with another. `5th` has none."""
+        shape = re.sub(r"\d+", "#", self.key)
+        return shape if "#" in shape and (shape[0] != "#" or shape.startswith("#p#p#")) else None
+
+
+def identifiers(text: str) -> list[Identifier]:
+    """Each identifier in the text, whole."""
+    found = (_identify(text, Span(*token.span())) for token in _TOKEN.finditer(text))
+    return [identifier for identifier in found if identifier]
+
+
+def identifiers_and_parts(text: str) -> list[Identifier]:
+    """Also those inside longer ones, such as the `XR-200` of `XR-200-series`."""
+    found = []
+    for whole in identifiers(text):
+        parts = (_identify(text, span) for span in _parts(text, whole.span))
+        found += [whole, *(part for part in parts if part and part.family)]
+    return found
+
+
+def _parts(text: str, whole: Span) -> Iterator[Span]:
+    pieces = list(_PIECE.finditer(text, *whole))
+    if len(pieces) <= _MOST_PIECES:
+        for first, piece in enumerate(pieces):
+            spans = (Span(piece.start(), last.end()) for last in pieces[first:])
+            yield from (span for span in spans if span != whole)
+
+
+def _identify(text: str, span: Span) -> Identifier | None:
+    token = span.of(text).lower()
+    if token.isalpha():
+        return None
+    if version := _VERSION.fullmatch(token):
+        return Identifier(version[1].replace(".", "p"), span)
+    runs = _RUN.findall(token)
+    has_letters, has_digits = any(run.isalpha() for run in runs), any(not run.isalpha() for run in runs)
+    if not has_letters or not (has_digits or "_" in token):
+        return None
+    key = ""
+    for run in runs:
+        if key[-1:].isdigit() and run[0].isdigit():
+            key += "x"  # so that A-1-23 is not A-12-3
+        key += re.sub(r"^0+(?=\d)", "", run).replace(".", "p")
+    return Identifier(key, span)

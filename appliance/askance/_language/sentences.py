@@ -1,0 +1,36 @@
+"""Sentence boundaries, in linear time. The formats unwrap lines, so a line end is always one."""
+
+import re
+
+from askance._chunk import Span
+
+_BOUNDARY = re.compile(r"\n|[。！？]+|(?<![.!?])[.!?]++[\"'”’)\]]*+(?=[^\S\n]++[\"'“‘(\[]?[^\W_a-z])")
+_ABBREVIATION = re.compile(
+    r"(?:(?:^|[\s(.])(?:[A-Z]|e\.g|i\.e)|\b(?i:al|approx|art|ca|cf|ch|co|corp|dr|eq|figs?|inc|jr|ltd|max|min"
+    r"|mrs?|ms|mt|nos?|pp?|prof|ref|rev|sec|sr|st|vol|vs?))\Z"
+)
+_ITEM_NUMBER = re.compile(r"\s*(?:[Ss]tep )?\d{1,3}(?:\.\d+)*")
+_LOOK_BACK = 12
+
+
+def sentences(text: str) -> list[Span]:
+    """Spans, without outer white space, that together hold every other character of the text."""
+    spans, start = [], 0
+    for boundary in _BOUNDARY.finditer(text):
+        if boundary[0] != "." or not _is_inside_sentence(text, start, boundary.start()):
+            spans.append(trimmed(text, Span(start, boundary.end())))
+            start = boundary.end()
+    spans.append(trimmed(text, Span(start, len(text))))
+    return [span for span in spans if span.start < span.end]
+
+
+def trimmed(text: str, span: Span) -> Span:
+    inner = span.of(text).lstrip()
+    start = span.end - len(inner)
+    return Span(start, start + len(inner.rstrip()))
+
+
+def _is_inside_sentence(text: str, start: int, stop: int) -> bool:
+    if stop - start <= _LOOK_BACK and _ITEM_NUMBER.fullmatch(text, start, stop):
+        return True
+    return _ABBREVIATION.search(text[max(start, stop - _LOOK_BACK) : stop]) is not None

@@ -1,0 +1,42 @@
+"""The words that keyword search indexes and looks for."""
+
+import re
+
+from askance._language.identifiers import identifiers, identifiers_and_parts
+
+STOP_WORDS = frozenset(
+    """a about after all also am an and any are as at be been before being but by can could did do does
+    for from had has have he her his how i if in into is it its many may me might much must my of on or our
+    s shall she should so some such than that the their them then there these they this those to was we were
+    what when where which while who whom whose why will with would you your""".split()  # noqa: SIM905
+)
+
+_WORD = re.compile(r"[^\W_]+")
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")  # Japanese, Chinese, Korean
+_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ies|ied|ed|es|ly|[esty])$")
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def stems(text: str) -> set[str]:
+    """The text's content words, cut crudely so that `weighs` meets `weight`."""
+    return {_ENDING.sub("", _ENDING.sub("", word)) for word in words(text) if word not in STOP_WORDS}
+
+
+def extra_index_terms(text: str) -> list[str]:
+    """What SQLite's tokenizer would not find by itself."""
+    return [identifier.key for identifier in identifiers_and_parts(text)] + _bigrams(text)
+
+
+def query_terms(question: str) -> list[str]:
+    """Stop words only slow a search down, unless they are all that there is."""
+    plain = words(question)
+    content = [word for word in plain if word not in STOP_WORDS] or plain
+    keys = [identifier.key for identifier in identifiers(question)]
+    return list(dict.fromkeys(content + keys + _bigrams(question)))
+
+
+def _bigrams(text: str) -> list[str]:
+    return [run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(max(1, len(run) - 1))]

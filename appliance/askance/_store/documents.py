@@ -1,0 +1,101 @@
+"""Documents and their passages."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlite_utils import Database
+
+from askance._chunk import Cell, Chunk, Span, StoredChunk
+from askance._language.terms import extra_index_terms
+from askance._store.sql import LISTED, listed, transaction
+from askance._values import Document
+
+_CHUNKS = """
+    SELECT p.id, p.text, context, section, page, kind, body, unit, cells,
+           d.id AS document, title, stamp AS document_stamp
+    FROM passages p JOIN documents d ON d.key = p.document
+"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """What `add` needs to know whether a document has changed."""
+
+    id: str
+    file: str
+    label: str
+    stamp: str
+
+
+class Documents:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def entry(self, id_: str) -> Entry | None:
+        rows = self._db.query("SELECT id, file, label, stamp FROM documents WHERE id = ?", [id_])
+        return next((Entry(**row) for row in rows), None)
+
+    def under(self, path: Path) -> dict[str, str]:
+        """The documents that came from this file or from below this folder, each with its file."""
+        folder = str(path).rstrip(os.sep)
+        bounds = [str(path), folder + os.sep, folder + chr(ord(os.sep) + 1)]
+        sql = "SELECT id, file FROM documents WHERE file = ? OR (file > ? AND file < ?)"
+        return dict(self._db.execute(sql, bounds).fetchall())
+
+    def all(self) -> list[Document]:
+        sql = """SELECT id, title, label, (SELECT count(*) FROM passages WHERE document = key) AS passages
+                 FROM documents ORDER BY id"""
+        return [Document(**row) for row in self._db.query(sql)]
+
+    def count(self) -> int:
+        return self._db.table("documents").count
+
+    def passage_count(self) -> int:
+        return self._db.table("passages").count
+
+    def text(self, id_: str) -> str:
+        return str(self._db.execute("SELECT text FROM documents WHERE id = ?", [id_]).fetchone()[0])
+
+    def chunks(self, ids: Sequence[int]) -> list[StoredChunk]:
+        """In the order asked for."""
+        found = {row["id"]: row for row in self._db.query(f"{_CHUNKS} WHERE p.id IN {LISTED}", [listed(ids)])}
+        return [_stored_chunk(found[id_]) for id_ in ids]
+
+    def unit_of(self, chunk: StoredChunk) -> list[StoredChunk]:
+        """All the chunks of the list or procedure that this one is part of."""
+        sql = f"{_CHUNKS} WHERE d.id = ? AND unit = ? ORDER BY p.id"
+        return [_stored_chunk(row) for row in self._db.query(sql, [chunk.document, chunk.unit])] or [chunk]
+
+    def put(self, entry: Entry, title: str, text: str, chunks: Iterable[Chunk]) -> None:
+        with transaction(self._db):
+            self._db.execute("DELETE FROM documents WHERE id = ?", [entry.id])
+            key = self._db.execute(
+                """INSERT INTO documents (id, file, label, stamp, title, text)
+                   VALUES (:id, :file, :label, :stamp, :title, :text)""",
+                {**asdict(entry), "title": title, "text": text},
+            ).lastrowid
+            self._db.conn.executemany(
+                """INSERT INTO passages (document, digest, page, section, kind, body, unit, cells, context, text, terms)
+                   VALUES (:document, :digest, :page, :section, :kind, :body, :unit, :cells, :context, :text, :terms)""",
+                ({"document": key, **_row(chunk)} for chunk in chunks),
+            )
+
+    def amend(self, entry: Entry) -> None:
+        self._db.execute("UPDATE documents SET file = :file, label = :label WHERE id = :id", asdict(entry))
+
+    def delete(self, ids: Iterable[str]) -> None:
+        self._db.execute(f"DELETE FROM documents WHERE id IN {LISTED}", [listed(ids)])
+
+
+def _row(chunk: Chunk) -> dict[str, Any]:
+    terms = " ".join(extra_index_terms(chunk.with_context))
+    return {**vars(chunk), "digest": chunk.digest, "cells": json.dumps(chunk.cells), "terms": terms}
+
+
+def _stored_chunk(row: dict[str, Any]) -> StoredChunk:
+    cells = tuple(Cell(header, Span(*value)) for header, value in json.loads(row.pop("cells")))
+    return StoredChunk(**row, cells=cells)

@@ -1,0 +1,36 @@
+"""BM25 over FTS5."""
+
+from collections.abc import Sequence
+
+from sqlite_utils import Database
+
+from askance._store.sql import LISTED, listed
+
+PASSAGES_WITHIN = f"SELECT p.id FROM passages p JOIN documents d ON d.key = p.document WHERE d.id IN {LISTED}"
+
+
+class Keywords:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def search(self, terms: Sequence[str], count: int, within: Sequence[str] = ()) -> dict[int, float]:
+        """The best passages that hold any of the terms, with their scores."""
+        if not terms:
+            return {}
+        # The plus stops SQLite from running the whole query once for each id.
+        scope = f"AND +rowid IN ({PASSAGES_WITHIN})" if within else ""
+        sql = f"SELECT rowid, -bm25(keywords) AS score FROM keywords WHERE keywords MATCH ? {scope}"
+        parameters = [" OR ".join(map(_quoted, terms)), *([listed(within)] if within else []), count]
+        return dict(self._db.execute(f"{sql} ORDER BY score DESC, rowid LIMIT ?", parameters).fetchall())
+
+    def frequency(self, term: str) -> int:
+        """How many passages hold the term."""
+        return int(self._db.execute("SELECT count(*) FROM keywords(?)", [_quoted(term)]).fetchone()[0])
+
+    def purge(self) -> None:
+        """FTS5 keeps a deleted passage's words until its segments are merged."""
+        self._db.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")
+
+
+def _quoted(term: str) -> str:
+    return '"' + term.replace('"', '""') + '"'

@@ -1,0 +1,61 @@
+"""The schema. Append only: a library made by any release must open in every later one."""
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("library")
+
+
+@migrations(name="001_documents_passages_vectors")
+def _documents_passages_vectors(db: Database) -> None:
+    # AUTOINCREMENT: an id is never reused, so a stale index can never name the wrong row.
+    for statement in (
+        "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+        """CREATE TABLE documents (
+            key INTEGER PRIMARY KEY AUTOINCREMENT,
+            id TEXT NOT NULL UNIQUE,
+            file TEXT NOT NULL,
+            label TEXT NOT NULL,
+            stamp TEXT NOT NULL,
+            title TEXT NOT NULL,
+            text TEXT NOT NULL
+        )""",
+        "CREATE INDEX documents_file ON documents (file)",
+        """CREATE TABLE passages (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            document INTEGER NOT NULL REFERENCES documents (key) ON DELETE CASCADE,
+            digest BLOB NOT NULL,
+            page INTEGER,
+            section TEXT,
+            kind TEXT NOT NULL,
+            body INTEGER NOT NULL,
+            unit INTEGER,
+            cells TEXT NOT NULL,
+            context TEXT NOT NULL,
+            text TEXT NOT NULL,
+            terms TEXT NOT NULL
+        )""",
+        "CREATE INDEX passages_document ON passages (document, unit)",
+        "CREATE INDEX passages_digest ON passages (digest)",
+        """CREATE VIRTUAL TABLE keywords USING fts5 (
+            context, text, terms,
+            content = 'passages', content_rowid = 'id', tokenize = 'porter unicode61 remove_diacritics 2'
+        )""",
+        """CREATE TRIGGER passage_added AFTER INSERT ON passages BEGIN
+            INSERT INTO keywords (rowid, context, text, terms) VALUES (new.id, new.context, new.text, new.terms);
+        END""",
+        """CREATE TRIGGER passage_removed AFTER DELETE ON passages BEGIN
+            INSERT INTO keywords (keywords, rowid, context, text, terms)
+            VALUES ('delete', old.id, old.context, old.text, old.terms);
+        END""",
+        """CREATE TABLE vectors (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            digest BLOB NOT NULL UNIQUE,
+            vector BLOB NOT NULL
+        )""",
+    ):
+        db.execute(statement)
+
+
+def known_migrations() -> set[str]:
+    with Database(memory=True, execute_plugins=False) as empty:
+        return {migration.name for migration in migrations.pending(empty)}

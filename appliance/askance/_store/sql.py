@@ -1,0 +1,38 @@
+"""Small helpers that the store's modules share."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+import msgspec
+from sqlite_utils import Database
+
+Value = TypeVar("Value")
+
+# `x IN {LISTED}` with `listed(values)` takes any number of values as one parameter.
+LISTED = "(SELECT value FROM json_each(?))"
+
+
+def listed(values: Iterable[int | str]) -> str:
+    return json.dumps(list(values))
+
+
+@contextmanager
+def transaction(db: Database) -> Iterator[None]:
+    """Takes the write lock at once. `db.atomic()` defers it, and then fails rather than waits."""
+    db.execute("BEGIN IMMEDIATE")
+    with db.conn:
+        yield
+
+
+def read_setting(db: Database, name: str, shape: type[Value]) -> Value | None:
+    row = db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
+    return msgspec.json.decode(row[0], type=shape) if row else None
+
+
+def write_setting(db: Database, name: str, value: object | None) -> None:
+    if value is None:
+        db.execute("DELETE FROM settings WHERE name = ?", [name])
+    else:
+        db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, msgspec.json.encode(value).decode()])

@@ -1,0 +1,94 @@
+"""The vectors themselves, as float16 in SQLite. Passages with the same text and context share one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sqlite_utils import Database
+
+from askance._runtime.neighbours import Batch
+from askance._runtime.session import Floats
+from askance._store.keywords import PASSAGES_WITHIN
+from askance._store.sql import LISTED, listed, read_setting, transaction, write_setting
+
+INDEX_SETTING = "index"
+_EMBEDDER_SETTING = "embedder"
+_STORED_AS = np.dtype("<f2")
+_BATCH = 4096
+_OF_PASSAGES = "SELECT p.id, vector FROM passages p JOIN vectors USING (digest)"
+
+
+@dataclass(frozen=True)
+class Maker:
+    """The embedder that made a library's vectors."""
+
+    fingerprint: str
+    name: str
+
+
+class Vectors:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def embedder(self) -> Maker | None:
+        return read_setting(self._db, _EMBEDDER_SETTING, Maker)
+
+    def are_from(self, fingerprint: str) -> bool:
+        return (maker := self.embedder()) is not None and maker.fingerprint == fingerprint
+
+    def start_over(self, fingerprint: str, name: str) -> None:
+        """One transaction, so that two embedders' vectors never lie side by side."""
+        with transaction(self._db):
+            self._db.execute("DELETE FROM vectors")
+            write_setting(self._db, INDEX_SETTING, None)
+            write_setting(self._db, _EMBEDDER_SETTING, Maker(fingerprint, name))
+
+    def pending(self) -> list[int]:
+        """One passage for each vector that is missing."""
+        sql = """SELECT min(id) FROM passages WHERE digest NOT IN (SELECT digest FROM vectors)
+                 GROUP BY digest ORDER BY 1"""
+        return [id_ for (id_,) in self._db.execute(sql)]
+
+    def put(self, digests: Sequence[bytes], vectors: Sequence[Floats]) -> None:
+        rows = zip(digests, (vector.astype(_STORED_AS).tobytes() for vector in vectors), strict=True)
+        with transaction(self._db):
+            self._db.conn.executemany("INSERT INTO vectors (digest, vector) VALUES (?, ?)", rows)
+
+    def drop_orphans(self) -> None:
+        self._db.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)")
+
+    def count(self, *, after: int = 0) -> int:
+        return int(self._db.execute("SELECT count(*) FROM vectors WHERE id > ?", [after]).fetchone()[0])
+
+    def last_id(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(id), 0) FROM vectors").fetchone()[0])
+
+    def batches(self, *, after: int = 0) -> Iterator[Batch]:
+        """Keyed by vector id, for the index."""
+        return self._batches("SELECT id, vector FROM vectors WHERE id > ? ORDER BY id", after)
+
+    def score_newer(self, query: Floats, *, after: int) -> dict[int, float]:
+        return self._scores(query, f"{_OF_PASSAGES} WHERE vectors.id > ?", after)
+
+    def score_vectors(self, query: Floats, ids: Sequence[int]) -> dict[int, float]:
+        return self._scores(query, f"{_OF_PASSAGES} WHERE vectors.id IN {LISTED}", listed(ids))
+
+    def score_passages(self, query: Floats, ids: Sequence[int]) -> dict[int, float]:
+        return self._scores(query, f"{_OF_PASSAGES} WHERE p.id IN {LISTED}", listed(ids))
+
+    def score_documents(self, query: Floats, ids: Sequence[str]) -> dict[int, float]:
+        return self._scores(query, f"{_OF_PASSAGES} WHERE p.id IN ({PASSAGES_WITHIN})", listed(ids))
+
+    def _scores(self, query: Floats, sql: str, parameter: int | str) -> dict[int, float]:
+        """Exact cosines, by passage id."""
+        scores: dict[int, float] = {}
+        for ids, matrix in self._batches(sql, parameter):
+            # einsum, unlike BLAS, starts no threads that would spin beside the models'.
+            scores.update(zip(ids, np.einsum("ij,j->i", matrix, query).tolist(), strict=True))
+        return scores
+
+    def _batches(self, sql: str, parameter: int | str) -> Iterator[Batch]:
+        cursor = self._db.execute(sql, [parameter])
+        while rows := cursor.fetchmany(_BATCH):
+            matrix = np.frombuffer(b"".join(vector for _, vector in rows), dtype=_STORED_AS)
+            yield [id_ for id_, _ in rows], matrix.reshape(len(rows), -1).astype(np.float32)
