@@ -1,0 +1,48 @@
+"""Ask your documents a question and get a cited answer, offline.
+
+    with askance.Appliance.open("library") as box:
+        box.add("manuals/")
+        outcome = box.ask("What does E-047 mean?")
+
+The names below are the whole public API.
+"""
+
+from askance._engine import Appliance
+from askance._errors import AskanceError, InputError, SetupError
+from askance._values import (
+    Abstention,
+    AddReport,
+    Answer,
+    Citation,
+    Clarification,
+    Document,
+    Event,
+    Notice,
+    Outcome,
+    Passage,
+    Problem,
+    Progress,
+    Status,
+    Step,
+)
+
+__all__ = [
+    "Abstention",
+    "AddReport",
+    "Answer",
+    "Appliance",
+    "AskanceError",
+    "Citation",
+    "Clarification",
+    "Document",
+    "Event",
+    "InputError",
+    "Notice",
+    "Outcome",
+    "Passage",
+    "Problem",
+    "Progress",
+    "SetupError",
+    "Status",
+    "Step",
+]

@@ -78,7 +78,11 @@ class Clarification(_Outcome):
 
     def to_dict(self) -> dict[str, Any]:
         shape = super().to_dict()
-        asked = {"stage": shape.pop("stage"), "question": shape.pop("prompt"), "options": shape.pop("options")}
+        asked = {
+            "stage": shape.pop("stage"),
+            "question": shape.pop("prompt"),
+            "options": shape.pop("options"),
+        }
         return {**shape, "clarification": asked}
 
 

@@ -25,7 +25,11 @@ def build_pack(recipe: Recipe, precision: Precision, listener: Listener) -> Path
             for role, blueprint in recipe.blueprints.items()
         }
         contents = Manifest(
-            format=manifest.FORMAT, name=name, precision=precision, models=models, calibration=recipe.calibration
+            format=manifest.FORMAT,
+            name=name,
+            precision=precision,
+            models=models,
+            calibration=recipe.calibration,
         )
         manifest.write_json(draft / manifest.MANIFEST, contents)
     return target

@@ -42,7 +42,9 @@ def _matches(path: Path, file: SourceFile) -> bool:
 
 def _local(path: Path, file: SourceFile) -> Path:
     if not _matches(path, file):
-        raise SetupError(f"{path} is missing or has changed since its export.\nRun `askance forge export` again.")
+        raise SetupError(
+            f"{path} is missing or has changed since its export.\nRun `askance forge export` again."
+        )
     return path
 
 

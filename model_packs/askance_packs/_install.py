@@ -20,7 +20,9 @@ def installing(target: Path, listener: Listener) -> Iterator[Path]:
     if target.exists() and not (target / MANIFEST).exists() and any(target.iterdir()):
         raise InputError(f"{target} exists and is not a pack.\nMove it away, or give the pack another name.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft, previous, lock = (target.with_name(f".{target.name}.{end}") for end in ("draft", "previous", "lock"))
+    draft, previous, lock = (
+        target.with_name(f".{target.name}.{end}") for end in ("draft", "previous", "lock")
+    )
     with FileLock(lock):
         _settle(target, draft, previous)  # a killed build could not tidy up
         draft.mkdir()

@@ -11,6 +11,8 @@ BlockKind = Literal["heading", "prose", "item", "row"]
 _SIGNAL_WORDS = r"\W{0,4}(?:warning|caution|danger|attention|important|notice|note)s?"
 WARNING = re.compile(rf"{_SIGNAL_WORDS}(?:\s*[:!.\]\n–—-]|\s*$|\s+(?-i:[A-Z]))", re.IGNORECASE)
 BARE_SIGNAL_WORD = re.compile(rf"{_SIGNAL_WORDS}\W{{0,4}}", re.IGNORECASE)
+# "E-041: Motor overheated" or "timeout = 20" begins a line of its own, however long the last one was.
+RECORD = re.compile(r"[A-Z0-9][^:,.]{0,40}:(?:\s|$)|\S+(?::\s|\t| {2,}| [-–=] )\S")
 ITEM_MARKER = re.compile(
     r"\s*(?:(?:(?:[Ss]tep|STEP) (?P<step>\d{1,3})[.:)]?|\(?(?P<number>\d{1,3})[.)]|\(?[a-z]\)|[-*+–])\s+"
     r"|[•◦▪■●‣\uf0a7\uf0b7]\s*)(?=\S)"

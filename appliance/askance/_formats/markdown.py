@@ -5,7 +5,7 @@ import re
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from askance._formats.blocks import Block, Parsed, opening_heading
+from askance._formats.blocks import RECORD, Block, Parsed, opening_heading
 from askance._formats.decode import decode
 from askance._formats.html import BLOCK_TAGS, html_blocks
 
@@ -13,7 +13,6 @@ _FRONT_MATTER = re.compile(r"---\n(\w[\w-]*:.*?)\n---\n", re.DOTALL)
 _TITLE = re.compile(r"""^title: *["']?(.+?)["']?$""", re.MULTILINE)
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)")
 _KNOWN_TAGS = BLOCK_TAGS | set("a b br code em i img kbd mark span strong sub sup tbody thead u".split())  # noqa: SIM905
-_RECORD = re.compile(r"[^\s:][^:]{0,40}:(?:\s|$)")
 
 
 def parse(data: bytes) -> Parsed:
@@ -36,7 +35,7 @@ def _mend(tokens: list[Token]) -> None:
             token.content = _TAG.sub(_keep_placeholder, token.content)
         elif token.type == "image":
             token.type = "text"
-        elif token.type == "softbreak" and _RECORD.match("".join(t.content for t in tokens[at + 1 : at + 6])):
+        elif token.type == "softbreak" and RECORD.match("".join(t.content for t in tokens[at + 1 : at + 6])):
             token.type = "hardbreak"
 
 

@@ -74,7 +74,9 @@ def _lines(characters: pypdfium2.PdfTextPage) -> Iterator[Line]:
         ]
         gaps = [at for at in range(1, len(words)) if edges[at][0] - edges[at - 1][1] > _COLUMN_GAP * size]
         segments = [
-            Segment(_readable(text[words[first][0] : words[stop - 1][1]]), edges[first][0], edges[stop - 1][1])
+            Segment(
+                _readable(text[words[first][0] : words[stop - 1][1]]), edges[first][0], edges[stop - 1][1]
+            )
             for first, stop in pairwise([0, *gaps, len(words)])
         ]
         if segments := [segment for segment in segments if segment.text.strip(SOFT_HYPHEN)]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from askance._formats.blocks import ITEM_MARKER, WARNING, Block, heading
+from askance._formats.blocks import ITEM_MARKER, RECORD, WARNING, Block, heading
 from askance._formats.tables import table_blocks
 
 SOFT_HYPHEN = "\xad"
@@ -67,7 +67,9 @@ class _Layout:
             sizes[line.size] += len(line.text)
         self._body_size = sizes.most_common(1)[0][0]
         self._sizes = sorted(sizes, reverse=True)
-        wrapped = [round(line.ems_below(above), 1) for above, line in pairwise(lines) if line.text[0].islower()]
+        wrapped = [
+            round(line.ems_below(above), 1) for above, line in pairwise(lines) if line.text[0].islower()
+        ]
         leadings = Counter(gap for gap in wrapped if 0.8 < gap < 2.5)
         self._leading = leadings.most_common(1)[0][0] if leadings else 1.3
         self._words = {word for line in lines for word in re.findall(r"\w+(?:-\w+)?", line.text.lower())}
@@ -108,7 +110,9 @@ class _Layout:
             return True
         if line.text[0].islower() or abs(gap) < 0.6:  # a sentence goes on, or a superscript split the line
             return False
-        leaves_item = ITEM_MARKER.match(above.text) and above.text.endswith(".") and line.left <= above.left + 1
+        leaves_item = (
+            ITEM_MARKER.match(above.text) and above.text.endswith(".") and line.left <= above.left + 1
+        )
         return bool(leaves_item) or gap < 0 or (line.size, line.is_bold) != (above.size, above.is_bold)
 
     def _heading_level(self, first: Line, text: str) -> int | None:
@@ -130,12 +134,13 @@ class _Layout:
 
 def _unwrap(lines: list[Line]) -> str:
     """A line that stops well short of the margin was ended on purpose."""
-    margin = max(line.right for line in lines)
     parts = [lines[0].text]
     for above, line in pairwise(lines):
+        margin = max(other.right for other in lines if abs(other.left - above.left) < 3 * above.size)
         first_word = len(line.text.split()[0]) * line.size * 0.7
         is_short = above.right + first_word + line.size < margin and abs(line.ems_below(above)) > 0.6
-        parts += ["\n" if is_short and not line.text[0].islower() else " ", line.text]
+        are_records = RECORD.match(above.text) and RECORD.match(line.text)
+        parts += ["\n" if are_records or (is_short and not line.text[0].islower()) else " ", line.text]
     return "".join(parts)
 
 
@@ -152,7 +157,9 @@ def _columns(header: Line, line: Line) -> list[int]:
 def _fits(header: Line, line: Line) -> bool:
     columns = _columns(header, line)
     limits = [column.left for column in header.segments[1:]] + [float("inf")]
-    stays_inside = all(segment.right <= limits[at] for segment, at in zip(line.segments, columns, strict=True))
+    stays_inside = all(
+        segment.right <= limits[at] for segment, at in zip(line.segments, columns, strict=True)
+    )
     return stays_inside and len(set(columns)) == len(columns)
 
 

@@ -11,6 +11,7 @@ from askance._language.clean import one_line
 
 Header = Literal["marked", "usual", "unknown"]
 
+_LONGEST_HEADER = 50
 _QUANTITY = re.compile(r"(?!(?:19|20)\d\d$)[^\w\s]?\s?\d[\d.,]*\s?\S{0,5}")  # a year may head a column
 
 
@@ -25,7 +26,9 @@ def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") 
     names, *body = rows
     if len(body) > 1 and _continues_header(names, body[0]):
         names = _joined(names, body.pop(0))
-    never_filled = [name for at, name in enumerate(names) if name and not any(any(r[at : at + 1]) for r in body)]
+    never_filled = [
+        name for at, name in enumerate(names) if name and not any(any(r[at : at + 1]) for r in body)
+    ]
     blocks += [Block("prose", " | ".join(never_filled))] if never_filled else []
     return blocks + [_row(zip_longest(names, row, fillvalue="")) for row in body]
 
@@ -47,7 +50,11 @@ def _looks_like_header(rows: list[list[str]], is_usual: bool) -> bool:
     first = _filled(rows[0])
     if any(_QUANTITY.fullmatch(cell) for cell in first):
         return False
-    if is_usual or max(len(_filled(row)) for row in rows) > 2:
+    if is_usual:
+        return True
+    if max(map(len, first)) > _LONGEST_HEADER:
+        return False
+    if max(len(_filled(row)) for row in rows) > 2:
         return True
     # Two columns are as often a list of properties, unless the first row stands out.
     return not _has_digit("".join(first)) and all(_has_digit("".join(row)) for row in rows[1:4])

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from askance._formats.blocks import ITEM_MARKER, WARNING, Block, Parsed, heading, opening_heading
+from askance._formats.blocks import ITEM_MARKER, RECORD, WARNING, Block, Parsed, heading, opening_heading
 from askance._formats.decode import decode
 
 _UNDERLINE = re.compile(r"([=\-~])\1{2,}")
 _HEADING = re.compile(r"(?:\d+(?:\.\d+)*\.? +)?[^\W_a-z](?:(?!: )[^\t]){0,78}(?<![.:;,!?])")
-_RECORD = re.compile(r"[^\s:][^:]{0,40}:\s|\S+(?:\t| {2,}| [-–=] )\S")
 _LONGEST_HEADING_WORDS = 10
 _SHORTEST_WRAPPED_LINE = 50
 
@@ -59,7 +58,7 @@ def _body(lines: list[str]) -> Iterator[Block]:
 
 
 def _wraps(previous: str, line: str) -> bool:
-    if previous.endswith((".", "!", "?", ":")) or _RECORD.match(line):
+    if previous.endswith((".", "!", "?", ":")) or (RECORD.match(previous) and RECORD.match(line)):
         return False
     return line[0].islower() or len(previous) >= _SHORTEST_WRAPPED_LINE
 

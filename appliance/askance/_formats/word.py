@@ -18,7 +18,13 @@ Element = Any  # an lxml element
 
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
-_CHARACTERS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-", qn("w:p"): "\n"}
+_CHARACTERS = {
+    qn("w:tab"): " ",
+    qn("w:br"): "\n",
+    qn("w:cr"): "\n",
+    qn("w:noBreakHyphen"): "-",
+    qn("w:p"): "\n",
+}
 _UNSEEN = {_FALLBACK, qn("w:pPr"), qn("w:del"), qn("w:moveFrom")}
 _MARGIN_PARTS = ("/footnotes", "/endnotes", "/header", "/footer")
 _BODY_OUTLINE_LEVEL = 9
@@ -80,7 +86,9 @@ class _Reader:
             return heading(one_line(text), outline + 1)
         list_id = self._property(paragraph, "w:numPr/w:numId")
         if list_id and list_id != "0":
-            return Block("item", self._marker(list_id, int(self._property(paragraph, "w:numPr/w:ilvl") or 0)) + text)
+            return Block(
+                "item", self._marker(list_id, int(self._property(paragraph, "w:numPr/w:ilvl") or 0)) + text
+            )
         return Block("item" if ITEM_MARKER.match(text) else "prose", text)
 
     def _property(self, paragraph: Element, path: str) -> str | None:

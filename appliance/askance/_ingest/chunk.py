@@ -42,7 +42,9 @@ class Chunker:
         section = _path(run.headings, title)
         context = _context(title, section)
         # A chunk that opens with its heading does not need it twice.
-        first_context = _context(title, _path(run.headings[:-1], title), opener.text) if has_heading else context
+        first_context = (
+            _context(title, _path(run.headings[:-1], title), opener.text) if has_heading else context
+        )
         limit = min(self.room, _LONGEST_PASSAGE)
         budget = max(limit - len(self.token_offsets(context)), limit // 2)
         for page, on_page in groupby(placed, lambda pair: pair[0].page):
@@ -97,7 +99,12 @@ def _lay_out(blocks: Sequence[Block]) -> tuple[str, list[Span]]:
 def _lives_on_as_context(run: Run, following: Run | None, blocks: Sequence[Block]) -> bool:
     """A heading with only a table or subsections under it is no passage by itself."""
     first = blocks[run.blocks.start]
-    if following is None or len(run.blocks) > 1 or first.kind != "heading" or len(first.text) > _LONGEST_HEADING:
+    if (
+        following is None
+        or len(run.blocks) > 1
+        or first.kind != "heading"
+        or len(first.text) > _LONGEST_HEADING
+    ):
         return False
     return following.headings[: len(run.headings)] == run.headings
 

@@ -48,7 +48,9 @@ class TextPass:
 
     def run(self, paths: Sequence[Path], library: Path) -> AddReport:
         folders = [path for path in paths if path.is_dir()]
-        found = dict.fromkeys(item for path in paths for item in (walk(path, library) if path in folders else [path]))
+        found = dict.fromkeys(
+            item for path in paths for item in (walk(path, library) if path in folders else [path])
+        )
         for done, item in enumerate(found):
             self._listener(Progress(task="Reading files", done=done, total=len(found)))
             if isinstance(item, Problem):
@@ -116,10 +118,14 @@ class TextPass:
             self._counts["unchanged" if before.label == label else "updated"] += 1
         else:
             parsed, embedder = parse(), self._pack.embedder
-            text, chunks = chunk.Chunker(embedder.token_offsets, embedder.room).split(parsed.title or "", parsed.blocks)
+            text, chunks = chunk.Chunker(embedder.token_offsets, embedder.room).split(
+                parsed.title or "", parsed.blocks
+            )
             self._documents.put(entry, parsed.title or "", text, chunks)
             self._counts["updated" if before else "added"] += 1
-            replaced = [f"it replaces {id_!r} of {before.file}"] if before and before.file != entry.file else []
+            replaced = (
+                [f"it replaces {id_!r} of {before.file}"] if before and before.file != entry.file else []
+            )
             self._warnings += [Problem(path=str(path), reason=note) for note in (*parsed.warnings, *replaced)]
         self._seen.add(id_)
 

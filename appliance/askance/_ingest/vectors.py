@@ -11,7 +11,9 @@ def embed_pending(store: Store, pack: Pack, listener: Listener) -> None:
     model = pack.manifest.models["embed"]
     if (previous := store.vectors.embedder()) is None or previous.fingerprint != model.fingerprint:
         if previous:
-            listener(Notice(text=f"The vectors were made by another embedder ({previous.name}): re-embedding."))
+            listener(
+                Notice(text=f"The vectors were made by another embedder ({previous.name}): re-embedding.")
+            )
         store.vectors.start_over(model.fingerprint, model.card.source)
     store.vectors.drop_orphans()
 
@@ -23,4 +25,5 @@ def embed_pending(store: Store, pack: Pack, listener: Listener) -> None:
         store.vectors.put([chunk.digest for chunk in chunks], vectors)
     if pending:
         listener(Progress(task="Embedding passages", done=len(pending), total=len(pending)))
+    store.vectors.mark_complete()
     store.index.refresh()

@@ -24,7 +24,9 @@ def walk(folder: Path, library: Path) -> Iterator[Path | Problem]:
         folders[:] = sorted(name for name in folders if _is_wanted(name) and Path(parent, name) != library)
         for link in (path for name in folders if (path := Path(parent, name)).is_symlink()):
             if not absolute(link).is_relative_to(folder):
-                yield Problem(path=str(link), reason="it links to a folder elsewhere; add that folder by name")
+                yield Problem(
+                    path=str(link), reason="it links to a folder elsewhere; add that folder by name"
+                )
         yield from (Path(parent, name) for name in sorted(files) if _is_wanted(name))
     for error in errors:
         yield Problem(path=str(error.filename), reason=f"{error.strerror}; check the folder's permissions")

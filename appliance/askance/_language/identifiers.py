@@ -8,7 +8,8 @@ from askance._chunk import Span
 
 _JOINERS = "-_‐‑–"
 _TOKEN = re.compile(
-    rf"(?<![A-Za-z0-9])(?:[A-Z]{{1,4}} (?=\d))?[A-Za-z0-9]++(?:(?:[{_JOINERS}]|(?<=\d)\.(?=\d))[A-Za-z0-9]++)*+"
+    rf"(?<![A-Za-z0-9])(?:[A-Z]{{1,4}} (?=\d))?"
+    rf"[A-Za-z0-9]++(?:(?:[{_JOINERS}]|(?<=\d)\.(?=\d))[A-Za-z0-9]++)*+"
 )
 _PIECE = re.compile(rf"[^{_JOINERS} ]+")
 _RUN = re.compile(r"[a-z]+|\d+(?:\.\d+)*")

@@ -24,6 +24,12 @@ def sentences(text: str) -> list[Span]:
     return [span for span in spans if span.start < span.end]
 
 
+def sentences_around(text: str, span: Span) -> Span:
+    """The span, widened to whole sentences."""
+    touched = [span, *(sentence for sentence in sentences(text) if sentence.overlaps(span))]
+    return Span(min(part.start for part in touched), max(part.end for part in touched))
+
+
 def trimmed(text: str, span: Span) -> Span:
     inner = span.of(text).lstrip()
     start = span.end - len(inner)

@@ -1,6 +1,7 @@
 """The words that keyword search indexes and looks for."""
 
 import re
+from functools import lru_cache
 
 from askance._language.identifiers import identifiers, identifiers_and_parts
 
@@ -20,9 +21,15 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
+@lru_cache(maxsize=2**15)
+def stem(word: str) -> str:
+    """Cut crudely, so that `weighs` meets `weight`."""
+    return word if word in STOP_WORDS else _ENDING.sub("", _ENDING.sub("", word))
+
+
 def stems(text: str) -> set[str]:
-    """The text's content words, cut crudely so that `weighs` meets `weight`."""
-    return {_ENDING.sub("", _ENDING.sub("", word)) for word in words(text) if word not in STOP_WORDS}
+    """Of the content words only."""
+    return {stem(word) for word in words(text) if word not in STOP_WORDS}
 
 
 def extra_index_terms(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The files of a pack. This is a stored format: see docs/packs.md before changing it."""
 
 import hashlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -48,18 +49,22 @@ class Model(Struct, frozen=True):
         return hashlib.sha256(msgspec.json.encode([usage, hashes])).hexdigest()[:16]
 
 
-class Logistic(Struct, frozen=True):
-    """A logistic regression over named signals. A signal without a weight counts for nothing."""
+class Linear(Struct, frozen=True):
+    """A fitted weighted sum of named signals. A signal without a weight counts for nothing."""
 
     bias: float
     weights: dict[str, float]
 
+    def __call__(self, signals: Mapping[str, float]) -> float:
+        return self.bias + sum(self.weights.get(name, 0) * value for name, value in signals.items())
+
 
 class Calibration(Struct, frozen=True):
-    """`span`: the chance that the reader's span is right. `passage`: that its passage is the evidence."""
+    """What was fitted to this pack's models. `span` and `passage` give log-odds."""
 
-    span: Logistic
-    passage: Logistic
+    choice: Linear  # ranks the reader's spans
+    span: Linear  # that the chosen span is right
+    passage: Linear  # that a passage is the evidence
 
 
 class Manifest(Struct, frozen=True, kw_only=True):

@@ -79,8 +79,10 @@ class Documents:
                 {**asdict(entry), "title": title, "text": text},
             ).lastrowid
             self._db.conn.executemany(
-                """INSERT INTO passages (document, digest, page, section, kind, body, unit, cells, context, text, terms)
-                   VALUES (:document, :digest, :page, :section, :kind, :body, :unit, :cells, :context, :text, :terms)""",
+                """INSERT INTO passages (document, digest, page, section, kind, body, unit, cells,
+                                         context, text, terms)
+                   VALUES (:document, :digest, :page, :section, :kind, :body, :unit, :cells,
+                           :context, :text, :terms)""",
                 ({"document": key, **_row(chunk)} for chunk in chunks),
             )
 

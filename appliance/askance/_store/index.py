@@ -72,7 +72,9 @@ class VectorIndex:
             scores = self._vectors.score_documents(query, within)
         elif current := self._current():
             record, view = current
-            scores = self._shortlist(view, query, count) | self._vectors.score_newer(query, after=record.watermark)
+            scores = self._shortlist(view, query, count) | self._vectors.score_newer(
+                query, after=record.watermark
+            )
         else:
             scores = self._vectors.score_newer(query, after=0)
         return dict(heapq.nlargest(count, scores.items(), key=lambda pair: (pair[1], -pair[0])))
@@ -103,7 +105,7 @@ class VectorIndex:
         return (record, view) if record and view is not None else None
 
     def _shortlist(self, view: IndexView, query: Floats, count: int) -> dict[int, float]:
-        """The file may hold vectors that have since been removed, so it is asked for more until enough live."""
+        """The file may hold vectors since removed, so it is asked for more until enough are live."""
         asked = wanted = count * _OVERSAMPLING
         while True:
             scores = self._vectors.score_vectors(query, view.nearest(query, asked))

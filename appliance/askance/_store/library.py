@@ -25,10 +25,6 @@ _REMEDIES = {
 }
 
 
-class LibraryBusyError(SetupError):
-    """Another process is writing."""
-
-
 class Store:
     """One connection's view of a library."""
 
@@ -89,7 +85,9 @@ class Library:
         self._files.release()
 
     def _connect(self, on_disk: bool) -> Database:
-        connection = sqlite3.connect(self.folder / DATABASE if on_disk else ":memory:", timeout=_WAIT_FOR_WRITER)
+        connection = sqlite3.connect(
+            self.folder / DATABASE if on_disk else ":memory:", timeout=_WAIT_FOR_WRITER
+        )
         for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
             connection.execute(f"PRAGMA {pragma}")
         return Database(connection, execute_plugins=False)
@@ -108,9 +106,11 @@ class Library:
         try:
             yield
         except Timeout:
-            raise LibraryBusyError(
+            raise SetupError(
                 f"Another askance is writing to {self.folder}.\nTry again when it has finished."
             ) from None
         except (sqlite3.DatabaseError, OSError) as error:
-            remedy = _REMEDIES.get(getattr(error, "sqlite_errorname", ""), "Check its permissions and free space.")
+            remedy = _REMEDIES.get(
+                getattr(error, "sqlite_errorname", ""), "Check its permissions and free space."
+            )
             raise SetupError(f"Cannot use the library {self.folder}: {error}.\n{remedy}") from error

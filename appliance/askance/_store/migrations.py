@@ -41,7 +41,8 @@ def _documents_passages_vectors(db: Database) -> None:
             content = 'passages', content_rowid = 'id', tokenize = 'porter unicode61 remove_diacritics 2'
         )""",
         """CREATE TRIGGER passage_added AFTER INSERT ON passages BEGIN
-            INSERT INTO keywords (rowid, context, text, terms) VALUES (new.id, new.context, new.text, new.terms);
+            INSERT INTO keywords (rowid, context, text, terms)
+            VALUES (new.id, new.context, new.text, new.terms);
         END""",
         """CREATE TRIGGER passage_removed AFTER DELETE ON passages BEGIN
             INSERT INTO keywords (keywords, rowid, context, text, terms)

@@ -35,4 +35,6 @@ def write_setting(db: Database, name: str, value: object | None) -> None:
     if value is None:
         db.execute("DELETE FROM settings WHERE name = ?", [name])
     else:
-        db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, msgspec.json.encode(value).decode()])
+        db.execute(
+            "INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, msgspec.json.encode(value).decode()]
+        )

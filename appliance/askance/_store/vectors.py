@@ -13,6 +13,7 @@ from askance._store.sql import LISTED, listed, read_setting, transaction, write_
 
 INDEX_SETTING = "index"
 _EMBEDDER_SETTING = "embedder"
+_DONE_SETTING = "embedded_through"
 _STORED_AS = np.dtype("<f2")
 _BATCH = 4096
 _OF_PASSAGES = "SELECT p.id, vector FROM passages p JOIN vectors USING (digest)"
@@ -41,6 +42,7 @@ class Vectors:
         with transaction(self._db):
             self._db.execute("DELETE FROM vectors")
             write_setting(self._db, INDEX_SETTING, None)
+            write_setting(self._db, _DONE_SETTING, None)
             write_setting(self._db, _EMBEDDER_SETTING, Maker(fingerprint, name))
 
     def pending(self) -> list[int]:
@@ -48,6 +50,24 @@ class Vectors:
         sql = """SELECT min(id) FROM passages WHERE digest NOT IN (SELECT digest FROM vectors)
                  GROUP BY digest ORDER BY 1"""
         return [id_ for (id_,) in self._db.execute(sql)]
+
+    def missing(self, fingerprint: str) -> int:
+        """How many passages have no vector from this embedder."""
+        unmet = "WHERE digest NOT IN (SELECT digest FROM vectors)" if self.are_from(fingerprint) else ""
+        return int(self._db.execute(f"SELECT count(*) FROM passages {unmet}").fetchone()[0])
+
+    def are_complete(self, fingerprint: str) -> bool:
+        """A quick yes, from the mark that the last finished pass left. A no proves nothing."""
+        return (
+            self.are_from(fingerprint) and read_setting(self._db, _DONE_SETTING, int) == self._last_passage()
+        )
+
+    def mark_complete(self) -> None:
+        write_setting(self._db, _DONE_SETTING, self._last_passage())
+
+    def _last_passage(self) -> int:
+        row = self._db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'passages'").fetchone()
+        return int(row[0]) if row else 0
 
     def put(self, digests: Sequence[bytes], vectors: Sequence[Floats]) -> None:
         rows = zip(digests, (vector.astype(_STORED_AS).tobytes() for vector in vectors), strict=True)

@@ -46,11 +46,13 @@ _PROBE_PAIRS = (
 _OUTLIER_PAIRS = (
     (
         "How long must the records be kept?",
-        "Section 4.2: the supplier shall keep all records for seven years, unless the buyer agrees otherwise.",
+        "Section 4.2: the supplier shall keep all records for seven years, "
+        "unless the buyer agrees otherwise.",
     ),
     (
         "who first reached the summit",
-        "After two failed attempts (in 1921 and 1924), a Swiss party reached the summit. It took them 19 days!",
+        "After two failed attempts (in 1921 and 1924), a Swiss party reached the summit. "
+        "It took them 19 days!",
     ),
     ("Why do leaves look green?", "Chlorophyll absorbs red and blue light; most green light is reflected."),
     ("What does the valve cost?", "Part: V-310; Colour: black; Weight: 0.4 kg"),
@@ -154,7 +156,9 @@ def _fused_graph(network: Any, role: Role, folder: Path) -> onnx.ModelProto:
     return model
 
 
-def _write_graphs(fused: onnx.ModelProto, outliers: dict[str, Outliers], source: Source, folder: Path) -> None:
+def _write_graphs(
+    fused: onnx.ModelProto, outliers: dict[str, Outliers], source: Source, folder: Path
+) -> None:
     checkpoint = source.file(CHECKPOINT)
     assert checkpoint, "pinned_files has found it"
     origins = trace_weights(fused.graph, checkpoint)

@@ -19,7 +19,9 @@ Outliers = dict[int, int]  # channel: factor
 _ORDINARY_SHARE = 0.98
 
 
-def find_outliers(model: onnx.ModelProto, examples: Iterable[Mapping[str, np.ndarray]]) -> dict[str, Outliers]:
+def find_outliers(
+    model: onnx.ModelProto, examples: Iterable[Mapping[str, np.ndarray]]
+) -> dict[str, Outliers]:
     """The outliers of each activation that is multiplied by a weight."""
     names = [node.input[0] for node in model.graph.node if node.op_type in ("Attention", "MatMul")]
     tapped = copy.deepcopy(model)

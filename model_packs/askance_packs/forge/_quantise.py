@@ -59,7 +59,9 @@ def quantise_nodes(graph: onnx.GraphProto, outliers: Mapping[str, Outliers]) -> 
 
 def _product(node: onnx.NodeProto) -> list[onnx.NodeProto]:
     states, weight = node.input
-    return [make_node("DynamicQuantizeMatMul", [states, weight, scales_of(weight)], node.output, domain=_CONTRIB)]
+    return [
+        make_node("DynamicQuantizeMatMul", [states, weight, scales_of(weight)], node.output, domain=_CONTRIB)
+    ]
 
 
 def _attention(node: onnx.NodeProto) -> list[onnx.NodeProto]:

@@ -46,7 +46,9 @@ class Source:
             names = (CHECKPOINT, *vocabulary)
             paths = {name: path for name in names if (path := self.file(name))}
             if len(paths) == len(names):
-                return {name: SourceFile(sha256_of(path), path.stat().st_size) for name, path in paths.items()}
+                return {
+                    name: SourceFile(sha256_of(path), path.stat().st_size) for name, path in paths.items()
+                }
         raise InputError(
             f"{self.name} lacks {CHECKPOINT} or a vocabulary, and pickled weights are never loaded.\n"
             "Save the model and its tokenizer to a folder with `save_pretrained`, and export that."

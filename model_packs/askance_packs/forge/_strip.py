@@ -28,7 +28,9 @@ def trace_weights(graph: onnx.GraphProto, checkpoint: Path) -> dict[str, Origin]
     with safe_open(checkpoint, framework="numpy") as tensors:
         for name in tensors.offset_keys():
             if tensors.get_slice(name).get_dtype() == "BF16":
-                raise InputError("The checkpoint is bfloat16.\nSave it as float32 to a folder, and export that.")
+                raise InputError(
+                    "The checkpoint is bfloat16.\nSave it as float32 to a folder, and export that."
+                )
             tensor = tensors.get_tensor(name).astype(np.float32)
             known.setdefault(_identity(tensor), (name, False))
             known.setdefault(_identity(tensor.T), (name, True))

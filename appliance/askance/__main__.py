@@ -1,0 +1,3 @@
+from askance._cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""One module for each stage of a question. `pipeline` shows their order."""

@@ -1,0 +1,52 @@
+"""A passage on its way through the stages, with what each has found out about it."""
+
+import math
+from dataclasses import dataclass
+
+from askance._chunk import StoredChunk
+from askance._values import Passage
+
+_FUSED_WEIGHT = 3  # beside the reranker's logit; tuned on training questions from three fields
+_NEAR_MISS_PENALTY = 10
+_SCORE_CENTRE, _SCORE_SPREAD = 5, 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    chunk: StoredChunk
+    keyword: float  # BM25, as a share of the best
+    cosine: float | None
+    fused: float
+    near_miss: str | None  # the identifier that it has in place of the one asked about
+    logit: float | None = None  # the reranker's, for the few that it saw
+
+    @property
+    def merit(self) -> float:
+        return (self.logit or 0) + _FUSED_WEIGHT * self.fused - _NEAR_MISS_PENALTY * bool(self.near_miss)
+
+
+def sigmoid(value: float) -> float:
+    return 0.5 * (1 + math.tanh(value / 2))
+
+
+def as_passages(candidates: list[Candidate]) -> tuple[Passage, ...]:
+    """Scores never rise down the list: what was not reranked scores below all that was."""
+    passages, lowest = [], 1.0
+    for candidate in candidates:
+        score = sigmoid((candidate.merit - _SCORE_CENTRE) / _SCORE_SPREAD)
+        if candidate.logit is None:
+            score *= lowest
+        else:
+            lowest = score
+        chunk = candidate.chunk
+        passages.append(
+            Passage(
+                document=chunk.document,
+                title=chunk.title,
+                page=chunk.page,
+                section=chunk.section,
+                text=chunk.text,
+                score=round(score, 4),
+            )
+        )
+    return tuple(passages)

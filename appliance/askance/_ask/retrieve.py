@@ -1,0 +1,99 @@
+"""Keywords and vectors, fused."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from askance._ask.candidate import Candidate
+from askance._ask.near_miss import near_miss, respelt
+from askance._ask.question import Question
+from askance._ask.wording import Wording
+from askance._chunk import StoredChunk
+from askance._language.terms import query_terms
+from askance._models.pack import Pack
+from askance._store.library import Store
+
+_POOL = 50  # from each of the two searches
+_SHORTLIST = 30
+_SPELLING_SOURCES = 10
+# Beside a weight of 1 for keywords; tuned on training questions from three fields.
+_VECTOR_WEIGHT, _SENTENCE_WEIGHT, _PHRASE_WEIGHT = 0.85, 0.7, 0.5
+_BELOW_THE_POOL = 0.8  # a passage that missed the keyword pool is given this share of its last score
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    question: Question  # with its identifiers spelt as in the documents
+    wording: Wording
+    candidates: list[Candidate]
+    by_keywords: int
+    by_vectors: int
+
+
+def retrieve(question: Question, within: Sequence[str], count: int, store: Store, pack: Pack) -> Retrieved:
+    pool = max(_POOL, count)
+    keywords = store.keywords.search(query_terms(question.text), pool, within)
+    spellers = store.documents.chunks(list(keywords)[:_SPELLING_SOURCES])
+    question = replace(question, text=respelt(question.text, (chunk.with_context for chunk in spellers)))
+
+    cosines: dict[int, float] = {}
+    if store.vectors.are_from(pack.manifest.models["embed"].fingerprint):
+        vector = pack.embedder.question(question.text)
+        cosines = store.index.nearest(vector, pool, within)
+        by_vectors = len(cosines)
+        cosines |= store.vectors.score_passages(vector, list(keywords))
+    else:
+        by_vectors = 0
+
+    shares = _keyword_shares(keywords, cosines, is_cut_off=len(keywords) == pool)
+    fused = fuse(shares, cosines)
+    wording = Wording(question.text, store.keywords.frequency, store.documents.passage_count())
+    candidates = []
+    for rank, chunk in enumerate(
+        _without_copies(store.documents.chunks(list(fused)), max(count, _SHORTLIST))
+    ):
+        miss = near_miss(question.text, chunk.with_context)
+        candidates.append(
+            Candidate(
+                chunk=chunk,
+                keyword=shares[chunk.id],
+                cosine=cosines.get(chunk.id),
+                fused=fused[chunk.id] + (_closeness(wording, chunk) if rank < _SHORTLIST else 0),
+                near_miss=miss[1] if miss else None,
+            )
+        )
+    candidates.sort(key=lambda candidate: -candidate.merit)
+    return Retrieved(question, wording, candidates, len(keywords), by_vectors)
+
+
+def fuse(keyword_shares: Mapping[int, float], cosines: Mapping[int, float]) -> dict[int, float]:
+    """Best first. Scores are fused, not ranks: a lone exact match should be able to run away."""
+    low, high = min(cosines.values(), default=0), max(cosines.values(), default=0)
+    fused = {
+        id_: share + _VECTOR_WEIGHT * (1 - (high - cosines.get(id_, low)) / max(high - low, 1e-6))
+        for id_, share in keyword_shares.items()
+    }
+    return dict(sorted(fused.items(), key=lambda pair: (-pair[1], pair[0])))
+
+
+def _keyword_shares(
+    scores: Mapping[int, float], others: Iterable[int], *, is_cut_off: bool
+) -> dict[int, float]:
+    best = max(scores.values(), default=1)
+    unseen = _BELOW_THE_POOL * min(scores.values()) if is_cut_off else 0
+    return {id_: scores.get(id_, unseen) / best for id_ in (*scores, *others)}
+
+
+def _closeness(wording: Wording, chunk: StoredChunk) -> float:
+    """BM25 does not see whether the question's words stand together."""
+    in_one_sentence = wording.best_sentence_coverage(chunk.text)
+    return _SENTENCE_WEIGHT * in_one_sentence + _PHRASE_WEIGHT * wording.phrasing(chunk.with_context)
+
+
+def _without_copies(chunks: Iterable[StoredChunk], most: int) -> Iterator[StoredChunk]:
+    """A copy has the same text under the same headings, or comes from the same bytes under another name."""
+    seen: set[object] = set()
+    for chunk in chunks:
+        marks = {chunk.digest, (chunk.document_stamp, chunk.section, chunk.text)}
+        if seen.isdisjoint(marks) and (most := most - 1) >= 0:
+            yield chunk
+        seen |= marks

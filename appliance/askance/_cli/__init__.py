@@ -1,0 +1,71 @@
+"""The `askance` command: parses a call, hands it on, and turns errors into exit statuses."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Annotated, NoReturn
+
+import typer
+
+from askance._cli import demo, forge, library, packs, questions
+from askance._cli.common import Exit, LibraryOption, PackOption, complain
+from askance._errors import InputError, SetupError
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for command in (
+    demo.demo,
+    library.add,
+    questions.ask,
+    questions.search,
+    library.show,
+    library.remove,
+    library.status,
+):
+    app.command()(command)
+app.command("list")(library.list_documents)
+app.add_typer(packs.app, name="pack")
+app.add_typer(forge.app, name="forge")
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Ask your documents a question and get a cited answer, offline."""
+    # Given before the command, these stand in for the variables, which a flag after it still beats.
+    for variable, value in (("ASKANCE_LIBRARY", library), ("ASKANCE_PACK", pack)):
+        if value:
+            os.environ[variable] = value
+    if show_version or not context.invoked_subcommand:
+        print(f"askance {version('askance')}" if show_version else context.get_help())
+        raise typer.Exit
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        return int(app(arguments, prog_name="askance", standalone_mode=False) or Exit.DONE)
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        complain(f"{error.format_message()}\nSee `{context.command_path if context else 'askance'} --help`.")
+        return Exit.REFUSED
+    except InputError as error:
+        complain(str(error))
+        return Exit.REFUSED
+    except SetupError as error:
+        complain(str(error))
+        return Exit.BROKEN
+    except OSError as error:
+        complain(f"{error}.\nCheck the path, its permissions and the free disk space.")
+        return Exit.BROKEN
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe gets UTF-8, whatever the locale
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,79 @@
+"""Commands that change or describe the library."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, print_json, progress, report, say
+from askance._engine import Appliance
+from askance_tui._reports import add_view, documents_view, problem_lines, status_view
+from askance_tui._text import counted, plain
+
+
+def add(
+    paths: Annotated[list[str] | None, typer.Argument(metavar="PATH...", help="Files and folders.")] = None,
+    label: Annotated[str | None, typer.Option(help="A label for them. New documents are private.")] = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> Exit:
+    """Add or refresh files and folders.
+
+    With no path, finish indexing what the library already holds.
+    """
+    with Appliance.open(library, pack=pack) as box, progress() as listener:
+        if not paths and not box.status().documents:
+            raise typer.BadParameter("name a file or folder to add.", param_hint="PATH")
+        done = box.add(*paths or (), label=label, on_event=listener)
+    for line in problem_lines(done):
+        say(line)
+    report(as_json, asdict(done), add_view(done))
+    return Exit.IN_PART if done.skipped else Exit.DONE
+
+
+def remove(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Ids, or paths of files or folders.")],
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Forget documents. The files themselves are left alone."""
+    with Appliance.open(library, pack=pack) as box:
+        removed = box.remove(*ids)
+    report(
+        as_json,
+        {"removed": len(removed), "ids": removed},
+        plain(f"Removed {counted(len(removed), 'document')}."),
+    )
+
+
+def list_documents(
+    library: LibraryOption = None, pack: PackOption = None, as_json: JsonOption = False
+) -> None:
+    """List the documents."""
+    with Appliance.open(library, pack=pack) as box:
+        documents = box.documents()
+    report(as_json, {"documents": [asdict(document) for document in documents]}, documents_view(documents))
+
+
+def show(
+    document: Annotated[str, typer.Argument(metavar="ID", help="An id, or the path of a file.")],
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print the text that was extracted from a document."""
+    with Appliance.open(library, pack=pack) as box:
+        text = box.show(document)
+    if as_json:
+        print_json({"text": text})
+    else:
+        print(plain(text).plain)
+
+
+def status(library: LibraryOption = None, pack: PackOption = None, as_json: JsonOption = False) -> None:
+    """Say what the library holds, and what needs attention."""
+    with Appliance.open(library, pack=pack) as box:
+        found = box.status()
+    report(as_json, asdict(found), status_view(found))

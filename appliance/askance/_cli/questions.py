@@ -1,0 +1,88 @@
+"""`ask` and `search`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import typer
+from rich.console import Group
+
+from askance._cli.batch import run_batch
+from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, progress, report
+from askance._engine import MOST_HITS, Appliance
+from askance._values import Outcome, Passage, Step
+from askance_tui._outcomes import hits_view, outcome_view, steps_view
+from askance_tui._text import plain
+
+QuestionArgument = Annotated[
+    list[str] | None, typer.Argument(metavar="QUESTION", help="In quotes, or as bare words.")
+]
+WithinOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="ID", help="Look only in this document or folder. May be repeated."),
+]
+BatchOption = Annotated[
+    str | None, typer.Option(metavar="FILE", help="JSON Lines in, JSON Lines out. - is standard input.")
+]
+
+
+def ask(
+    question: QuestionArgument = None,
+    within: WithinOption = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Show what each stage did.")] = False,
+    batch: BatchOption = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> Exit:
+    """Answer a question with a quote, or say that the documents do not."""
+    _require_one(question, batch)
+    with Appliance.open(library, pack=pack) as box, progress() as listener:
+
+        def reply(text: str, scope: Sequence[str]) -> tuple[Outcome, list[Step]]:
+            listener.steps.clear()
+            return box.ask(text, within=scope, on_event=listener), listener.steps if explain else []
+
+        if batch is not None:
+            return run_batch(batch, within or (), lambda text, scope: _outcome_json(*reply(text, scope)))
+        outcome, steps = reply(" ".join(question or ()), within or ())
+    view = Group(outcome_view(outcome), *(("", steps_view(steps)) if steps else ()))
+    report(as_json, _outcome_json(outcome, steps), view)
+    return Exit.DONE
+
+
+def search(
+    question: QuestionArgument = None,
+    top: Annotated[int, typer.Option(min=1, max=MOST_HITS, metavar="N", help="How many passages.")] = 10,
+    within: WithinOption = None,
+    batch: BatchOption = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> Exit:
+    """Show the passages that ask would consider, best first."""
+    _require_one(question, batch)
+    with Appliance.open(library, pack=pack) as box, progress() as listener:
+
+        def find(text: str, scope: Sequence[str]) -> Sequence[Passage]:
+            return box.search(text, top=top, within=scope, on_event=listener)
+
+        if batch is not None:
+            return run_batch(batch, within or (), lambda text, scope: _hits_json(find(text, scope)))
+        hits = find(" ".join(question or ()), within or ())
+    nothing = plain("Nothing was found. Add documents with `askance add PATH`.")
+    report(as_json, {"id": None, **_hits_json(hits)}, hits_view(hits) if hits else nothing)
+    return Exit.DONE
+
+
+def _require_one(question: list[str] | None, batch: str | None) -> None:
+    if bool(question) == (batch is not None):
+        raise typer.BadParameter("give either a question or --batch FILE.", param_hint="QUESTION")
+
+
+def _outcome_json(outcome: Outcome, steps: Sequence[Step]) -> dict[str, Any]:
+    return outcome.to_dict() | ({"explain": [asdict(step) for step in steps]} if steps else {})
+
+
+def _hits_json(hits: Sequence[Passage]) -> dict[str, Any]:
+    return {"hits": [asdict(hit) for hit in hits]}

@@ -1,0 +1,35 @@
+"""A number's unit and sign, by a list of common units."""
+
+import re
+
+from askance._chunk import Span
+
+_SYMBOL = (
+    r"[nµμumcdhkKMGT]?(?:m|g|l|L|s|A|V|W|Wh|Ah|VA|Hz|Pa|N|N[·.]?m|J|F|Ω|B|b|bit|bps|bar|mol|M|Sv|Gy)[²³23]?"
+    r"|[KMGT]iB|°\s?[CF]?|[%‰$€£¥]|[A-Z]{3}|K|t|h|hrs?|mins?|secs?|ft|lbs?|lbf|oz|psi|rpm|ppm|dBA?|hp|mph|kcal|IU|[ap]\.?m\.?"
+)
+_NAME = (
+    r"(?:(?:milli|centi|kilo|mega|giga)?(?:second|met(?:re|er)|gram|lit(?:re|er)|watt|volt|amp(?:ere)?|byte)"
+    r"|minute|hour|day|night|week|month|year|degree|inch|mile|knot|tonne|ton|pound|ounce|gallon|ohm"
+    r"|dollar|euro|cent|percent|per cent|cycle|turn|time|dose|tablet)(?:e?s)?|feet|foot"
+)
+_UNIT = rf"(?:{_SYMBOL}|(?:[a-z]+(?:ing|ess|ar|ive|are|ic) )?(?:{_NAME}))(?:(?:/| per )\w+)*(?!\w)"
+_UNIT_AFTER = re.compile(rf"(?: (?:thousand|million|billion)\b)?(?:[^\S\n]?{_UNIT})?")
+_SIGN_BEFORE = re.compile(r"(?:[$€£¥±<>≤≥] ?|(?<![\w.])[-−–+])\Z")
+_UNIT_IN_HEADER = re.compile(rf"(?:[(\[]|\bin |, )({_UNIT})[)\]]?\Z")
+
+
+def with_unit(text: str, span: Span) -> Span:
+    """Widens a span that starts or ends with a number, so that −10 °C is never given as 10."""
+    start, end = span
+    if text[start].isdigit() and (sign := _SIGN_BEFORE.search(text, max(0, start - 2), start)):
+        start = sign.start()
+    if text[end - 1].isdigit() and (unit := _UNIT_AFTER.match(text, end)):
+        end = unit.end()
+    return Span(start, end)
+
+
+def unit_of_column(header: str) -> str | None:
+    """The `Nm` of `Torque (Nm)`."""
+    unit = _UNIT_IN_HEADER.search(header)
+    return unit[1] if unit else None

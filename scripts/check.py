@@ -1,0 +1,30 @@
+#!/usr/bin/env python3
+"""Installs the development tools into .venv-check and runs every check. Arguments go to pytest."""
+
+import subprocess
+import sys
+
+from _environment import ROOT, prepare
+
+
+def main() -> int:
+    programs = prepare(".venv-check", "[dev,forge]")
+    checks = [
+        ["ruff", "check"],
+        ["ruff", "format", "--check"],
+        ["mypy"],
+        ["lint-imports"],
+        ["pytest", *sys.argv[1:]],
+    ]
+    failed = []
+    for program, *arguments in checks:
+        name = " ".join([program, *arguments])
+        print(f"\n== {name}", flush=True)
+        if subprocess.call([str(programs / program), *arguments], cwd=ROOT):
+            failed.append(name)
+    print(f"\nFailed: {', '.join(failed)}" if failed else "\nAll checks passed.")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

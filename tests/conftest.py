@@ -1,0 +1,103 @@
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from askance import Appliance, _cli
+from askance._models.pack import Pack
+from askance._values import ignore
+from askance_packs._archive import import_pack
+from askance_packs._build import build_pack
+from askance_packs._recipe import read_recipe
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def packs_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("packs")
+
+
+@pytest.fixture(autouse=True)
+def private_places(monkeypatch, tmp_path, packs_folder):
+    """No test touches the user's library or packs. Only the download cache is shared."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("ASKANCE_LIBRARY", str(tmp_path / "library"))
+    monkeypatch.setenv("ASKANCE_PACKS_DIR", str(packs_folder))
+    monkeypatch.setenv("ASKANCE_PACK", "standard")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def standard(packs_folder):
+    """The real pack, built afresh for each run."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ASKANCE_PACKS_DIR", str(packs_folder))
+        return build_pack(read_recipe("standard"), "int8", ignore)
+
+
+@pytest.fixture(scope="session")
+def tiny(packs_folder):
+    """A pack of format 1 with random weights: real graphs, and meaningless outputs."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ASKANCE_PACKS_DIR", str(packs_folder))
+        return import_pack(FIXTURES / "pack-format-1.zip", ignore)
+
+
+@pytest.fixture(scope="session")
+def models(standard):
+    pack = Pack(standard)
+    yield pack
+    pack.close()
+
+
+@pytest.fixture
+def box(standard):
+    with Appliance.open() as opened:
+        yield opened
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def write_rows(write):
+    return lambda name, rows: write(name, "".join(json.dumps(row) + "\n" for row in rows))
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def cli(capsys):
+    def cli(*arguments):
+        status = _cli.run([os.fspath(argument) for argument in arguments])
+        return Run(status, *capsys.readouterr())
+
+    return cli

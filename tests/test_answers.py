@@ -1,0 +1,184 @@
+"""What a person would expect, from the real pack. The documents are invented, the cases model-labelled."""
+
+import pytest
+
+from askance import Abstention, Answer, Appliance, InputError, Step
+from askance._ask.question import parse_question
+from askance._chunk import Span
+from askance._language.quantities import with_unit
+from conftest import FIXTURES
+
+
+@pytest.fixture(scope="module")
+def bakery(standard, tmp_path_factory):
+    with Appliance.open(tmp_path_factory.mktemp("bakery"), pack=standard) as box:
+        box.add(FIXTURES / "bakery")
+        yield box
+
+
+def answered(box, question, **options):
+    outcome = box.ask(question, **options)
+    assert isinstance(outcome, Answer), outcome
+    for citation in outcome.citations:
+        assert citation.quote in box.show(citation.document)
+        assert citation.quote[slice(*citation.span)] in outcome.answer
+    return outcome
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "file"),
+    [
+        ("What is the top temperature of the DK-60?", "300 °C", "oven-dk-60.md"),
+        ("how heavy is the dk40", "112 kg", "oven-dk-40.md"),
+        ("How long does a rye loaf take in the DK-60?", "57 minutes", "oven-dk-60.md"),
+        ("DK-40 brioche temperature", "174 °C", "oven-dk-40.md"),
+        ("What is the price of BR-347?", "91,81 EUR", "spares.csv"),
+        ("What does A-021 mean?", "Steam valve blocked", "alarms.txt"),
+        ("what is alarm a012", "Door left open", "alarms.txt"),
+        ("What does A21 mean?", "Steam valve blocked", "alarms.txt"),
+        ("What is the default of steam_burst_count?", "2", "software.html"),
+        (
+            "Can I clean the stone of the DK-40 with water?",
+            "Never clean the stone with water.",
+            "oven-dk-40.md",
+        ),
+        (
+            "Why does the fan of the DK-60 keep running?",
+            "The fan keeps running after shutdown because the electronics would otherwise overheat.",
+            "oven-dk-60.md",
+        ),
+    ],
+)
+def test_as_much_as_the_question_needs(bakery, question, answer, file):
+    outcome = answered(bakery, question)
+    assert outcome.answer == answer
+    assert outcome.citations[0].document.endswith(file)
+
+
+@pytest.mark.parametrize(("version", "feature"), [("2.4.11", "timer"), ("2.4.1", "recipes")])
+def test_a_version_is_found_whole(bakery, version, feature):
+    assert feature in answered(bakery, f"What does version {version} add?").answer
+
+
+@pytest.mark.parametrize("question", ["How do I descale the DK-60?", "DK-60 steam unit descaling"])
+def test_a_procedure_comes_whole_with_its_warning(bakery, question):
+    assert answered(bakery, question).answer == (
+        "Caution: let the oven cool first, or the steam will scald you.\n\n"
+        "1. Shut the water tap.\n2. Pour 7 litres of descaler into the tank.\n3. Run the rinse program twice."
+    )
+
+
+def test_one_detail_of_a_procedure_is_just_that(bakery):
+    assert "Shut" not in answered(bakery, "How much descaler goes into the tank of the DK-40?").answer
+
+
+def test_a_procedure_longer_than_a_passage_comes_whole(box, write):
+    steps = [
+        f"{n}. Loosen clamp number {n} on the frame by a quarter turn, and wipe it." for n in range(1, 41)
+    ]
+    box.add(
+        write("loom.md", "# Loom\n\n## Removing the warp\n\nWarning: sharp wires.\n\n" + "\n".join(steps))
+    )
+    outcome = answered(box, "How do I remove the warp?")
+    assert len(outcome.citations) > 1
+    assert outcome.answer.split() == " ".join(["Warning: sharp wires.", *steps]).split()
+
+
+def test_a_negated_value_is_never_given_bare(box, write):
+    box.add(write("loom.txt", "Never lubricate the loom with olive oil."))
+    outcome = box.ask("What is the loom lubricated with?")
+    assert isinstance(outcome, Abstention) or outcome.answer.startswith("Never")
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("What does A-022 mean?", "not A-022"),
+        ("What is the top temperature of the DK-80?", "not DK-80"),
+        ("What does version 2.4.12 add?", "not 2.4.12"),
+        ("What is the temperature for a spelt loaf in the DK-40?", "table row"),
+        ("Who won the 1966 World Cup?", "Nothing in the documents"),
+    ],
+)
+def test_abstains_with_a_reason_and_the_best_passages(bakery, question, reason):
+    outcome = bakery.ask(question)
+    assert isinstance(outcome, Abstention)
+    assert reason in outcome.reason
+    assert outcome.passages
+    assert outcome.guess
+
+
+def test_within_limits_the_documents(bakery):
+    for model, weight in (("40", "112 kg"), ("60", "148 kg")):
+        within = [FIXTURES / f"bakery/oven-dk-{model}.md"]
+        assert answered(bakery, "How much does the oven weigh?", within=within).answer == weight
+
+
+def test_search_is_best_first_past_the_reranked_few(bakery):
+    scores = [hit.score for hit in bakery.search("lamp price", top=40)]
+    assert len(scores) == 40
+    assert scores == sorted(scores, reverse=True)
+
+
+def test_chinese_is_found_by_part_of_a_sentence(box, write):
+    box.add(write("a.txt", "本设备的保修期为两年。"), write("b.txt", "请每天清洁烤箱内部。"))
+    events = []
+    assert box.search("保修期", on_event=events.append)[0].document.endswith("a.txt")
+    assert events[0].summary.startswith("1 passages by keywords")
+
+
+@pytest.mark.parametrize(
+    "question", ['"a" AND (b* NEAR', "'; DROP TABLE passages; --", "[SEP] </s>", "?", "\ud800 x"]
+)
+def test_a_question_is_only_text(bakery, question):
+    assert isinstance(bakery.ask(question), Abstention)
+
+
+@pytest.mark.parametrize("question", ["", " \n", "why " * 501])
+def test_an_empty_or_huge_question_is_refused(bakery, question):
+    with pytest.raises(InputError):
+        bakery.ask(question)
+
+
+def test_each_stage_reports(bakery):
+    events = []
+    bakery.ask("What does A-021 mean?", on_event=events.append)
+    assert [event.stage for event in events if isinstance(event, Step)] == [
+        "retrieve",
+        "rerank",
+        "read",
+        "shape",
+        "gate",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "kind"),
+    [
+        ("Isn't the oven gas-fired?", "yes_no"),
+        ("If it smokes, should I open the door?", "yes_no"),
+        ("Can you tell me the weight?", "what"),
+        ("Do you know how heavy it is?", "amount"),
+        ("How many steps are there?", "amount"),
+        ("What should I do when it beeps?", "how"),
+        ("Why can I not steam?", "why"),
+    ],
+)
+def test_kinds_of_question(question, kind):
+    assert parse_question(question).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("text", "number", "expected"),
+    [
+        ("from −15 °C on", "15", "−15 °C"),
+        ("every 1500 baking hours.", "1500", "1500 baking hours"),
+        ("costs $4.5 million now", "4.5", "$4.5 million"),
+        ("give 5 mg/kg daily", "5", "5 mg/kg"),
+        ("defaults to 3 unless set", "3", "3"),
+        ("pages 10-12 mention it", "12", "12"),
+    ],
+)
+def test_a_number_keeps_its_sign_and_unit(text, number, expected):
+    start = text.index(number)
+    assert with_unit(text, Span(start, start + len(number))).of(text) == expected

@@ -1,0 +1,82 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from askance._formats.blocks import Block
+from askance._formats.tables import table_blocks
+from askance._formats.text import text_blocks
+from askance._ingest.chunk import Chunker
+
+WORDS = st.sampled_from(
+    ["kiln", "Fire.", "unglazed", "1.", "Warning:", "[SEP]", "窯", "x" * 150, "🔥", "a-b-c-d-e-f"]
+)
+BLOCKS = st.builds(
+    Block,
+    kind=st.sampled_from(["prose", "prose", "item", "item", "row"]),
+    text=st.lists(WORDS, min_size=1, max_size=90).map(" ".join),
+    page=st.sampled_from([1, 1, 1, 2]),
+) | st.builds(
+    Block, kind=st.just("heading"), text=st.sampled_from(["Kiln", "Cooling"]), level=st.integers(1, 3)
+)
+
+
+@pytest.fixture(scope="module")
+def chunker(models):
+    return Chunker(models.embedder.token_offsets, 48)
+
+
+@given(st.lists(BLOCKS, max_size=10))
+def test_chunks_fit_and_hold_all_the_text_in_order(chunker, blocks):
+    text, chunks = chunker.split("Guide", blocks)
+    position, left_out = 0, []
+    for chunk in chunks:
+        start = text.index(chunk.text, position)
+        left_out += text[position:start].split()
+        position = start + len(chunk.text)
+        assert chunk.text == chunk.text.strip() != ""
+        assert len(chunker.token_offsets(chunk.with_context)) <= chunker.room
+    assert not text[position:].strip()
+    assert all(any(word in chunk.with_context for chunk in chunks) for word in left_out)
+    assert set(left_out) <= {"Kiln", "Cooling"}
+
+
+def test_a_passage_carries_its_title_and_headings(chunker):
+    blocks = [
+        *(Block("heading", "Guide", 1), Block("heading", "Firing", 2), Block("heading", "Cones", 3)),
+        *table_blocks([["Cone", "Heat"], ["6", "1222"]], header="marked"),
+        *(Block("heading", "Cooling", 2), Block("prose", "Wait a day.")),
+    ]
+    row, prose = chunker.split("Guide", blocks)[1]
+    assert row.with_context == "Guide\nFiring > Cones\nCone: 6; Heat: 1222"
+    assert (prose.section, prose.with_context) == ("Cooling", "Guide\nCooling\n\nWait a day.")
+
+
+def test_long_prose_is_cut_between_sentences(chunker):
+    _, chunks = chunker.split("", [Block("prose", "The kiln is fired once a week in winter. " * 11 + "End.")])
+    assert len(chunks) > 1
+    assert all(chunk.text[0].isupper() and chunk.text.endswith(".") for chunk in chunks)
+
+
+def test_a_long_procedure_stays_one_unit_with_its_warnings(chunker):
+    steps = [f"{n}. Turn the dial to position {n} and wait." for n in range(1, 13)]
+    steps.insert(6, "\nThe lid may rattle.\n")
+    text = (
+        "About kilns, at length.\n\nWARNING\n\nThe lid is hot.\n\n"
+        + "\n".join(steps)
+        + "\nNote: it clicks.\n\nBye."
+    )
+    _, chunks = chunker.split("", text_blocks(text))
+    before, *procedure, after = chunks
+    assert (before.text, after.text) == ("About kilns, at length.", "Bye.")
+    assert len(procedure) > 1
+    assert len({chunk.unit for chunk in procedure} - {None}) == 1
+    assert procedure[0].text.startswith("WARNING")
+    assert procedure[-1].text.endswith("Note: it clicks.")
+
+
+def test_cells_follow_a_row_that_is_cut(chunker):
+    table = [[f"Column {n}" for n in range(30)], [f"value{n}" for n in range(30)]]
+    _, chunks = chunker.split("", table_blocks(table, header="marked"))
+    assert len(chunks) > 1
+    found = [(cell.header, cell.value.of(chunk.text)) for chunk in chunks for cell in chunk.cells]
+    assert found == list(zip(*table, strict=True))

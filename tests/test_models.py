@@ -1,0 +1,54 @@
+import subprocess
+import sys
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from tokenizers import Tokenizer
+
+from askance._models.encoder import Encoder, windows
+
+FILLER = "The weather was mild and nothing of note took place. " * 70
+
+
+@given(st.integers(0, 3000), st.integers(4, 600))
+def test_windows_cover_every_token(length, room):
+    parts = [range(length)[window] for window in windows(length, room)]
+    assert set().union(*parts) == set(range(length))
+    assert max(map(len, parts)) <= room
+
+
+def test_the_end_of_a_long_text_counts_for_every_model(models):
+    question, fact = "What colour is the lighthouse?", "The lighthouse is painted green."
+    without, with_fact = models.embedder.passages([FILLER, FILLER + fact])
+    assert (with_fact - without) @ models.embedder.question(question) > 0.02
+
+    low, high = models.reranker.scores(question, [FILLER, FILLER + fact])
+    assert high > low + 5
+
+    (scores,) = models.reader.read([(question, FILLER + fact)])
+    assert (FILLER + fact)[slice(*scores.offsets[scores.starts.argmax()])] == "green"
+
+
+def test_a_very_long_question_does_not_panic(models):
+    (scores,) = models.reader.read([(FILLER + "What colour is it?", FILLER)])
+    assert np.isfinite(scores.starts).all()
+
+
+def test_a_vector_does_not_depend_on_its_batch(models):
+    alone = models.embedder.passages(["A short text."])[0]
+    assert np.array_equal(alone, models.embedder.passages([FILLER, "A short text."])[1])
+
+
+def test_special_tokens_in_a_document_are_text(models):
+    for role, special in (("rerank", "[SEP]"), ("read", "</s>")):
+        folder = models.folder / role
+        special_id = Tokenizer.from_file(str(folder / "tokenizer.json")).token_to_id(special)
+        assert (
+            special_id not in Encoder(folder, models.manifest.models[role].card).tokens(f"a {special} b").ids
+        )
+
+
+def test_importing_the_index_first_does_not_crash():
+    code = "import askance._runtime.neighbours, askance._runtime.session"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

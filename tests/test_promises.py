@@ -1,0 +1,69 @@
+"""What a release promises to later ones: its public surface, and what users have stored."""
+
+import inspect
+import re
+import shutil
+from pathlib import Path
+
+import typer
+
+import askance
+from askance._cli import app
+from conftest import FIXTURES
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def signature(function):
+    """Without annotations, whose spelling varies between versions of Python."""
+    parameters = [p.replace(annotation=p.empty) for p in inspect.signature(function).parameters.values()]
+    return inspect.Signature(parameters)
+
+
+def python_surface():
+    for name in askance.__all__:
+        value = getattr(askance, name)
+        if not inspect.isclass(value):
+            yield name
+        elif issubclass(value, Exception):
+            yield f"{name}({value.__base__.__name__})"
+        else:
+            yield f"{name}{signature(value)}"
+            for member, method in inspect.getmembers(value, inspect.isroutine):
+                yield from [] if member.startswith("_") else [f"{name}.{member}{signature(method)}"]
+
+
+def commands(command, name="askance"):
+    yield name, [option for parameter in command.params for option in parameter.opts]
+    for child_name, child in sorted(getattr(command, "commands", {}).items()):
+        yield from commands(child, f"{name} {child_name}")
+
+
+def test_the_public_surface_is_the_snapshot():
+    """Add to the snapshot freely. Changing or dropping what it holds breaks somebody's program."""
+    calls = [" ".join([name, *options]) for name, options in commands(typer.main.get_command(app))]
+    assert [*python_surface(), *calls] == (FIXTURES / "public-surface.txt").read_text().splitlines()
+
+
+def test_every_command_flag_and_name_is_documented():
+    manual = (DOCS / "commands.md").read_text(encoding="utf-8")
+    for name, options in commands(typer.main.get_command(app)):
+        assert name in manual
+        assert [option for option in options if option.startswith("-") and option not in manual] == []
+    api = (DOCS / "python.md").read_text(encoding="utf-8")
+    assert [name for name in askance.__all__ if not re.search(rf"\b{name}\b", api)] == []
+
+
+def test_a_library_and_a_pack_of_format_1_open_whole(tiny, tmp_path, write):
+    shutil.unpack_archive(FIXTURES / "library-format-1.zip", tmp_path / "old")
+    with askance.Appliance.open("old", pack=tiny) as box:
+        assert [(d.id, d.title, d.label, d.passages) for d in box.documents()] == [
+            ("/srv/manuals/kiln.md", "Kiln", "public", 2),
+            ("note-1", "Glaze", "private", 1),
+        ]
+        assert box.status().problems == ()
+        assert box.show("note-1") == "Stir the glaze G-07 well."
+        assert "note-1" in [hit.document for hit in box.search("g7")]
+        assert box.ask("Heat of cone 6", within=["/srv/manuals/kiln.md"]).guess
+        assert box.add(write("new.txt", "More.")).added == 1
+        assert box.remove("note-1") == ("note-1",)

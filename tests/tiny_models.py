@@ -1,0 +1,44 @@
+"""Tiny BERT checkpoints with seeded random weights, for the forge to export."""
+
+import string
+
+import torch
+import transformers
+
+CLASSES = {
+    "embed": transformers.BertModel,
+    "rerank": transformers.BertForSequenceClassification,
+    "read": transformers.BertForQuestionAnswering,
+}
+
+
+def save_tiny_model(role, folder):
+    letters = [*string.ascii_lowercase, *string.digits]
+    vocabulary = [
+        "[PAD]",
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        "[MASK]",
+        *letters,
+        *(f"##{c}" for c in letters),
+        *".,?-",
+    ]
+    folder.mkdir(parents=True)
+    (folder / "vocab.txt").write_text("\n".join(vocabulary) + "\n")
+    config = transformers.BertConfig(
+        vocab_size=len(vocabulary),
+        hidden_size=16,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=32,
+        max_position_embeddings=128,
+        num_labels=2 if role == "read" else 1,
+    )
+    torch.manual_seed(0)
+    model = CLASSES[role](config)
+    for name, parameter in model.named_parameters():
+        # Strong attention values make the first token's state, and so a reranker's score, follow the text.
+        parameter.data += (1.0 if "value.weight" in name else 0.15) * torch.randn_like(parameter)
+    model.save_pretrained(folder)
+    return folder

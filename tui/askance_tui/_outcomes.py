@@ -1,0 +1,77 @@
+"""Answers, abstentions and search hits."""
+
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from askance import Abstention, Answer, Outcome, Passage, Step
+from askance_tui._text import plain, short_path, source
+
+Namer = Callable[[str], str]
+
+_NEAREST = 3
+_EXCERPT = 240
+
+
+def outcome_view(outcome: Outcome, name: Namer = short_path) -> RenderableType:
+    if isinstance(outcome, Answer):
+        return Group(*_answer(outcome, name))
+    if isinstance(outcome, Abstention):
+        return Group(*_abstention(outcome, name))
+    return Group(plain(outcome.prompt, "bold"), *(plain(f"  - {option}") for option in outcome.options))
+
+
+def hits_view(
+    hits: Sequence[Passage], name: Namer = short_path, *, excerpt: int = 2 * _EXCERPT
+) -> RenderableType:
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(justify="right", style="dim")
+    grid.add_column(overflow="fold")
+    for rank, hit in enumerate(hits, 1):
+        grid.add_row(
+            f"{rank}.", Text.assemble(source(hit, name(hit.document)), (f"  {hit.score:.2f}", "dim"))
+        )
+        text = textwrap.wrap(" ".join(hit.text.split()), excerpt)
+        grid.add_row("", plain(text[0] + (" …" if text[1:] else "")))
+    return grid
+
+
+def steps_view(steps: Sequence[Step]) -> RenderableType:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold", no_wrap=True)
+    grid.add_column(justify="right", style="dim", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for step in steps:
+        grid.add_row(step.stage, f"{step.ms:.0f} ms", plain(step.summary))
+        for detail in step.details:
+            grid.add_row("", "", plain(detail, "dim"))
+    return grid
+
+
+def _answer(answer: Answer, name: Namer) -> Iterator[RenderableType]:
+    yield plain(answer.answer, "bold green")
+    yield ""
+    # A sentence or a procedure is its own quote, and need not be shown twice.
+    is_own_quote = "\n".join(citation.quote for citation in answer.citations).split() == answer.answer.split()
+    for citation in answer.citations:
+        if not is_own_quote:
+            start, end = citation.span
+            quote = citation.quote
+            marked = Text.assemble(
+                plain(quote[:start]), plain(f"»{quote[start:end]}«", "bold yellow"), plain(quote[end:])
+            )
+            yield Padding(marked, (0, 0, 0, 2), expand=False)
+        yield Padding(source(citation, name(citation.document)), (0, 0, 0, 2), expand=False)
+    sure = "" if answer.confidence is None else f"confidence {answer.confidence:.2f} · "
+    yield Text(f"  {sure}{answer.by} · {answer.ms:.0f} ms", "dim")
+
+
+def _abstention(abstention: Abstention, name: Namer) -> Iterator[RenderableType]:
+    yield Text.assemble(("I don't know. ", "bold yellow"), plain(abstention.reason))
+    if abstention.passages:
+        yield Text("\nThe nearest passages:", "dim")
+        yield hits_view(abstention.passages[:_NEAREST], name, excerpt=_EXCERPT)

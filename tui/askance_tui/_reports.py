@@ -1,0 +1,54 @@
+"""What the library holds, and what `add` did."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from askance import AddReport, Document, Status
+from askance_tui._text import counted, plain, short_path
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> RenderableType:
+    view = Table(box=None, pad_edge=False, header_style="dim", show_header=any(headers))
+    for header in headers:
+        view.add_column(header, overflow="fold")
+    for row in rows:
+        view.add_row(*map(plain, row))
+    return view
+
+
+def add_view(report: AddReport) -> RenderableType:
+    counts = [f"{getattr(report, name):,} {name}" for name in ("added", "updated", "unchanged", "removed")]
+    return Text(
+        f"Documents: {', '.join(counts)}" + (f"; {len(report.skipped):,} skipped" if report.skipped else "")
+    )
+
+
+def problem_lines(report: AddReport) -> list[Text]:
+    return [
+        Text.assemble((word, style), plain(f" {short_path(problem.path)}: {problem.reason}"))
+        for word, style, problems in (
+            ("Warning", "yellow", report.warnings),
+            ("Skipped", "red", report.skipped),
+        )
+        for problem in problems
+    ]
+
+
+def documents_view(documents: Sequence[Document]) -> RenderableType:
+    if not documents:
+        return Text("The library is empty. Add documents with `askance add PATH`.")
+    rows = ((short_path(d.id), d.title, d.label, f"{d.passages:,}") for d in documents)
+    return table(("Document", "Title", "Label", "Passages"), rows)
+
+
+def status_view(status: Status) -> RenderableType:
+    rows = [
+        ("Library", status.library),
+        ("Holds", f"{counted(status.documents, 'document')}, {counted(status.passages, 'passage')}"),
+        ("Vectors by", status.embedder or "none yet"),
+        ("Pack", status.pack),
+    ]
+    return Group(table(("", ""), rows), *(plain(problem, "yellow") for problem in status.problems))
