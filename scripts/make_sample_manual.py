@@ -29,8 +29,8 @@ def main() -> None:
         *section(
             "Description",
             "The DG-12 is a three-cylinder diesel generator with a rated output of 12 kW. Its fuel tank "
-            "holds 85 litres, which lasts about 26 hours at full load. It must not be run indoors without the "
-            "exhaust duct fitted.",
+            "holds 85 litres, which lasts about 26 hours at full load. It must not be run indoors "
+            "without the exhaust duct fitted.",
         ),
         PageBreak(),
         *section(

@@ -124,7 +124,7 @@ def test_chinese_is_found_by_part_of_a_sentence(box, write):
     box.add(write("a.txt", "本设备的保修期为两年。"), write("b.txt", "请每天清洁烤箱内部。"))
     events = []
     assert box.search("保修期", on_event=events.append)[0].document.endswith("a.txt")
-    assert events[0].summary.startswith("1 passages by keywords")
+    assert "1 by keywords" in events[0].summary
 
 
 @pytest.mark.parametrize(

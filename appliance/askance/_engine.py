@@ -8,11 +8,12 @@ from contextlib import contextmanager, suppress
 from typing import Self
 
 from askance._ask.pipeline import Inquiry
-from askance._ask.question import Question, parse_question
+from askance._ask.question import parse_question
 from askance._errors import InputError, SetupError
 from askance._ingest.texts import TextPass, existing_paths
 from askance._ingest.vectors import embed_pending
 from askance._ingest.walk import file_path
+from askance._models.manifest import ROLES, Role
 from askance._models.pack import Pack
 from askance._places import StrPath, library_folder, pack_folder
 from askance._store.library import Library, Store
@@ -109,14 +110,14 @@ class Appliance:
         """The passages that `ask` would consider, best first."""
         if not 1 <= top <= MOST_HITS:
             raise InputError(f"Cannot give the top {top} passages.\nAsk for 1 to {MOST_HITS}.")
-        with self._inquiry(parse_question(question), within, on_event or ignore) as inquiry:
+        with self._inquiry(question, within, on_event, "embed", "rerank") as inquiry:
             return inquiry.search(top)
 
     def ask(
         self, question: str, *, within: Iterable[StrPath] = (), on_event: Listener | None = None
     ) -> Outcome:
         """Answers with a citation, or abstains. `within` limits the search to some documents."""
-        with self._inquiry(parse_question(question), within, on_event or ignore) as inquiry:
+        with self._inquiry(question, within, on_event, *ROLES) as inquiry:
             return inquiry.ask()
 
     def status(self) -> Status:
@@ -150,8 +151,10 @@ class Appliance:
 
     @contextmanager
     def _inquiry(
-        self, question: Question, within: Iterable[StrPath], listener: Listener
+        self, text: str, within: Iterable[StrPath], on_event: Listener | None, *roles: Role
     ) -> Iterator[Inquiry]:
+        question, listener = parse_question(text), on_event or ignore
+        self._pack.load(*roles)
         self._catch_up(listener)
         with self._library.reading() as store:
             scope = _resolve(store, [within] if isinstance(within, str | os.PathLike) else within)
@@ -164,7 +167,6 @@ class Appliance:
             if store.vectors.are_complete(fingerprint) or not (pending := store.vectors.missing(fingerprint)):
                 return
         if pending <= _LONGEST_CATCH_UP:
-            self._pack.load("embed")
             # Busy or read-only: the question must not wait for it.
             with suppress(SetupError), self._library.writing(wait=False) as store:
                 embed_pending(store, self._pack, listener)

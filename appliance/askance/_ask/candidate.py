@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from askance._ask.near_miss import NearMiss
 from askance._chunk import StoredChunk
 from askance._values import Passage
 
@@ -17,7 +18,7 @@ class Candidate:
     keyword: float  # BM25, as a share of the best
     cosine: float | None
     fused: float
-    near_miss: str | None  # the identifier that it has in place of the one asked about
+    near_miss: NearMiss | None
     logit: float | None = None  # the reranker's, for the few that it saw
 
     @property

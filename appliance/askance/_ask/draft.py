@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from askance._ask.candidate import Candidate
-from askance._ask.choose import Option
 from askance._chunk import Span, StoredChunk
 from askance._language.sentences import sentences_around
 from askance._values import Citation
@@ -11,14 +10,14 @@ from askance._values import Citation
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:
-    """`option` is the reader's span that the answer grew from, or None if structure alone chose it."""
+    """`is_read` if it grew from the reader's best span, and not from the document's structure alone."""
 
     form: str
     text: str
     guess: str
     candidate: Candidate
     citations: tuple[Citation, ...]
-    option: Option | None = None
+    is_read: bool = False
 
 
 def cite(chunk: StoredChunk, span: Span) -> Citation:

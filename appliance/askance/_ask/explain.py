@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from askance._ask.candidate import Candidate
-from askance._ask.choose import Option
 from askance._ask.gate import LEAST_CONFIDENCE, Verdict
 from askance._ask.read import Reading
 from askance._ask.retrieve import Retrieved
@@ -17,32 +16,26 @@ _SHOWN = 4
 
 
 def retrieval(found: Retrieved) -> Explanation:
-    summary = f"{found.by_keywords} passages by keywords, {found.by_vectors} by vectors"
+    summary = f"passages found: {found.by_keywords} by keywords, {found.by_vectors} by vectors"
     return summary, [f"keywords: {' '.join(query_terms(found.question.text))}"]
 
 
-def reranking(candidates: Sequence[Candidate]) -> Explanation:
+def reranking(judged: Sequence[Candidate]) -> Explanation:
     def line(candidate: Candidate) -> str:
         vector = "none" if candidate.cosine is None else f"{candidate.cosine:.2f}"
-        demoted = f", demoted: about {candidate.near_miss}" if candidate.near_miss else ""
+        demoted = f", demoted: about {candidate.near_miss.found}" if candidate.near_miss else ""
         scores = f"reranker {candidate.logit:+.1f}, keywords {candidate.keyword:.2f}, vector {vector}"
         return f"{_place(candidate)}: {scores}{demoted}"
 
-    judged = [candidate for candidate in candidates if candidate.logit is not None]
     return f"the best {len(judged)} judged", [line(candidate) for candidate in judged[:_SHOWN]]
 
 
-def reading(options: Sequence[Option]) -> Explanation:
-    """The best span of each passage that was read."""
-    best: dict[int, Reading] = {}
-    for option in options:
-        best.setdefault(option.reading.candidate.chunk.id, option.reading)
-    lines = [
-        f'{_place(span.candidate)}: "{textwrap.shorten(span.text, 60, placeholder="…")}", '
-        f"{span.margin:+.1f} against no answer"
-        for span in best.values()
-    ]
-    return f"{len(best)} of them read", lines
+def reading(readings: Sequence[Reading]) -> Explanation:
+    def line(span: Reading) -> str:
+        words = textwrap.shorten(span.text, 60, placeholder="…")
+        return f'{_place(span.candidate)}: "{words}", {span.margin:+.1f} against no answer'
+
+    return f"{len(readings)} of them read", [line(span) for span in readings]
 
 
 def verdict(judged: Verdict) -> Explanation:

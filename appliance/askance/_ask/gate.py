@@ -5,14 +5,17 @@ from dataclasses import dataclass
 
 from askance._ask.candidate import Candidate, sigmoid
 from askance._ask.cells import is_another_row
-from askance._ask.choose import Signals
 from askance._ask.draft import Draft
-from askance._ask.near_miss import near_miss
-from askance._ask.question import Question
-from askance._ask.wording import Wording
+from askance._ask.read import Reading
+from askance._ask.retrieve import Retrieved
+from askance._language.terms import stems
 from askance._models.manifest import Calibration
 
-LEAST_CONFIDENCE = 0.5  # an answer is given when it is likelier right than wrong
+LEAST_CONFIDENCE = 0.4
+
+_WIDEST_LEAD = 10
+
+Signals = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -21,52 +24,52 @@ class Verdict:
     objection: str | None  # why not to answer, in plain words
 
 
-def passage_signals(wording: Wording, candidate: Candidate, candidates: Sequence[Candidate]) -> Signals:
-    rivals = [other.merit for other in candidates if other.logit is not None and other is not candidate]
-    return {
-        "reranker": candidate.logit or 0,
-        "coverage": wording.coverage(candidate.chunk.with_context),
-        "phrasing": wording.phrasing(candidate.chunk.with_context),
-        "lead": min(candidate.merit - max(rivals), 10) if rivals else 0,
-        "is_alone": float(not rivals),
-    }
-
-
-def answer_signals(wording: Wording, draft: Draft, candidates: Sequence[Candidate]) -> Signals:
-    signals = passage_signals(wording, draft.candidate, candidates)
-    return signals | (
-        draft.option.signals | {"is_sentence": float(draft.form == "sentence")} if draft.option else {}
-    )
-
-
-def judge(
-    question: Question,
-    wording: Wording,
-    draft: Draft,
-    candidates: Sequence[Candidate],
-    calibration: Calibration,
-) -> Verdict:
-    if objection := _mismatch(question, wording, draft, candidates):
+def judge(found: Retrieved, readings: Sequence[Reading], draft: Draft, calibration: Calibration) -> Verdict:
+    if objection := _mismatch(found, draft):
         return Verdict(0.0, objection)
-    model = calibration.span if draft.option else calibration.passage
-    confidence = sigmoid(model(answer_signals(wording, draft, candidates)))
+    is_evidence = sigmoid(calibration.passage(passage_signals(found, draft.candidate)))
+    confidence = (
+        sigmoid(calibration.span(span_signals(found, readings, draft))) if draft.is_read else is_evidence
+    )
     if confidence >= LEAST_CONFIDENCE:
         return Verdict(confidence, None)
-    if sigmoid(calibration.passage(passage_signals(wording, candidates[0], candidates))) < LEAST_CONFIDENCE:
+    if is_evidence < LEAST_CONFIDENCE / 2:
         return Verdict(confidence, "Nothing in the documents seems to be about this.")
     return Verdict(confidence, "Some passages are close, but none clearly holds the answer.")
 
 
-def _mismatch(
-    question: Question, wording: Wording, draft: Draft, candidates: Sequence[Candidate]
-) -> str | None:
+def passage_signals(found: Retrieved, candidate: Candidate) -> Signals:
+    rivals = [other.merit for other in found.judged if other is not candidate]
+    return {
+        "reranker": candidate.logit or 0,
+        "coverage": found.wording.coverage(candidate.chunk.with_context),
+        "phrasing": found.wording.phrasing(candidate.chunk.with_context),
+        "lead": min(candidate.merit - max(rivals), _WIDEST_LEAD) if rivals else 0,
+        "is_alone": float(not rivals),
+    }
+
+
+def span_signals(found: Retrieved, readings: Sequence[Reading], draft: Draft) -> Signals:
+    best, *others = readings
+    return passage_signals(found, draft.candidate) | {
+        "margin": best.margin,
+        "share": best.share,
+        "agreement": max((_overlap(best.text, other.text) for other in others), default=0),
+        "is_sentence": float(draft.form == "sentence"),
+    }
+
+
+def _overlap(one: str, other: str) -> float:
+    return len(stems(one) & stems(other)) / max(len(stems(one) | stems(other)), 1)
+
+
+def _mismatch(found: Retrieved, draft: Draft) -> str | None:
     """Exact checks, which overrule the models."""
-    chunk = draft.candidate.chunk
-    for candidate in (draft.candidate, *(c for c in candidates if c.near_miss and c.logit is not None)):
-        if miss := near_miss(question.text, candidate.chunk.with_context):
-            asked, found = miss
-            if candidate is draft.candidate or not any(asked in c.chunk.with_context for c in candidates):
-                return f"The closest passages are about {found}, not {asked}."
-    if chunk.kind == "row" and is_another_row(chunk, wording):
+    for candidate in (draft.candidate, *found.judged):
+        if miss := candidate.near_miss:
+            is_elsewhere = any(miss.asked in other.chunk.with_context for other in found.candidates)
+            if candidate is draft.candidate or not is_elsewhere:
+                return f"The closest passages are about {miss.found}, not {miss.asked}."
+    if draft.candidate.chunk.kind == "row" and is_another_row(draft.candidate.chunk, found.wording):
         return "The closest table row matches only part of the question."
     return None

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 
 from askance._ask import explain
 from askance._ask.candidate import as_passages
-from askance._ask.choose import Option, options, ranked
 from askance._ask.draft import Draft
 from askance._ask.gate import Verdict, judge
 from askance._ask.question import Question
-from askance._ask.read import read
+from askance._ask.read import Reading, read
 from askance._ask.rerank import DEPTH, rerank
 from askance._ask.retrieve import Retrieved, retrieve
 from askance._ask.shape import Shaper
@@ -37,35 +36,30 @@ class Inquiry:
 
     def ask(self) -> Outcome:
         found = self.find(DEPTH)
-        spans = ranked(self.read(found), self.pack.manifest.calibration.choice)
-        if not spans:
+        if not (readings := self.read(found)):
             return self._outcome(found, None, Verdict(0, self._why_nothing_was_read()))
-        self._report("read", *explain.reading(spans))
-        draft = self.shape(found, spans)
-        self._report("shape", draft.form)
-        verdict = judge(
-            found.question, found.wording, draft, found.candidates, self.pack.manifest.calibration
-        )
+        draft = self.shape(found, readings[0])
+        verdict = judge(found, readings, draft, self.pack.manifest.calibration)
         self._report("gate", *explain.verdict(verdict))
         return self._outcome(found, draft, verdict)
 
     def find(self, count: int) -> Retrieved:
         found = retrieve(self.question, self.within, count, self.store, self.pack)
         self._report("retrieve", *explain.retrieval(found))
-        if found.candidates:
-            found = replace(
-                found, candidates=rerank(found.question.text, found.candidates, self.pack.reranker)
-            )
-            self._report("rerank", *explain.reranking(found.candidates))
+        found = replace(found, candidates=rerank(found.question.text, found.candidates, self.pack.reranker))
+        self._report("rerank", *explain.reranking(found.judged))
         return found
 
-    def read(self, found: Retrieved) -> list[Option]:
-        readings = read(found.question.text, found.candidates, self.pack.reader) if found.candidates else []
-        return options(found.question, found.wording, readings)
+    def read(self, found: Retrieved) -> list[Reading]:
+        readings = read(found.question.text, found.wording, found.candidates, self.pack.reader)
+        self._report("read", *explain.reading(readings))
+        return readings
 
-    def shape(self, found: Retrieved, spans: Sequence[Option]) -> Draft:
+    def shape(self, found: Retrieved, best: Reading) -> Draft:
         shaper = Shaper(found.question, found.wording, self.pack.reranker, self.store.documents.unit_of)
-        return shaper.shape(found.candidates, spans)
+        draft = shaper.shape(found.judged, best)
+        self._report("shape", draft.form)
+        return draft
 
     def _why_nothing_was_read(self) -> str:
         if self.store.documents.count():

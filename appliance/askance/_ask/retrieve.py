@@ -28,6 +28,11 @@ class Retrieved:
     by_keywords: int
     by_vectors: int
 
+    @property
+    def judged(self) -> list[Candidate]:
+        """Those that the reranker has seen."""
+        return [candidate for candidate in self.candidates if candidate.logit is not None]
+
 
 def retrieve(question: Question, within: Sequence[str], count: int, store: Store, pack: Pack) -> Retrieved:
     pool = max(_POOL, count)
@@ -51,14 +56,13 @@ def retrieve(question: Question, within: Sequence[str], count: int, store: Store
     for rank, chunk in enumerate(
         _without_copies(store.documents.chunks(list(fused)), max(count, _SHORTLIST))
     ):
-        miss = near_miss(question.text, chunk.with_context)
         candidates.append(
             Candidate(
                 chunk=chunk,
                 keyword=shares[chunk.id],
                 cosine=cosines.get(chunk.id),
                 fused=fused[chunk.id] + (_closeness(wording, chunk) if rank < _SHORTLIST else 0),
-                near_miss=miss[1] if miss else None,
+                near_miss=near_miss(question.text, chunk.with_context),
             )
         )
     candidates.sort(key=lambda candidate: -candidate.merit)

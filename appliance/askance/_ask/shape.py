@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from askance._ask.candidate import Candidate
 from askance._ask.cells import cell_text, named_cell, open_cells
-from askance._ask.choose import Option
 from askance._ask.draft import Draft, cite
 from askance._ask.near_miss import near_miss
 from askance._ask.question import Question
+from askance._ask.read import Reading
 from askance._ask.wording import Wording
 from askance._chunk import Span, StoredChunk
 from askance._language.quantities import with_unit
@@ -32,13 +32,12 @@ class Shaper:
     reranker: Reranker
     unit_of: Callable[[StoredChunk], list[StoredChunk]]
 
-    def shape(self, candidates: Sequence[Candidate], options: Sequence[Option]) -> Draft:
-        """`options` are the reader's spans, best first."""
-        close = [c for c in candidates if c.logit is not None and c.merit >= candidates[0].merit - _AS_GOOD]
-        guess = options[0].reading.text
+    def shape(self, judged: Sequence[Candidate], best: Reading) -> Draft:
+        close = [c for c in judged if c.merit >= judged[0].merit - _AS_GOOD]
+        guess = best.text
         if self.question.kind == "yes_no":
             return self._deciding_sentence(close, guess)
-        return self._instructions(close, guess) or self._named_cell(candidates[0]) or self._from_span(options)
+        return self._instructions(close, guess) or self._named_cell(judged[0]) or self._from_span(best)
 
     def _instructions(self, close: Sequence[Candidate], guess: str) -> Draft | None:
         for candidate in close:
@@ -95,9 +94,8 @@ class Shaper:
         sentence = span.of(chunk.text)
         return self.wording.coverage(sentence) - bool(near_miss(self.question.text, sentence))
 
-    def _from_span(self, options: Sequence[Option]) -> Draft:
-        option = options[0]
-        candidate, span = option.reading.candidate, option.reading.span
+    def _from_span(self, reading: Reading) -> Draft:
+        candidate, span = reading.candidate, reading.span
         chunk, text = candidate.chunk, None
         cells = [cell for cell in open_cells(chunk, self.wording) if cell.value.overlaps(span)]
         if len(cells) == 1 and len(cells[0].value.of(chunk.text).split()) <= _LONGEST_VALUE_WORDS:
@@ -109,10 +107,10 @@ class Shaper:
         return Draft(
             form=form,
             text=text or span.of(chunk.text),
-            guess=option.reading.text,
+            guess=reading.text,
             candidate=candidate,
             citations=(cite(chunk, span),),
-            option=option,
+            is_read=True,
         )
 
     def _is_negated(self, text: str, span: Span) -> bool:

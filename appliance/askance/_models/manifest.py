@@ -60,9 +60,8 @@ class Linear(Struct, frozen=True):
 
 
 class Calibration(Struct, frozen=True):
-    """What was fitted to this pack's models. `span` and `passage` give log-odds."""
+    """Logistic regressions fitted to this pack's models. Each gives log-odds."""
 
-    choice: Linear  # ranks the reader's spans
     span: Linear  # that the chosen span is right
     passage: Linear  # that a passage is the evidence
 

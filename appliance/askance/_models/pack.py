@@ -36,7 +36,7 @@ class Pack:
 
     def load(self, *roles: Role) -> None:
         """Loads several models side by side, which is quicker than meeting them one by one."""
-        self._workers.map(self._encoder, roles)
+        self._workers.map(self._encoder, [role for role in roles if role not in self._encoders])
 
     def verify(self) -> dict[Role, float]:
         """Each model's probe error. Raises if a file is damaged or an error is too large."""
