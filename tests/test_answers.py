@@ -21,7 +21,7 @@ def answered(box, question, **options):
     assert isinstance(outcome, Answer), outcome
     for citation in outcome.citations:
         assert citation.quote in box.show(citation.document)
-        assert citation.quote[slice(*citation.span)] in outcome.answer
+        assert citation.quote[slice(*citation.span)].rstrip(".") in outcome.answer
     return outcome
 
 
@@ -33,6 +33,8 @@ def answered(box, question, **options):
         ("How long does a rye loaf take in the DK-60?", "57 minutes", "oven-dk-60.md"),
         ("DK-40 brioche temperature", "174 °C", "oven-dk-40.md"),
         ("What is the price of BR-347?", "91,81 EUR", "spares.csv"),
+        ("How much does BR-347 cost?", "91,81 EUR", "spares.csv"),
+        ("Which alarm means that the door is open?", "A-012", "alarms.txt"),
         ("What does A-021 mean?", "Steam valve blocked", "alarms.txt"),
         ("what is alarm a012", "Door left open", "alarms.txt"),
         ("What does A21 mean?", "Steam valve blocked", "alarms.txt"),
@@ -96,7 +98,7 @@ def test_a_negated_value_is_never_given_bare(box, write):
         ("What does A-022 mean?", "not A-022"),
         ("What is the top temperature of the DK-80?", "not DK-80"),
         ("What does version 2.4.12 add?", "not 2.4.12"),
-        ("What is the temperature for a spelt loaf in the DK-40?", "table row"),
+        ("What is the time for a wheat loaf in the DK-40?", "something else: Rye loaf"),
         ("Who won the 1966 World Cup?", "Nothing in the documents"),
     ],
 )
@@ -157,7 +159,7 @@ def test_each_stage_reports(bakery):
     [
         ("Isn't the oven gas-fired?", "yes_no"),
         ("If it smokes, should I open the door?", "yes_no"),
-        ("Can you tell me the weight?", "what"),
+        ("Can you tell me the weight?", "other"),
         ("Do you know how heavy it is?", "amount"),
         ("How many steps are there?", "amount"),
         ("What should I do when it beeps?", "how"),
@@ -171,9 +173,11 @@ def test_kinds_of_question(question, kind):
 @pytest.mark.parametrize(
     ("text", "number", "expected"),
     [
-        ("from −15 °C on", "15", "−15 °C"),
-        ("every 1500 baking hours.", "1500", "1500 baking hours"),
+        ("not below −15 °C", "15", "below −15 °C"),
+        ("every 1500 baking hours.", "1500", "every 1500 baking hours"),
         ("costs $4.5 million now", "4.5", "$4.5 million"),
+        ("between 5 °C and 9 °C", "5 °C and 9", "between 5 °C and 9 °C"),
+        ("between 5 °C and 9 °C", "5", "5 °C"),
         ("give 5 mg/kg daily", "5", "5 mg/kg"),
         ("defaults to 3 unless set", "3", "3"),
         ("pages 10-12 mention it", "12", "12"),

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,9 +17,7 @@ BLOCKS = st.builds(
     kind=st.sampled_from(["prose", "prose", "item", "item", "row"]),
     text=st.lists(WORDS, min_size=1, max_size=90).map(" ".join),
     page=st.sampled_from([1, 1, 1, 2]),
-) | st.builds(
-    Block, kind=st.just("heading"), text=st.sampled_from(["Kiln", "Cooling"]), level=st.integers(1, 3)
-)
+) | st.builds(Block, kind=st.just("heading"), text=st.just(""), level=st.integers(1, 3))
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +27,7 @@ def chunker(models):
 
 @given(st.lists(BLOCKS, max_size=10))
 def test_chunks_fit_and_hold_all_the_text_in_order(chunker, blocks):
+    blocks = [replace(b, text=f"Part{n}") if b.kind == "heading" else b for n, b in enumerate(blocks)]
     text, chunks = chunker.split("Guide", blocks)
     position, left_out = 0, []
     for chunk in chunks:
@@ -37,7 +38,7 @@ def test_chunks_fit_and_hold_all_the_text_in_order(chunker, blocks):
         assert len(chunker.token_offsets(chunk.with_context)) <= chunker.room
     assert not text[position:].strip()
     assert all(any(word in chunk.with_context for chunk in chunks) for word in left_out)
-    assert set(left_out) <= {"Kiln", "Cooling"}
+    assert all(word.startswith("Part") for word in left_out)
 
 
 def test_a_passage_carries_its_title_and_headings(chunker):
@@ -80,3 +81,9 @@ def test_cells_follow_a_row_that_is_cut(chunker):
     assert len(chunks) > 1
     found = [(cell.header, cell.value.of(chunk.text)) for chunk in chunks for cell in chunk.cells]
     assert found == list(zip(*table, strict=True))
+
+
+def test_one_endless_word_is_cut_too(chunker):
+    text, chunks = chunker.split("", [Block("prose", "f" * 5000)])
+    assert "".join(chunk.text for chunk in chunks) == text
+    assert max(len(chunk.text) for chunk in chunks) < 1000

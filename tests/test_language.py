@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from askance._ask.near_miss import near_miss
 from askance._language.clean import clean
 from askance._language.identifiers import identifiers, identifiers_and_parts
 from askance._language.sentences import sentences
@@ -70,3 +71,20 @@ def test_clean_text_can_be_stored_and_printed(text):
     cleaned = clean(text + "\ud800\x1b[2J\0")
     assert clean(cleaned.encode().decode()) == cleaned
     assert not {"\x1b", "\0", "\r"} & set(cleaned)
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "sibling"),
+    [
+        ("kt20 weight", "The KT-30 weighs 4 kg.", "KT-30"),
+        ("kt20 weight", "The KT-30 and the KT-20 weigh 4 kg.", None),
+        ("KT-20 or KT-30?", "The KT-30 weighs 4 kg.", None),
+        ("KT-20 bolts", "Use M8 bolts.", None),
+        ("What is new in 1.2.3?", "1.2.30 adds TLS.", "1.2.30"),
+        ("log_size default", "log_level defaults to 2.", "log_level"),
+        ("the 5th bolt", "the 6th bolt", None),
+    ],
+)
+def test_near_misses(question, text, sibling):
+    miss = near_miss(question, text)
+    assert (miss and miss.found) == sibling

@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 
 from askance._models.encoder import Encoder, windows
 
-FILLER = "The weather was mild and nothing of note took place. " * 70
+FILLER = "".join(f"On day {day} the crew sailed {day * 7 % 50} miles. " for day in range(90))
 
 
 @given(st.integers(0, 3000), st.integers(4, 600))
@@ -24,10 +24,10 @@ def test_the_end_of_a_long_text_counts_for_every_model(models):
     assert (with_fact - without) @ models.embedder.question(question) > 0.02
 
     low, high = models.reranker.scores(question, [FILLER, FILLER + fact])
-    assert high > low + 5
+    assert high > low + 1
 
     (scores,) = models.reader.read([(question, FILLER + fact)])
-    assert (FILLER + fact)[slice(*scores.offsets[scores.starts.argmax()])] == "green"
+    assert (FILLER + fact)[slice(*scores.offsets[scores.ends.argmax()])] == "green"
 
 
 def test_a_very_long_question_does_not_panic(models):

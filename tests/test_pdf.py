@@ -61,3 +61,17 @@ def test_a_scan_is_refused():
 def test_a_password_is_named():
     with pytest.raises(UnreadableError, match="password"):
         drawn(["Secret."], encrypt="word")
+
+
+def test_a_running_header_is_no_heading():
+    canvas = Canvas(data := io.BytesIO())
+    for number in (1, 2, 3):
+        canvas.setFont("Helvetica-Bold", 12)
+        canvas.drawString(72, 780, "Loom manual")
+        canvas.setFont("Helvetica", 12)
+        canvas.drawString(72, 700, f"{number}. Tighten the next clamp on the frame.")
+        canvas.showPage()
+    canvas.save()
+    assert [
+        block.page for block in parse(Path("a.pdf"), data.getvalue()).blocks if block.kind == "heading"
+    ] == [1]

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+SECTION_SEPARATOR = " > "
+
 ChunkKind = Literal["prose", "list", "row"]
 
 

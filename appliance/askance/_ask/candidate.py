@@ -19,11 +19,12 @@ class Candidate:
     cosine: float | None
     fused: float
     near_miss: NearMiss | None
+    is_demoted: bool  # a near miss, while other passages have the very thing asked about
     logit: float | None = None  # the reranker's, for the few that it saw
 
     @property
     def merit(self) -> float:
-        return (self.logit or 0) + _FUSED_WEIGHT * self.fused - _NEAR_MISS_PENALTY * bool(self.near_miss)
+        return (self.logit or 0) + _FUSED_WEIGHT * self.fused - _NEAR_MISS_PENALTY * self.is_demoted
 
 
 def sigmoid(value: float) -> float:

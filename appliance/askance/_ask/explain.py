@@ -23,9 +23,9 @@ def retrieval(found: Retrieved) -> Explanation:
 def reranking(judged: Sequence[Candidate]) -> Explanation:
     def line(candidate: Candidate) -> str:
         vector = "none" if candidate.cosine is None else f"{candidate.cosine:.2f}"
-        demoted = f", demoted: about {candidate.near_miss.found}" if candidate.near_miss else ""
+        miss = f", but about {candidate.near_miss.found}" if candidate.near_miss else ""
         scores = f"reranker {candidate.logit:+.1f}, keywords {candidate.keyword:.2f}, vector {vector}"
-        return f"{_place(candidate)}: {scores}{demoted}"
+        return f"{_place(candidate)}: {scores}{miss}"
 
     return f"the best {len(judged)} judged", [line(candidate) for candidate in judged[:_SHOWN]]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from askance._ask.candidate import Candidate, sigmoid
-from askance._ask.cells import is_another_row
+from askance._ask.cells import other_subject
 from askance._ask.draft import Draft
 from askance._ask.read import Reading
 from askance._ask.retrieve import Retrieved
@@ -13,6 +13,7 @@ from askance._models.manifest import Calibration
 
 LEAST_CONFIDENCE = 0.4
 
+_HARDLY_RELEVANT = 0.1
 _WIDEST_LEAD = 10
 
 Signals = dict[str, float]
@@ -25,15 +26,19 @@ class Verdict:
 
 
 def judge(found: Retrieved, readings: Sequence[Reading], draft: Draft, calibration: Calibration) -> Verdict:
-    if objection := _mismatch(found, draft):
-        return Verdict(0.0, objection)
+    # The exact checks overrule the models, which barely tell XR-200 from XR-300.
+    if miss := draft.candidate.near_miss or found.candidates[0].near_miss:
+        return Verdict(0.0, f"The closest passages are about {miss.found}, not {miss.asked}.")
+    if other := other_subject(draft.candidate.chunk, found.question.text):
+        return Verdict(0.0, f"The closest table row is about something else: {other}.")
+
     is_evidence = sigmoid(calibration.passage(passage_signals(found, draft.candidate)))
     confidence = (
         sigmoid(calibration.span(span_signals(found, readings, draft))) if draft.is_read else is_evidence
     )
     if confidence >= LEAST_CONFIDENCE:
         return Verdict(confidence, None)
-    if is_evidence < LEAST_CONFIDENCE / 2:
+    if is_evidence < _HARDLY_RELEVANT:
         return Verdict(confidence, "Nothing in the documents seems to be about this.")
     return Verdict(confidence, "Some passages are close, but none clearly holds the answer.")
 
@@ -61,15 +66,3 @@ def span_signals(found: Retrieved, readings: Sequence[Reading], draft: Draft) ->
 
 def _overlap(one: str, other: str) -> float:
     return len(stems(one) & stems(other)) / max(len(stems(one) | stems(other)), 1)
-
-
-def _mismatch(found: Retrieved, draft: Draft) -> str | None:
-    """Exact checks, which overrule the models."""
-    for candidate in (draft.candidate, *found.judged):
-        if miss := candidate.near_miss:
-            is_elsewhere = any(miss.asked in other.chunk.with_context for other in found.candidates)
-            if candidate is draft.candidate or not is_elsewhere:
-                return f"The closest passages are about {miss.found}, not {miss.asked}."
-    if draft.candidate.chunk.kind == "row" and is_another_row(draft.candidate.chunk, found.wording):
-        return "The closest table row matches only part of the question."
-    return None

@@ -13,17 +13,19 @@ class NearMiss(NamedTuple):
     found: str
 
 
-def respelt(question: str, texts: Iterable[str]) -> str:
-    """The question with each identifier as the documents write it: `e47` becomes `E-047`."""
+def respelt(question: str, texts: Iterable[str]) -> tuple[str, set[str]]:
+    """The question with `e47` written as the texts' `E-047`, and those of its identifiers that they have."""
     asked = identifiers(question)
     spellings: dict[str, str] = {}
     for text in texts if asked else ():
         for identifier in identifiers_and_parts(text):
             spellings.setdefault(identifier.key, identifier.span.of(text))
+    held = set()
     for identifier in reversed(asked):
         if spelling := spellings.get(identifier.key):
             question = question[: identifier.span.start] + spelling + question[identifier.span.end :]
-    return question
+            held.add(spelling)
+    return question, held
 
 
 def near_miss(question: str, text: str) -> NearMiss | None:

@@ -9,7 +9,7 @@ from askance._language.clean import one_line
 
 LONGEST_QUESTION = 2000
 
-Kind = Literal["yes_no", "why", "how", "amount", "when", "who", "where", "what"]
+Kind = Literal["yes_no", "why", "how", "amount", "other"]
 
 _AUXILIARY = (
     r"(?:am|is|are|was|were|do|does|did|can|could|may|might|must|shall|should|will|would|has|have|had|need)"
@@ -22,24 +22,15 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
     ("yes_no", rf"(?:^|[.!] |^(?:if|when|after|before|for|on|in)\b[^,]*, ){_AUXILIARY} (?!{_ASKS_FOR_MORE})"),
     ("why", r"\b(?:why|how come|for what reason)\b"),
     ("how", rf"\bhow (?:to|{_AUXILIARY})\b|\bwhat (?:\w+ ){{1,2}}do\b"),
-    ("amount", r"\bhow \w+|\bwhat (?:\w+ ){0,2}(?:percent(?:age)?|proportion|number|rate)\b"),
+    ("amount", r"\bhow \w+"),
     ("how", r"\b(?:steps|procedure|instructions)\b"),
-    ("when", r"^when\b|\b(?:what|which) (?:year|date|day|month|time)\b"),
-    ("who", r"^who(?:m|se)?\b"),
-    ("where", r"^where\b"),
 )
-_QUESTION_WORD = re.compile(r"\b(?:what|which|who|whom|whose|when|where|why|how)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Question:
     text: str
     kind: Kind
-
-    @property
-    def is_bare(self) -> bool:
-        """Just keywords, such as "filter change"."""
-        return self.kind == "what" and not _QUESTION_WORD.search(self.text)
 
 
 def parse_question(raw: str) -> Question:
@@ -48,4 +39,4 @@ def parse_question(raw: str) -> Question:
     if not (text := one_line(raw)):
         raise InputError("The question is empty.\nAsk something, such as: What is the warranty period?")
     kinds = (kind for kind, pattern in _KINDS if re.search(pattern, text, re.IGNORECASE))
-    return Question(text, next(kinds, "what"))
+    return Question(text, next(kinds, "other"))

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from askance._ask.candidate import Candidate
-from askance._ask.near_miss import near_miss
+from askance._ask.present import Region, present
 from askance._ask.wording import Wording
-from askance._chunk import Chunk, Span
-from askance._language.sentences import sentences, trimmed
-from askance._language.terms import STOP_WORDS
+from askance._chunk import Span
+from askance._language.sentences import trimmed
 from askance._models.read import Reader, TokenScores
 
 _DEPTH = 3
@@ -39,62 +38,41 @@ class Reading:
 def read(question: str, wording: Wording, candidates: list[Candidate], reader: Reader) -> list[Reading]:
     """Best first."""
     chosen = [c for c in candidates[:_DEPTH] if c.merit > candidates[0].merit - _HOPELESS]
-    texts = [_shown(candidate.chunk, wording) for candidate in chosen]
-    scores = reader.read([(_as_written(question, text), text) for text in texts])
+    shown = [present(question, wording, candidate.chunk) for candidate in chosen]
+    scores = reader.read([(presentation.question, presentation.text) for presentation in shown])
     readings = []
-    for candidate, text, token_scores in zip(chosen, texts, scores, strict=True):
-        spans = list(_likeliest(question, candidate, len(text) - len(candidate.chunk.text), token_scores))
+    for candidate, presentation, token_scores in zip(chosen, shown, scores, strict=True):
+        spans = list(_likeliest(candidate, presentation.regions, token_scores))
         # Repeating the question is no answer to it, unless it offers a choice.
         fresh = [span for span in spans if wording.echo(span.text) < 1 or " or " in question]
         readings += (fresh or spans)[:1]
     return sorted(readings, key=lambda reading: -reading.candidate.merit - _MARGIN_WEIGHT * reading.margin)
 
 
-def _shown(chunk: Chunk, wording: Wording) -> str:
-    """Titles distract the reader, so it sees them only if they supply part of the question."""
-    return (
-        chunk.with_context
-        if wording.coverage(chunk.with_context) > wording.coverage(chunk.text)
-        else chunk.text
-    )
+def _likeliest(candidate: Candidate, regions: list[Region], scores: TokenScores) -> Iterator[Reading]:
+    starts, ends = np.array(scores.offsets).reshape(-1, 2).T
+    region_of = np.full(len(starts), -1)
+    for number, region in enumerate(regions):
+        region_of[(ends > region.span.start + region.shift) & (starts < region.span.end + region.shift)] = (
+            number
+        )
 
-
-def _as_written(question: str, text: str) -> str:
-    """The reader learnt from proper sentences, so a lower-case question borrows the text's capitals."""
-    if question.islower():
-        words = sorted(re.findall(r"\w+", text))  # lower case sorts last, and so wins where both occur
-        forms = {word.lower(): word for word in words if word.lower() not in STOP_WORDS}
-        question = re.sub(r"\w+", lambda word: forms.get(word[0], word[0]), question)
-    return question[0].upper() + question[1:].rstrip("?. ") + "?"
-
-
-def _likeliest(
-    question: str, candidate: Candidate, text_start: int, scores: TokenScores
-) -> Iterator[Reading]:
-    text = candidate.chunk.text
-    starts, ends = (np.array(scores.offsets).reshape(-1, 2) - text_start).T
-    allowed = np.zeros(len(starts), dtype=bool)
-    for sentence in _sentences_in_play(question, text):
-        allowed |= (ends > sentence.start) & (starts < sentence.end)
-
-    length = np.arange(len(starts))[None, :] - np.arange(len(starts))[:, None]
-    barred_so_far = np.cumsum(~allowed)
-    unbroken = allowed[:, None] & (barred_so_far[:, None] == barred_so_far[None, :])
-    first, last = np.nonzero(unbroken & (length >= 0) & (length < _LONGEST_SPAN))
+    first = np.repeat(np.flatnonzero(region_of >= 0), _LONGEST_SPAN)
+    last = first + np.arange(len(first)) % _LONGEST_SPAN
+    in_one_region = region_of[first] == np.pad(region_of, (0, _LONGEST_SPAN), constant_values=-1)[last]
+    first, last = first[in_one_region], last[in_one_region]
     margins = scores.starts[first] + scores.ends[last]
     shares = np.exp(margins - np.logaddexp.reduce(margins))
     for best in np.argsort(-margins)[:_SPANS_TRIED]:
-        span = _whole_words(text, Span(max(int(starts[first[best]]), 0), int(ends[last[best]])))
+        region = regions[region_of[first[best]]]
+        start, end = int(starts[first[best]]) - region.shift, int(ends[last[best]]) - region.shift
+        span = _whole_words(
+            candidate.chunk.text, Span(max(start, region.span.start), min(end, region.span.end))
+        )
         if span.start < span.end:
             yield Reading(
                 candidate=candidate, span=span, margin=float(margins[best]), share=float(shares[best])
             )
-
-
-def _sentences_in_play(question: str, text: str) -> list[Span]:
-    """In a list of codes, the lines about other codes are out."""
-    every = sentences(text)
-    return [sentence for sentence in every if not near_miss(question, sentence.of(text))] or every
 
 
 def _whole_words(text: str, span: Span) -> Span:

@@ -14,7 +14,6 @@ from askance._store.library import Store
 
 _POOL = 50  # from each of the two searches
 _SHORTLIST = 30
-_SPELLING_SOURCES = 10
 # Beside a weight of 1 for keywords; tuned on training questions from three fields.
 _VECTOR_WEIGHT, _SENTENCE_WEIGHT, _PHRASE_WEIGHT = 0.85, 0.7, 0.5
 _BELOW_THE_POOL = 0.8  # a passage that missed the keyword pool is given this share of its last score
@@ -37,8 +36,9 @@ class Retrieved:
 def retrieve(question: Question, within: Sequence[str], count: int, store: Store, pack: Pack) -> Retrieved:
     pool = max(_POOL, count)
     keywords = store.keywords.search(query_terms(question.text), pool, within)
-    spellers = store.documents.chunks(list(keywords)[:_SPELLING_SOURCES])
-    question = replace(question, text=respelt(question.text, (chunk.with_context for chunk in spellers)))
+    spellers = store.documents.chunks(list(keywords)[:_SHORTLIST])
+    text, held = respelt(question.text, (chunk.with_context for chunk in spellers))
+    question = replace(question, text=text)
 
     cosines: dict[int, float] = {}
     if store.vectors.are_from(pack.manifest.models["embed"].fingerprint):
@@ -52,19 +52,18 @@ def retrieve(question: Question, within: Sequence[str], count: int, store: Store
     shares = _keyword_shares(keywords, cosines, is_cut_off=len(keywords) == pool)
     fused = fuse(shares, cosines)
     wording = Wording(question.text, store.keywords.frequency, store.documents.passage_count())
-    candidates = []
-    for rank, chunk in enumerate(
-        _without_copies(store.documents.chunks(list(fused)), max(count, _SHORTLIST))
-    ):
-        candidates.append(
-            Candidate(
-                chunk=chunk,
-                keyword=shares[chunk.id],
-                cosine=cosines.get(chunk.id),
-                fused=fused[chunk.id] + (_closeness(wording, chunk) if rank < _SHORTLIST else 0),
-                near_miss=near_miss(question.text, chunk.with_context),
-            )
+    chunks = list(_without_copies(store.documents.chunks(list(fused)), max(count, _SHORTLIST)))
+    candidates = [
+        Candidate(
+            chunk=chunk,
+            keyword=shares[chunk.id],
+            cosine=cosines.get(chunk.id),
+            fused=fused[chunk.id] + (_closeness(wording, chunk) if rank < _SHORTLIST else 0),
+            near_miss=(miss := near_miss(question.text, chunk.with_context)),
+            is_demoted=miss is not None and miss.asked in held,
         )
+        for rank, chunk in enumerate(chunks)
+    ]
     candidates.sort(key=lambda candidate: -candidate.merit)
     return Retrieved(question, wording, candidates, len(keywords), by_vectors)
 

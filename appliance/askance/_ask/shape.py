@@ -11,7 +11,7 @@ from askance._ask.near_miss import near_miss
 from askance._ask.question import Question
 from askance._ask.read import Reading
 from askance._ask.wording import Wording
-from askance._chunk import Span, StoredChunk
+from askance._chunk import SECTION_SEPARATOR, Span, StoredChunk
 from askance._language.quantities import with_unit
 from askance._language.sentences import sentences, sentences_around, trimmed
 from askance._models.rerank import Reranker
@@ -19,6 +19,8 @@ from askance._models.rerank import Reranker
 _NEGATION = re.compile(r"\b(?:not(?! only)|never|cannot|avoid|neither|nor)\b|n['’]t\b", re.IGNORECASE)
 _CLAUSE_BREAK = re.compile(r"[;:]|\b(?:but|because|so|although|while|and)\b")
 _POINTS_BACK = re.compile(r"(?:This|That|These|Doing so|Otherwise|If not|It|They|The reason)\b")
+_ASKS_WHAT_IS = re.compile(r"what(?:'s| is| are) (?!the )", re.IGNORECASE)
+_RESTRICTS = re.compile(r" (?:that|which|who|used|for)\b")
 _AS_GOOD = 2  # in merit
 _LONGEST_VALUE_WORDS = 12
 _LONGEST_SHORT_SECTION_WORDS = 100
@@ -42,7 +44,7 @@ class Shaper:
     def _instructions(self, close: Sequence[Candidate], guess: str) -> Draft | None:
         for candidate in close:
             chunk = candidate.chunk
-            heading = chunk.text[: chunk.body] or (chunk.section or "").rpartition(" > ")[2]
+            heading = chunk.text[: chunk.body] or (chunk.section or "").rpartition(SECTION_SEPARATOR)[2]
             is_its_subject = self.wording.echo(heading) >= 0.5
             is_short = len(chunk.text.split()) <= _LONGEST_SHORT_SECTION_WORDS
             if self.question.kind == "how":
@@ -54,7 +56,7 @@ class Shaper:
 
     def _asks_no_detail(self, heading: str, chunk: StoredChunk) -> bool:
         """As in "controller reset", or "What are the symptoms?" of a list headed "Symptoms"."""
-        return self.question.kind == "what" and self.wording.coverage(f"{chunk.context} {heading}") > 0.99
+        return self.question.kind == "other" and self.wording.coverage(f"{chunk.context} {heading}") > 0.99
 
     def _whole_unit(self, candidate: Candidate, guess: str) -> Draft:
         parts = [(chunk, _body(chunk)) for chunk in self.unit_of(candidate.chunk)]
@@ -103,7 +105,7 @@ class Shaper:
         elif self.question.kind in ("why", "how") or self._is_negated(chunk.text, span):
             form, span = "sentence", _with_antecedent(chunk, sentences_around(chunk.text, span))
         else:
-            form, span = "value", with_unit(chunk.text, span)
+            form, span = "value", self._with_definition(chunk.text, with_unit(chunk.text, span))
         return Draft(
             form=form,
             text=text or span.of(chunk.text),
@@ -111,6 +113,14 @@ class Shaper:
             candidate=candidate,
             citations=(cite(chunk, span),),
             is_read=True,
+        )
+
+    def _with_definition(self, text: str, span: Span) -> Span:
+        """A noun phrase defines little without the clause that narrows it."""
+        rest = Span(span.end, sentences_around(text, span).end)
+        adds_something = _RESTRICTS.match(rest.of(text)) and self.wording.echo(rest.of(text)) < 0.25
+        return (
+            Span(span.start, rest.end) if adds_something and _ASKS_WHAT_IS.match(self.question.text) else span
         )
 
     def _is_negated(self, text: str, span: Span) -> bool:

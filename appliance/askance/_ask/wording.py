@@ -17,7 +17,6 @@ class Wording:
         total = sum(rarity.values())
         self._weights = {term: value / total for term, value in rarity.items()}
         self.stems = frozenset(self._weights)
-        self.unknown = frozenset(stem(word) for word, count in counts.items() if not count)
 
     def coverage(self, text: str) -> float:
         held = stems(text)

@@ -16,6 +16,7 @@ _BROKEN_WORD = re.compile(rf"\b(\w*){SOFT_HYPHEN} ?(\w*)")
 _HEADING_SIZE = 1.12  # times the body's
 _LONGEST_HEADING = 160
 _PARAGRAPH_GAP = 1.25  # times the usual distance between lines
+_RUNNING_SHARE = 0.4  # of the pages
 _ROW_GAP = 3.5  # in ems
 
 
@@ -47,12 +48,17 @@ class Line:
     def right(self) -> float:
         return self.segments[-1].right
 
+    @property
+    def place(self) -> tuple[str, int]:
+        """Alike for a running header on every page."""
+        return self.text, round(self.bottom)
+
     def ems_below(self, other: "Line") -> float:
         return (other.bottom - self.bottom) / self.size
 
 
 def layout_blocks(pages: list[list[Line]]) -> list[Block]:
-    layout = _Layout([line for page in pages for line in page])
+    layout = _Layout(pages)
     return [
         replace(block, page=number) for number, page in enumerate(pages, 1) for block in layout.blocks(page)
     ]
@@ -61,7 +67,12 @@ def layout_blocks(pages: list[list[Line]]) -> list[Block]:
 class _Layout:
     """What is usual in this document, against which its lines are judged."""
 
-    def __init__(self, lines: list[Line]) -> None:
+    def __init__(self, pages: list[list[Line]]) -> None:
+        lines = [line for page in pages for line in page]
+        places = Counter(line.place for line in lines)
+        self._running = {
+            place for place, count in places.items() if count >= max(3, _RUNNING_SHARE * len(pages))
+        }
         sizes: Counter[float] = Counter()
         for line in lines:
             sizes[line.size] += len(line.text)
@@ -73,6 +84,7 @@ class _Layout:
         leadings = Counter(gap for gap in wrapped if 0.8 < gap < 2.5)
         self._leading = leadings.most_common(1)[0][0] if leadings else 1.3
         self._words = {word for line in lines for word in re.findall(r"\w+(?:-\w+)?", line.text.lower())}
+        self._opening = lines[0]
         self._header: Line | None = None  # of the table that the previous page ended in
 
     def blocks(self, page: list[Line]) -> Iterator[Block]:
@@ -117,6 +129,8 @@ class _Layout:
 
     def _heading_level(self, first: Line, text: str) -> int | None:
         if len(text) > _LONGEST_HEADING or text.endswith((".", ",", ";")) or sum(map(str.isalnum, text)) < 2:
+            return None
+        if first.place in self._running and first is not self._opening:  # else it cuts sections at each page
             return None
         is_larger = first.size >= self._body_size * _HEADING_SIZE
         is_stronger = first.is_bold and first.size >= self._body_size and not WARNING.match(text)

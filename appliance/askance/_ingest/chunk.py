@@ -4,9 +4,9 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from askance._chunk import Cell, Chunk, Span
+from askance._chunk import SECTION_SEPARATOR, Cell, Chunk, Span
 from askance._formats.blocks import Block
 from askance._ingest.outline import Run, outline
 from askance._language.sentences import sentences, trimmed
@@ -16,9 +16,10 @@ VERSION = 1
 
 _LONGEST_PASSAGE = 256  # tokens; more blurs a vector and slows every question
 _LONGEST_HEADING = 240  # characters of one heading that are repeated as context
-_SECTION_SEPARATOR = " > "
+_LONGEST_TOKEN = 20  # characters
 
 TokenOffsets = Callable[[str], list[tuple[int, int]]]
+_Sized = tuple[Span, int]  # a span and its number of tokens
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Chunker:
         """Whole paragraphs where they fit, else whole sentences, else whole words."""
         parts: list[_Sized] = []
         for paragraph in paragraphs:
-            starts = [paragraph.start + start for start, _ in self.token_offsets(paragraph.of(text))]
+            starts = self._token_starts(text, paragraph)
             if len(starts) <= budget:
                 parts.append((paragraph, len(starts)))
                 continue
@@ -81,8 +82,14 @@ class Chunker:
             parts += _merge(pieces, budget, enough=len(starts) / math.ceil(len(starts) / budget))
         return [span for span, _ in _merge(parts, budget, enough=budget)]
 
-
-_Sized = tuple[Span, int]  # a span and its number of tokens
+    def _token_starts(self, text: str, span: Span) -> list[int]:
+        """A hex dump can be one unknown token here and thousands to the reader, so length counts too."""
+        starts = [span.start + start for start, _ in self.token_offsets(span.of(text))]
+        return [
+            at
+            for start, end in pairwise([*starts, span.end])
+            for at in range(start, max(end, start + 1), _LONGEST_TOKEN)
+        ]
 
 
 def _lay_out(blocks: Sequence[Block]) -> tuple[str, list[Span]]:
@@ -106,11 +113,12 @@ def _lives_on_as_context(run: Run, following: Run | None, blocks: Sequence[Block
         or len(first.text) > _LONGEST_HEADING
     ):
         return False
-    return following.headings[: len(run.headings)] == run.headings
+    is_subsection = len(following.headings) > len(run.headings) and following.headings[:-1] == run.headings
+    return is_subsection or following.kind == "row"
 
 
 def _path(headings: Sequence[str], title: str) -> str:
-    return _SECTION_SEPARATOR.join(heading[:_LONGEST_HEADING] for heading in headings if heading != title)
+    return SECTION_SEPARATOR.join(heading[:_LONGEST_HEADING] for heading in headings if heading != title)
 
 
 def _context(title: str, section: str, already_shown: str | None = None) -> str:

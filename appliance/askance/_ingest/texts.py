@@ -11,6 +11,7 @@ from askance import _formats
 from askance._errors import InputError
 from askance._formats import jsonl
 from askance._formats.blocks import Block, Parsed, UnreadableError
+from askance._formats.records import with_records_as_rows
 from askance._formats.text import text_blocks
 from askance._ingest import chunk
 from askance._ingest.walk import file_path, is_gone, walk
@@ -119,7 +120,7 @@ class TextPass:
         else:
             parsed, embedder = parse(), self._pack.embedder
             text, chunks = chunk.Chunker(embedder.token_offsets, embedder.room).split(
-                parsed.title or "", parsed.blocks
+                parsed.title or "", with_records_as_rows(parsed.blocks)
             )
             self._documents.put(entry, parsed.title or "", text, chunks)
             self._counts["updated" if before else "added"] += 1

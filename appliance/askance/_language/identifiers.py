@@ -19,16 +19,15 @@ _MOST_PIECES = 6
 
 @dataclass(frozen=True)
 class Identifier:
-    """`key` is the same for `E-047`, `e047` and `E47`, and is one token to the keyword index."""
+    """`key` is the same for `E-047`, `e047` and `E47`, and is one token to the keyword index.
+
+    `family` is what `XR-200` shares with `XR-300`, one version with another, or `log_size`
+    with `log_level`. A quantity such as `5th` or `230V` has none.
+    """
 
     key: str
+    family: str | None
     span: Span
-
-    @property
-    def family(self) -> str | None:
-        """What `XR-200` shares with `XR-300`, or one version with another. `5th` has none."""
-        shape = re.sub(r"\d+", "#", self.key)
-        return shape if "#" in shape and (shape[0] != "#" or shape.startswith("#p#p#")) else None
 
 
 def identifiers(text: str) -> list[Identifier]:
@@ -42,7 +41,7 @@ def identifiers_and_parts(text: str) -> list[Identifier]:
     found = []
     for whole in identifiers(text):
         parts = (_identify(text, span) for span in _parts(text, whole.span))
-        found += [whole, *(part for part in parts if part and part.family)]
+        found += [whole, *(part for part in parts if part and part.family and not part.key.isalpha())]
     return found
 
 
@@ -59,7 +58,7 @@ def _identify(text: str, span: Span) -> Identifier | None:
     if token.isalpha():
         return None
     if version := _VERSION.fullmatch(token):
-        return Identifier(version[1].replace(".", "p"), span)
+        return Identifier(version[1].replace(".", "p"), "version", span)
     runs = _RUN.findall(token)
     has_letters, has_digits = any(run.isalpha() for run in runs), any(not run.isalpha() for run in runs)
     if not has_letters or not (has_digits or "_" in token):
@@ -69,4 +68,5 @@ def _identify(text: str, span: Span) -> Identifier | None:
         if key[-1:].isdigit() and run[0].isdigit():
             key += "x"  # so that A-1-23 is not A-12-3
         key += re.sub(r"^0+(?=\d)", "", run).replace(".", "p")
-    return Identifier(key, span)
+    family = re.sub(r"\d+", "#", key) if has_digits else f"{runs[0]}_"
+    return Identifier(key, None if key[0].isdigit() else family, span)

@@ -1,4 +1,4 @@
-"""A number's unit and sign, by a list of common units."""
+"""A number's unit, sign and bound, by a list of common units."""
 
 import re
 
@@ -14,16 +14,25 @@ _NAME = (
     r"|dollar|euro|cent|percent|per cent|cycle|turn|time|dose|tablet)(?:e?s)?|feet|foot"
 )
 _UNIT = rf"(?:{_SYMBOL}|(?:[a-z]+(?:ing|ess|ar|ive|are|ic) )?(?:{_NAME}))(?:(?:/| per )\w+)*(?!\w)"
+_NUMBER = re.compile(r"\W{0,2}\d")
 _UNIT_AFTER = re.compile(rf"(?: (?:thousand|million|billion)\b)?(?:[^\S\n]?{_UNIT})?")
 _SIGN_BEFORE = re.compile(r"(?:[$€£¥±<>≤≥] ?|(?<![\w.])[-−–+])\Z")
+_BOUND_BEFORE = re.compile(
+    r"\b(?:up to|at (?:least|most)|(?:no )?(?:more|less|fewer) than|above|below|within|every) \Z",
+    re.IGNORECASE,
+)
 _UNIT_IN_HEADER = re.compile(rf"(?:[(\[]|\bin |, )({_UNIT})[)\]]?\Z")
 
 
 def with_unit(text: str, span: Span) -> Span:
-    """Widens a span that starts or ends with a number, so that −10 °C is never given as 10."""
+    """Widens a span that starts or ends with a number, so that "below −10 °C" is never given as "10"."""
     start, end = span
     if text[start].isdigit() and (sign := _SIGN_BEFORE.search(text, max(0, start - 2), start)):
         start = sign.start()
+    if _NUMBER.match(text, start) and (bound := _BOUND_BEFORE.search(text, max(0, start - 16), start)):
+        start = bound.start()
+    if " and " in span.of(text) and text.endswith("between ", 0, start):
+        start -= len("between ")
     if text[end - 1].isdigit() and (unit := _UNIT_AFTER.match(text, end)):
         end = unit.end()
     return Span(start, end)

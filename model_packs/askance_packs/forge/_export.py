@@ -36,6 +36,7 @@ _TASKS: dict[Role, tuple[str, str]] = {
 _PRECISIONS: tuple[Precision, ...] = ("fp32", "int8")
 _OPSET = 17
 _LONGEST_INPUT = 512
+_LONGEST_READING = 384  # readers are fine-tuned at this length, and miss answers that lie beyond it
 # Short, since they run at every load; relevant and not, so that a reranker's scores spread.
 _PROBE_PAIRS = (
     ("When was the bridge opened?", "The bridge over the estuary opened in 1966, after five years of work."),
@@ -113,7 +114,9 @@ def _token_limit(source: Source, role: Role, network: Any) -> int:
     # RoBERTa counts positions from just past its padding index.
     padding = getattr(getattr(network.base_model, "embeddings", None), "padding_idx", -1)
     positions: int = getattr(network.config, "max_position_embeddings", _LONGEST_INPUT) - padding - 1
-    stated = source.embedding_token_limit() if role == "embed" else None
+    stated = (
+        source.embedding_token_limit() if role == "embed" else _LONGEST_READING if role == "read" else None
+    )
     return min(positions, stated or _LONGEST_INPUT, _LONGEST_INPUT)
 
 
