@@ -86,10 +86,13 @@ def test_a_procedure_longer_than_a_passage_comes_whole(box, write):
     assert outcome.answer.split() == " ".join(["Warning: sharp wires.", *steps]).split()
 
 
-def test_a_negated_value_is_never_given_bare(box, write):
-    box.add(write("loom.txt", "Never lubricate the loom with olive oil."))
-    outcome = box.ask("What is the loom lubricated with?")
-    assert isinstance(outcome, Abstention) or outcome.answer.startswith("Never")
+@pytest.mark.parametrize(
+    "text", ["Never lubricate the loom with olive oil.", "Olive oil must not be used on the loom."]
+)
+def test_a_negated_value_is_never_given_bare(box, write, monkeypatch, text):
+    monkeypatch.setattr("askance._ask.gate.LEAST_CONFIDENCE", 0)
+    box.add(write("loom.txt", text))
+    assert box.ask("Which oil is used on the loom?").answer == text
 
 
 @pytest.mark.parametrize(

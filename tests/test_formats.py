@@ -98,6 +98,10 @@ def test_html_nested_past_the_recursion_limit():
     assert texts("a.html", "<div>" * 3000 + "deep") == ["deep"]
 
 
+def test_a_boxed_warning_is_prose():
+    assert shapes("a.html", "<table><td>WARNING<td>Hot lid.</table>") == [("prose", "WARNING Hot lid.")]
+
+
 def test_a_table_of_properties_gets_no_invented_header():
     page = "<table><tr><td>Weight<td>38 kg<tr><td>Colour<td>red</table>"
     assert texts("a.html", page) == ["Weight: 38 kg", "Colour: red"]

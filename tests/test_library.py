@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from askance import Appliance, InputError, Notice, Progress, SetupError
+from askance._store.migrations import migrations
 
 KILN = "# Kiln\n\n## Firing\n\nA firing takes nine hours.\n\n## Cooling\n\nCooling takes two days.\n"
 
@@ -195,3 +196,11 @@ def test_a_damaged_library_is_explained(write):
     write("library/documents.db", "not a database " * 99)
     with pytest.raises(SetupError, match="Restore it"):
         Appliance.open()
+
+
+def test_an_older_library_is_migrated_when_opened(box, write, tmp_path, monkeypatch):
+    box.add(write("a.txt", "One."))
+    monkeypatch.setattr(migrations, "_migrations", list(migrations._migrations))
+    migrations(name="002_later")(lambda db: db.execute("UPDATE documents SET title = 'migrated'"))
+    with Appliance.open() as later:
+        assert later.documents()[0].title == "migrated"

@@ -118,15 +118,15 @@ class Shaper:
     def _with_definition(self, text: str, span: Span) -> Span:
         """A noun phrase defines little without the clause that narrows it."""
         rest = Span(span.end, sentences_around(text, span).end)
-        adds_something = _RESTRICTS.match(rest.of(text)) and self.wording.echo(rest.of(text)) < 0.25
-        return (
-            Span(span.start, rest.end) if adds_something and _ASKS_WHAT_IS.match(self.question.text) else span
-        )
+        narrows = _RESTRICTS.match(rest.of(text)) and self.wording.echo(rest.of(text)) < 0.25
+        return Span(span.start, rest.end) if narrows and _ASKS_WHAT_IS.match(self.question.text) else span
 
     def _is_negated(self, text: str, span: Span) -> bool:
         """Alone, the "mineral oil" of "Never use mineral oil" says the opposite."""
-        clause = _CLAUSE_BREAK.split(text[sentences_around(text, span).start : span.start])[-1]
-        return bool(_NEGATION.search(clause)) and not _NEGATION.search(self.question.text)
+        sentence = sentences_around(text, span)
+        before = _CLAUSE_BREAK.split(text[sentence.start : span.start])[-1]
+        after = _CLAUSE_BREAK.split(text[span.end : sentence.end])[0].partition(",")[0]
+        return bool(_NEGATION.search(f"{before} {after}")) and not _NEGATION.search(self.question.text)
 
 
 def _body(chunk: StoredChunk) -> Span:
@@ -140,6 +140,5 @@ def _statements(chunk: StoredChunk) -> list[Span]:
 
 def _with_antecedent(chunk: StoredChunk, span: Span) -> Span:
     earlier = [sentence for sentence in _statements(chunk) if sentence.end <= span.start]
-    return (
-        Span(earlier[-1].start, span.end) if earlier and _POINTS_BACK.match(chunk.text, span.start) else span
-    )
+    points_back = earlier and _POINTS_BACK.match(chunk.text, span.start)
+    return Span(earlier[-1].start, span.end) if points_back else span

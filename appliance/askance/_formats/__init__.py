@@ -1,9 +1,11 @@
 """One module for each file format: bytes in, blocks with their structure out."""
 
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from askance._formats.blocks import Parsed, UnreadableError
+from askance._language.clean import one_line
 
 # Imported on first use: a question should not wait for a PDF library to load.
 _MODULES = {
@@ -44,4 +46,4 @@ def parse(path: Path, data: bytes) -> Parsed:
         ) from error
     if not parsed.blocks:
         raise UnreadableError("it holds no text; add it again once it does")
-    return parsed
+    return replace(parsed, title=parsed.title or one_line(path.stem))

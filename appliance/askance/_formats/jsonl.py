@@ -7,8 +7,9 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from askance._formats.blocks import UnreadableError
+from askance._formats.blocks import Parsed, UnreadableError
 from askance._formats.decode import decode_verbatim
+from askance._formats.text import text_blocks
 from askance._language.clean import clean, one_line
 
 
@@ -17,6 +18,11 @@ class Record:
     id: str
     title: str
     text: str
+
+    def parse(self) -> Parsed:
+        blocks = text_blocks(self.text) or text_blocks(self.title)
+        warnings = () if blocks else (f"document {self.id} has no text; give it some, or drop its line",)
+        return Parsed(blocks, self.title, warnings)
 
 
 def is_collection(path: Path) -> bool:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Literal
 
 from askance._chunk import Cell, Span
-from askance._formats.blocks import Block
+from askance._formats.blocks import WARNING, Block
 from askance._language.clean import one_line
 
 Header = Literal["marked", "usual", "unknown"]
@@ -18,6 +18,8 @@ _QUANTITY = re.compile(r"(?!(?:19|20)\d\d$)[^\w\s]?\s?\d[\d.,]*\s?\S{0,5}")  # a
 def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") -> list[Block]:
     """`header` is what the format knows of the first full row. Unless it is marked, a heuristic decides."""
     rows = [row for row in ([one_line(cell) for cell in row] for row in table) if any(row)]
+    if len(rows) == 1 and WARNING.match(boxed := " ".join(_filled(rows[0]))):  # it belongs with its procedure
+        return [Block("prose", boxed)]
     first = next((number for number, row in enumerate(rows) if not _is_title(row)), len(rows))
     blocks = [Block("prose", _filled(row)[0]) for row in rows[:first]]
     rows = rows[first:]

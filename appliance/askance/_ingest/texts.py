@@ -10,12 +10,10 @@ from pathlib import Path
 from askance import _formats
 from askance._errors import InputError
 from askance._formats import jsonl
-from askance._formats.blocks import Block, Parsed, UnreadableError
+from askance._formats.blocks import Parsed, UnreadableError
 from askance._formats.records import with_records_as_rows
-from askance._formats.text import text_blocks
 from askance._ingest import chunk
 from askance._ingest.walk import file_path, is_gone, walk
-from askance._language.clean import clean
 from askance._models.manifest import TOKENIZER
 from askance._models.pack import Pack
 from askance._places import StrPath
@@ -80,14 +78,14 @@ class TextPass:
                 self._add_collection(path, _read(path))
             else:
                 data = _read(path)
-                self._add(name, path, data, lambda: _titled(_formats.parse(path, data), clean(path.stem)))
+                self._add(name, path, data, lambda: _formats.parse(path, data))
         except UnreadableError as error:
             kept = " (the version added earlier is kept)" if self._documents.under(Path(name)) else ""
             self._skipped.append(Problem(path=name, reason=f"{error}{kept}"))
 
     def _add_collection(self, path: Path, data: bytes) -> None:
         lines, warnings = jsonl.read_lines(path, data, largest=LARGEST_FILE)
-        self._warnings += [Problem(path=str(path), reason=warning) for warning in warnings]
+        self._warn(str(path), warnings)
         faults = []
         for number, line in enumerate(lines, 1):
             try:
@@ -102,10 +100,8 @@ class TextPass:
             self._remove([id_ for id_ in self._documents.under(path) if id_ not in self._seen])
 
     def _add_record(self, record: jsonl.Record, path: Path) -> None:
-        blocks = text_blocks(record.text) or ([Block("prose", record.title)] if record.title else [])
-        warnings = () if blocks else (f"document {record.id} has no text; give it some, or drop its line",)
         content = json.dumps([record.title, record.text]).encode()
-        self._add(record.id, path, content, lambda: Parsed(blocks, record.title, warnings))
+        self._add(record.id, path, content, record.parse)
 
     def _add(self, id_: str, path: Path, content: bytes, parse: Callable[[], Parsed]) -> None:
         if id_ in self._seen:
@@ -118,17 +114,20 @@ class TextPass:
                 self._documents.amend(entry)
             self._counts["unchanged" if before.label == label else "updated"] += 1
         else:
-            parsed, embedder = parse(), self._pack.embedder
-            text, chunks = chunk.Chunker(embedder.token_offsets, embedder.room).split(
-                parsed.title or "", with_records_as_rows(parsed.blocks)
-            )
-            self._documents.put(entry, parsed.title or "", text, chunks)
+            self._put(entry, parse())
             self._counts["updated" if before else "added"] += 1
-            replaced = (
-                [f"it replaces {id_!r} of {before.file}"] if before and before.file != entry.file else []
-            )
-            self._warnings += [Problem(path=str(path), reason=note) for note in (*parsed.warnings, *replaced)]
+            if before and before.file != entry.file:
+                self._warn(entry.file, [f"it replaces {id_!r} of {before.file}"])
         self._seen.add(id_)
+
+    def _put(self, entry: Entry, parsed: Parsed) -> None:
+        embedder, title = self._pack.embedder, parsed.title or ""
+        chunker = chunk.Chunker(embedder.token_offsets, embedder.room)
+        self._documents.put(entry, title, *chunker.split(title, with_records_as_rows(parsed.blocks)))
+        self._warn(entry.file, parsed.warnings)
+
+    def _warn(self, path: str, reasons: Sequence[str]) -> None:
+        self._warnings += [Problem(path=path, reason=reason) for reason in reasons]
 
     def _stamp(self, content: bytes) -> str:
         """Changes whenever reading this content again would give other passages."""
@@ -139,10 +138,6 @@ class TextPass:
     def _remove(self, ids: Sequence[str]) -> None:
         self._documents.delete(ids)
         self._counts["removed"] += len(ids)
-
-
-def _titled(parsed: Parsed, fallback: str) -> Parsed:
-    return Parsed(parsed.blocks, parsed.title or fallback, parsed.warnings)
 
 
 def _first_few(faults: list[str], most: int = 20) -> list[str]:

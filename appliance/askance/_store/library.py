@@ -50,22 +50,14 @@ class Library:
         if folder.exists() and not folder.is_dir():
             raise InputError(f"The library {folder} is a file.\nName a folder.")
         self.folder = folder
+        self._path = folder / DATABASE
         self._files = IndexFiles(folder)
         self._known_migrations = known_migrations()
-
-    def exists(self) -> bool:
-        return (self.folder / DATABASE).exists()
 
     @contextmanager
     def reading(self) -> Iterator[Store]:
         """One consistent snapshot. A library that does not exist reads as empty, and is not created."""
-        with self._explaining_errors(), closing(self._connect(self.exists())) as db:
-            if self._needs_migration(db):
-                if self.exists():
-                    with self.writing():
-                        pass
-                else:
-                    migrations.apply(db)
+        with self._explaining_errors(), closing(self._connect_to_read()) as db:
             db.execute("BEGIN")
             yield Store(db, self._files)
 
@@ -75,8 +67,8 @@ class Library:
         lock = FileLock(self.folder / "write.lock", timeout=_WAIT_FOR_WRITER if wait else 0)
         with self._explaining_errors():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with lock, closing(self._connect(on_disk=True)) as db:
-                if self._needs_migration(db):
+            with lock, closing(self._connect(self._path)) as db:
+                if self._applied_migrations(db) != self._known_migrations:
                     db.enable_wal()
                     migrations.apply(db)
                 yield Store(db, self._files)
@@ -84,22 +76,33 @@ class Library:
     def close(self) -> None:
         self._files.release()
 
-    def _connect(self, on_disk: bool) -> Database:
-        connection = sqlite3.connect(
-            self.folder / DATABASE if on_disk else ":memory:", timeout=_WAIT_FOR_WRITER
-        )
+    def _connect_to_read(self) -> Database:
+        if self._path.exists():
+            with closing(self._connect(self._path)) as db:
+                applied = self._applied_migrations(db)
+            if applied and applied != self._known_migrations:
+                with self.writing():  # migrates it
+                    pass
+            if applied:  # else its first writer has only just begun
+                return self._connect(self._path)
+        empty = self._connect(":memory:")
+        migrations.apply(empty)
+        return empty
+
+    def _connect(self, path: Path | str) -> Database:
+        connection = sqlite3.connect(path, timeout=_WAIT_FOR_WRITER)
         for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
             connection.execute(f"PRAGMA {pragma}")
         return Database(connection, execute_plugins=False)
 
-    def _needs_migration(self, db: Database) -> bool:
+    def _applied_migrations(self, db: Database) -> set[str]:
         applied = {migration.name for migration in migrations.applied(db)}
         if unknown := sorted(applied - self._known_migrations):
             raise SetupError(
                 f"The library {self.folder} was written by a newer askance (migration {unknown[0]}).\n"
                 "Upgrade askance to open it."
             )
-        return applied != self._known_migrations
+        return applied
 
     @contextmanager
     def _explaining_errors(self) -> Iterator[None]:
