@@ -129,6 +129,18 @@ def test_two_header_rows_are_joined():
     assert texts("a.csv", "Kiln,Power,\n,min,max\nA,1,2\nB,3,4\n")[0] == "Kiln: A; Power min: 1; Power max: 2"
 
 
+def test_rows_of_metadata_and_of_units():
+    content = "Exported,2024-05-01\nKiln,Make,Power,Mass\n,,kW,[kg]\nA,Acme,1,20\nB,Acme,3,40\n"
+    assert texts("a.csv", content)[:2] == [
+        "Exported | 2024-05-01",
+        "Kiln: A; Make: Acme; Power (kW): 1; Mass (kg): 20",
+    ]
+
+
+def test_colour_codes_in_a_log_go_whole():
+    assert texts("a.log", "\x1b[1;32mok\x1b[0m, it ran.") == ["ok, it ran."]
+
+
 def test_an_unclosed_quote_does_not_swallow_later_rows():
     parsed = read("a.csv", 'Part,Size\nPipe,"3\nBolt,8\n')
     assert parsed.blocks[-1].text == "Part: Bolt; Size: 8"

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import SimpleDocTemplate, Table
+from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
 from askance._cli.demo import SAMPLE
 from askance._formats import parse
@@ -45,6 +45,25 @@ def test_a_table_keeps_its_header_on_the_next_page():
     SimpleDocTemplate(data := io.BytesIO()).build([Table(rows, colWidths=100)])
     last = parse(Path("a.pdf"), data.getvalue()).blocks[-1]
     assert (last.page, last.text) == (2, "Part: P59; Colour: red; Mass: 59 kg")
+
+
+def test_a_table_with_wrapped_cells_ends_where_the_prose_resumes():
+    rows = [
+        ("Alarm", "Cause", "Remedy"),
+        ("A1", "Air in\nthe line", "Prime it\nagain"),
+        ("A2", "Blocked", "Open it"),
+    ]
+    after = Paragraph(
+        "Every alarm is logged, with the time at which it was raised and by whom it was cleared."
+    )
+    SimpleDocTemplate(data := io.BytesIO()).build(
+        [Table(rows, colWidths=150, style=[("VALIGN", (0, 0), (-1, -1), "TOP")]), after]
+    )
+    assert [block.text for block in parse(Path("a.pdf"), data.getvalue()).blocks] == [
+        "Alarm: A1; Cause: Air in the line; Remedy: Prime it again",
+        "Alarm: A2; Cause: Blocked; Remedy: Open it",
+        after.text,
+    ]
 
 
 def test_pages_without_text_are_named_but_blank_ones_are_not():

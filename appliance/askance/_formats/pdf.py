@@ -13,7 +13,8 @@ import pypdfium2
 from pypdfium2 import raw
 
 from askance._formats.blocks import Parsed, UnreadableError, opening_heading
-from askance._formats.pdf_layout import SOFT_HYPHEN, Line, Segment, layout_blocks
+from askance._formats.pdf_layout import layout_blocks
+from askance._formats.pdf_lines import SOFT_HYPHEN, Line, Segment
 from askance._language.clean import one_line
 
 _PDFIUM = threading.Lock()  # it is not thread-safe
@@ -21,6 +22,7 @@ _LINE = re.compile(r"[^\r\n\x02\ufffe]+[\x02\ufffe]?")  # PDFium's marks for a h
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _BOLD_FONT = re.compile(rb"bold|black|heavy|-medi|cmbx", re.IGNORECASE)
 _COLUMN_GAP = 0.9  # in ems; wider than a space, even in justified text
+_TIGHT_COLUMN_GAP = 0.2
 
 
 def parse(data: bytes) -> Parsed:
@@ -62,6 +64,10 @@ def _lines(characters: pypdfium2.PdfTextPage) -> Iterator[Line]:
     # One character for each index, which the text that PDFium hands out in bulk does not promise.
     codes = (raw.FPDFText_GetUnicode(characters.raw, at) for at in range(characters.count_chars()))
     text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
+    # Where the file has spaces of its own, a gap that PDFium had to fill with one parts two cells.
+    spaces = [space.start() for space in re.finditer(" ", text)]
+    filled = {at for at in spaces if raw.FPDFText_IsGenerated(characters.raw, at)}
+    filled = filled if len(filled) < len(spaces) / 2 else set()
     for line in _LINE.finditer(text):
         words = [word.span() for word in re.compile(r"\S+").finditer(text, *line.span())]
         if not words:
@@ -72,7 +78,8 @@ def _lines(characters: pypdfium2.PdfTextPage) -> Iterator[Line]:
             (characters.get_charbox(start, loose=True)[0], characters.get_charbox(end - 1, loose=True)[2])
             for start, end in words
         ]
-        gaps = [at for at in range(1, len(words)) if edges[at][0] - edges[at - 1][1] > _COLUMN_GAP * size]
+        least = [_TIGHT_COLUMN_GAP if start - 1 in filled else _COLUMN_GAP for start, _ in words]
+        gaps = [at for at in range(1, len(words)) if edges[at][0] - edges[at - 1][1] > least[at] * size]
         segments = [
             Segment(
                 _readable(text[words[first][0] : words[stop - 1][1]]), edges[first][0], edges[stop - 1][1]

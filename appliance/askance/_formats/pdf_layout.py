@@ -3,58 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from itertools import pairwise
 
 from askance._formats.blocks import ITEM_MARKER, RECORD, WARNING, Block, heading
+from askance._formats.pdf_lines import SOFT_HYPHEN, Line
+from askance._formats.pdf_tables import continues_table, table_at
 from askance._formats.tables import table_blocks
-
-SOFT_HYPHEN = "\xad"
 
 _BROKEN_WORD = re.compile(rf"\b(\w*){SOFT_HYPHEN} ?(\w*)")
 _HEADING_SIZE = 1.12  # times the body's
 _LONGEST_HEADING = 160
 _PARAGRAPH_GAP = 1.25  # times the usual distance between lines
 _RUNNING_SHARE = 0.4  # of the pages
-_ROW_GAP = 3.5  # in ems
-
-
-@dataclass(frozen=True)
-class Segment:
-    """Words with no wide gap between them: a whole line of prose, or one cell of a table."""
-
-    text: str
-    left: float
-    right: float
-
-
-@dataclass(frozen=True)
-class Line:
-    segments: list[Segment]
-    bottom: float
-    size: float
-    is_bold: bool
-
-    @cached_property
-    def text(self) -> str:
-        return " ".join(segment.text for segment in self.segments)
-
-    @property
-    def left(self) -> float:
-        return self.segments[0].left
-
-    @property
-    def right(self) -> float:
-        return self.segments[-1].right
-
-    @property
-    def place(self) -> tuple[str, int]:
-        """Alike for a running header on every page."""
-        return self.text, round(self.bottom)
-
-    def ems_below(self, other: "Line") -> float:
-        return (other.bottom - self.bottom) / self.size
+_MARGIN_LINES = 2  # that a running header or footer may take
 
 
 def layout_blocks(pages: list[list[Line]]) -> list[Block]:
@@ -92,19 +54,19 @@ class _Layout:
         prose: list[Line] = []
         at = 0
         while at < len(page):
-            rows = _table_lines(page, at)
-            if len(rows) < 2:
+            if not (table := table_at(page, at)):
                 prose.append(page[at])
                 at += 1
                 continue
             yield from self._prose(prose)
-            prose, at = [], at + len(rows)
-            if carried and at - len(rows) <= 2 and _continues_table(carried, rows[0]):
-                rows.insert(0, carried)
-            is_marked = rows[0].is_bold and not rows[1].is_bold
-            grid = [[self._mend(cell) for cell in row] for row in _grid(rows)]
+            header, rows = page[at], table.rows
+            if carried and at <= _MARGIN_LINES and continues_table(carried, header):
+                header, rows = carried, [[segment.text for segment in carried.segments], *rows]
+            is_marked = header.is_bold and not page[table.stop - 1].is_bold
+            grid = [[self._mend(cell) for cell in row] for row in rows]
             yield from table_blocks(grid, header="marked" if is_marked else "unknown")
-            self._header = rows[0] if len(page) - at <= 2 else None
+            prose, at = [], table.stop
+            self._header = header if len(page) - at <= _MARGIN_LINES else None
         yield from self._prose(prose)
 
     def _prose(self, lines: list[Line]) -> Iterator[Block]:
@@ -156,54 +118,3 @@ def _unwrap(lines: list[Line]) -> str:
         are_records = RECORD.match(above.text) and RECORD.match(line.text)
         parts += ["\n" if are_records or (is_short and not line.text[0].islower()) else " ", line.text]
     return "".join(parts)
-
-
-def _columns(header: Line, line: Line) -> list[int]:
-    """For each segment of the line, the header's column that it overlaps most or is nearest to."""
-
-    def overlap(segment: Segment, column: Segment) -> float:
-        return min(segment.right, column.right) - max(segment.left, column.left)
-
-    numbers = range(len(header.segments))
-    return [max(numbers, key=lambda at: overlap(segment, header.segments[at])) for segment in line.segments]
-
-
-def _fits(header: Line, line: Line) -> bool:
-    columns = _columns(header, line)
-    limits = [column.left for column in header.segments[1:]] + [float("inf")]
-    stays_inside = all(
-        segment.right <= limits[at] for segment, at in zip(line.segments, columns, strict=True)
-    )
-    return stays_inside and len(set(columns)) == len(columns)
-
-
-def _table_lines(page: list[Line], start: int) -> list[Line]:
-    """The lines from `start` on that keep to the columns of the first."""
-    header = page[start]
-    marker = ITEM_MARKER.match(header.text)
-    if len(header.segments) < 2 or (marker and marker[0].strip() == header.segments[0].text):
-        return []
-    rows = [header]
-    for line in page[start + 1 :]:
-        gap = line.ems_below(rows[-1])
-        is_wrapped_cell = len(rows) > 1 and gap < 1.5 and _columns(header, line)[0] > 0
-        if not (0.6 < gap < _ROW_GAP and _fits(header, line) and (len(line.segments) > 1 or is_wrapped_cell)):
-            break
-        rows.append(line)
-    return rows
-
-
-def _continues_table(header: Line, first: Line) -> bool:
-    is_alike = len(first.segments) == len(header.segments) and _fits(header, first)
-    return is_alike and first.text != header.text and not first.is_bold
-
-
-def _grid(lines: list[Line]) -> list[list[str]]:
-    rows: list[list[str]] = []
-    for line in lines:
-        columns = _columns(lines[0], line)
-        if len(line.segments) > 1:  # else it is the second line of one cell
-            rows.append([""] * len(lines[0].segments))
-        for segment, column in zip(line.segments, columns, strict=True):
-            rows[-1][column] = f"{rows[-1][column]} {segment.text}".strip()
-    return rows

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
+from statistics import median_low
 from typing import Literal
 
 from askance._chunk import Cell, Span
 from askance._formats.blocks import WARNING, Block
 from askance._language.clean import one_line
+from askance._language.quantities import unit_of_column
 
 Header = Literal["marked", "usual", "unknown"]
 
@@ -20,13 +22,18 @@ def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") 
     rows = [row for row in ([one_line(cell) for cell in row] for row in table) if any(row)]
     if len(rows) == 1 and WARNING.match(boxed := " ".join(_filled(rows[0]))):  # it belongs with its procedure
         return [Block("prose", boxed)]
-    first = next((number for number, row in enumerate(rows) if not _is_title(row)), len(rows))
-    blocks = [Block("prose", _filled(row)[0]) for row in rows[:first]]
+    first = _end_of_preamble(rows)
+    blocks = [Block("prose", " | ".join(_filled(row))) for row in rows[:first]]
     rows = rows[first:]
     if len(rows) < 2 or not (header == "marked" or _looks_like_header(rows, header == "usual")):
         return blocks + [_headless_row(row) for row in rows]
     names, *body = rows
-    if len(body) > 1 and _continues_header(names, body[0]):
+    if len(body) > 1 and _gives_units(body[0]):
+        units = [cell.strip("()[]-") for cell in body.pop(0)]
+        names = [
+            f"{name} ({unit})" if unit else name for name, unit in zip_longest(names, units, fillvalue="")
+        ]
+    elif len(body) > 1 and _continues_header(names, body[0]):
         names = _joined(names, body.pop(0))
     never_filled = [
         name for at, name in enumerate(names) if name and not any(any(r[at : at + 1]) for r in body)
@@ -39,9 +46,14 @@ def _filled(row: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(cell for cell in row if cell))
 
 
-def _is_title(row: list[str]) -> bool:
-    """A title above the header fills the first cell, or one merged across the table."""
-    return len(_filled(row)) == 1 and (bool(row[0]) or len(row) > 2)
+def _end_of_preamble(rows: list[list[str]]) -> int:
+    """A title or a date above the header fills one cell, or far fewer than the rows below."""
+    usual = median_low(sum(map(bool, row)) for row in rows) if rows else 0
+    for number, row in enumerate(rows):
+        is_title = len(_filled(row)) == 1 and (bool(row[0]) or len(row) > 2)
+        if not is_title and sum(map(bool, row)) > usual / 2:
+            return number
+    return len(rows)
 
 
 def _has_digit(text: str) -> bool:
@@ -60,6 +72,11 @@ def _looks_like_header(rows: list[list[str]], is_usual: bool) -> bool:
         return True
     # Two columns are as often a list of properties, unless the first row stands out.
     return not _has_digit("".join(first)) and all(_has_digit("".join(row)) for row in rows[1:4])
+
+
+def _gives_units(row: list[str]) -> bool:
+    units = [cell.strip("()[]-") for cell in row]
+    return not units[0] and all(unit_of_column(f"({unit})") for unit in units if unit)
 
 
 def _continues_header(header: list[str], row: list[str]) -> bool:
