@@ -55,8 +55,9 @@ def gather(box: Appliance, folder: Path, limit: int, cases: Cases) -> None:
             found = inquiry.find(DEPTH)
             readings = inquiry.read(found)
             draft = inquiry.shape(found, readings[0])
-        best = found.candidates[0]
-        cases.passages.append((passage_signals(found, best), best.chunk.document in row["evidence"]))
+        cases.passages.append(
+            (passage_signals(found, draft), draft.candidate.chunk.document in row["evidence"])
+        )
         if draft.is_read:
             cases.spans.append((span_signals(found, readings, draft), is_correct(draft.text, row["answers"])))
     print(f"{folder.name}: {len(questions[:limit])} questions", file=sys.stderr)

@@ -113,6 +113,10 @@ def test_abstains_with_a_reason_and_the_best_passages(bakery, question, reason):
     assert outcome.guess
 
 
+def test_documents_that_agree_are_not_rivals(bakery):
+    assert answered(bakery, "Can I clean the stone with water?").confidence > 0.7
+
+
 def test_within_limits_the_documents(bakery):
     for model, weight in (("40", "112 kg"), ("60", "148 kg")):
         within = [FIXTURES / f"bakery/oven-dk-{model}.md"]

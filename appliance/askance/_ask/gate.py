@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from askance._ask.candidate import Candidate, sigmoid
+from askance._ask.candidate import sigmoid
 from askance._ask.cells import other_subject
 from askance._ask.draft import Draft
 from askance._ask.read import Reading
@@ -32,7 +32,7 @@ def judge(found: Retrieved, readings: Sequence[Reading], draft: Draft, calibrati
     if other := other_subject(draft.candidate.chunk, found.question.text):
         return Verdict(0.0, f"The closest table row is about something else: {other}.")
 
-    is_evidence = sigmoid(calibration.passage(passage_signals(found, draft.candidate)))
+    is_evidence = sigmoid(calibration.passage(passage_signals(found, draft)))
     confidence = (
         sigmoid(calibration.span(span_signals(found, readings, draft))) if draft.is_read else is_evidence
     )
@@ -43,8 +43,12 @@ def judge(found: Retrieved, readings: Sequence[Reading], draft: Draft, calibrati
     return Verdict(confidence, "Some passages are close, but none clearly holds the answer.")
 
 
-def passage_signals(found: Retrieved, candidate: Candidate) -> Signals:
-    rivals = [other.merit for other in found.judged if other is not candidate]
+def passage_signals(found: Retrieved, draft: Draft) -> Signals:
+    candidate, quote = draft.candidate, draft.citations[0].quote
+    # A passage that says the very same is no rival.
+    rivals = [
+        other.merit for other in found.judged if other is not candidate and quote not in other.chunk.text
+    ]
     return {
         "reranker": candidate.logit or 0,
         "coverage": found.wording.coverage(candidate.chunk.with_context),
@@ -56,7 +60,7 @@ def passage_signals(found: Retrieved, candidate: Candidate) -> Signals:
 
 def span_signals(found: Retrieved, readings: Sequence[Reading], draft: Draft) -> Signals:
     best, *others = readings
-    return passage_signals(found, draft.candidate) | {
+    return passage_signals(found, draft) | {
         "margin": best.margin,
         "share": best.share,
         "agreement": max((_overlap(best.text, other.text) for other in others), default=0),

@@ -90,7 +90,7 @@ class _Layout:
         return bool(leaves_item) or gap < 0 or (line.size, line.is_bold) != (above.size, above.is_bold)
 
     def _heading_level(self, first: Line, text: str) -> int | None:
-        if len(text) > _LONGEST_HEADING or text.endswith((".", ",", ";")) or sum(map(str.isalnum, text)) < 2:
+        if len(text) > _LONGEST_HEADING or text.endswith((".", ",", ";")) or len(text) < 2 or text.isdigit():
             return None
         if first.place in self._running and first is not self._opening:  # else it cuts sections at each page
             return None

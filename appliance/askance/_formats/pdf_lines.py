@@ -36,8 +36,8 @@ class Line:
 
     @property
     def place(self) -> tuple[str, int]:
-        """The same for a running header on every page."""
-        return self.text, round(self.bottom)
+        """The same for a running header on every page, whatever its page number."""
+        return self.text.strip("0123456789 "), round(self.bottom)
 
     def ems_below(self, other: "Line") -> float:
         return (other.bottom - self.bottom) / self.size
