@@ -54,6 +54,16 @@ def test_a_copy_is_not_embedded_again_and_shows_once(box, write):
     assert box.search("firing", within="a-b.md")[0].document.endswith("a-b.md")
 
 
+def test_many_copies_do_not_crowd_out_other_passages(box, write_rows):
+    copies = [{"id": f"copy{n}", "text": "The kiln is hot."} for n in range(120)]
+    box.add(
+        write_rows(
+            "rows.jsonl", [*copies, {"id": "other", "text": "Keep children away from the kiln at all times."}]
+        )
+    )
+    assert [hit.document for hit in box.search("hot kiln")] == ["copy0", "other"]
+
+
 def test_a_bad_file_is_named_and_the_rest_go_on(box, write, tmp_path):
     for name, content in {
         "good.txt": "Fine.",

@@ -6,6 +6,7 @@ from sqlite_utils import Database
 
 from askance._store.sql import LISTED, listed
 
+_ROOM_FOR_COPIES = 20
 PASSAGES_WITHIN = f"SELECT p.id FROM passages p JOIN documents d ON d.key = p.document WHERE d.id IN {LISTED}"
 
 
@@ -14,14 +15,18 @@ class Keywords:
         self._db = db
 
     def search(self, terms: Sequence[str], count: int, within: Sequence[str] = ()) -> dict[int, float]:
-        """The best passages that hold any of the terms, with their scores."""
+        """The best passages that hold any of the terms, with their scores. Copies count once."""
         if not terms:
             return {}
         # The plus stops SQLite from running the whole query once for each id.
         scope = f"AND +rowid IN ({PASSAGES_WITHIN})" if within else ""
-        sql = f"SELECT rowid, -bm25(keywords) AS score FROM keywords WHERE keywords MATCH ? {scope}"
-        parameters = [" OR ".join(map(_quoted, terms)), *([listed(within)] if within else []), count]
-        return dict(self._db.execute(f"{sql} ORDER BY score DESC, rowid LIMIT ?", parameters).fetchall())
+        sql = f"""
+            SELECT min(id), max(score) FROM passages JOIN (
+                SELECT rowid AS id, -bm25(keywords) AS score FROM keywords WHERE keywords MATCH ? {scope}
+                ORDER BY score DESC, rowid LIMIT ?
+            ) USING (id) GROUP BY digest ORDER BY 2 DESC, 1 LIMIT ?"""
+        query, documents = " OR ".join(map(_quoted, terms)), [listed(within)] if within else []
+        return dict(self._db.execute(sql, [query, *documents, count * _ROOM_FOR_COPIES, count]).fetchall())
 
     def frequency(self, term: str) -> int:
         """How many passages hold the term."""

@@ -16,7 +16,6 @@ _EMBEDDER_SETTING = "embedder"
 _DONE_SETTING = "embedded_through"
 _STORED_AS = np.dtype("<f2")
 _BATCH = 4096
-_OF_PASSAGES = "SELECT p.id, vector FROM passages p JOIN vectors USING (digest)"
 
 
 @dataclass(frozen=True)
@@ -88,19 +87,21 @@ class Vectors:
         return self._batches("SELECT id, vector FROM vectors WHERE id > ? ORDER BY id", after)
 
     def score_newer(self, query: Floats, *, after: int) -> dict[int, float]:
-        return self._scores(query, f"{_OF_PASSAGES} WHERE vectors.id > ?", after)
+        return self._scores(query, "vectors.id > ?", after)
 
     def score_vectors(self, query: Floats, ids: Sequence[int]) -> dict[int, float]:
-        return self._scores(query, f"{_OF_PASSAGES} WHERE vectors.id IN {LISTED}", listed(ids))
+        return self._scores(query, f"vectors.id IN {LISTED}", listed(ids))
 
     def score_passages(self, query: Floats, ids: Sequence[int]) -> dict[int, float]:
-        return self._scores(query, f"{_OF_PASSAGES} WHERE p.id IN {LISTED}", listed(ids))
+        return self._scores(query, f"p.id IN {LISTED}", listed(ids))
 
     def score_documents(self, query: Floats, ids: Sequence[str]) -> dict[int, float]:
-        return self._scores(query, f"{_OF_PASSAGES} WHERE p.id IN ({PASSAGES_WITHIN})", listed(ids))
+        return self._scores(query, f"p.id IN ({PASSAGES_WITHIN})", listed(ids))
 
-    def _scores(self, query: Floats, sql: str, parameter: int | str) -> dict[int, float]:
-        """Exact cosines, by passage id."""
+    def _scores(self, query: Floats, condition: str, parameter: int | str) -> dict[int, float]:
+        """Exact cosines, by passage id. Of passages that share a vector, the first stands for all."""
+        sql = f"""SELECT min(p.id), vector FROM passages p JOIN vectors USING (digest)
+                  WHERE {condition} GROUP BY vectors.id"""
         scores: dict[int, float] = {}
         for ids, matrix in self._batches(sql, parameter):
             # einsum, unlike BLAS, starts no threads that would spin beside the models'.
