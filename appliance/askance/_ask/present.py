@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from itertools import groupby
 
 from askance._ask.cells import open_cells
 from askance._ask.near_miss import near_miss
@@ -38,12 +37,10 @@ def present(question: str, wording: Wording, chunk: Chunk) -> Presentation:
 
 
 def _prose(lead: str, chunk: Chunk, question: str) -> tuple[str, list[Region]]:
-    """Sentences about another code or model than the one asked about are out of bounds."""
-    regions = []
-    for is_out, run in groupby(sentences(chunk.text), lambda s: bool(near_miss(question, s.of(chunk.text)))):
-        spans = list(run)
-        regions += [] if is_out else [Region(Span(spans[0].start, spans[-1].end), len(lead))]
-    return lead + chunk.text, regions or [Region(Span(0, len(chunk.text)), len(lead))]
+    """An answer lies within one sentence, and not in one about another code or model than was asked about."""
+    every = sentences(chunk.text)
+    in_play = [sentence for sentence in every if not near_miss(question, sentence.of(chunk.text))] or every
+    return lead + chunk.text, [Region(sentence, len(lead)) for sentence in in_play]
 
 
 def _row(lead: str, row: Chunk, wording: Wording) -> tuple[str, list[Region]]:

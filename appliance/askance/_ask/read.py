@@ -10,6 +10,7 @@ from askance._ask.candidate import Candidate
 from askance._ask.present import Region, present
 from askance._ask.wording import Wording
 from askance._chunk import Span
+from askance._language.quantities import with_unit
 from askance._language.sentences import trimmed
 from askance._models.read import Reader, TokenScores
 
@@ -53,9 +54,8 @@ def _likeliest(candidate: Candidate, regions: list[Region], scores: TokenScores)
     starts, ends = np.array(scores.offsets).reshape(-1, 2).T
     region_of = np.full(len(starts), -1)
     for number, region in enumerate(regions):
-        region_of[(ends > region.span.start + region.shift) & (starts < region.span.end + region.shift)] = (
-            number
-        )
+        start, end = region.span
+        region_of[(ends > start + region.shift) & (starts < end + region.shift)] = number
 
     first = np.repeat(np.flatnonzero(region_of >= 0), _LONGEST_SPAN)
     last = first + np.arange(len(first)) % _LONGEST_SPAN
@@ -66,18 +66,22 @@ def _likeliest(candidate: Candidate, regions: list[Region], scores: TokenScores)
     for best in np.argsort(-margins)[:_SPANS_TRIED]:
         region = regions[region_of[first[best]]]
         start, end = int(starts[first[best]]) - region.shift, int(ends[last[best]]) - region.shift
-        span = _whole_words(
-            candidate.chunk.text, Span(max(start, region.span.start), min(end, region.span.end))
-        )
+        span = _tidied(candidate.chunk.text, Span(max(start, region.span.start), min(end, region.span.end)))
         if span.start < span.end:
             yield Reading(
-                candidate=candidate, span=span, margin=float(margins[best]), share=float(shares[best])
+                candidate=candidate,
+                span=with_unit(candidate.chunk.text, span),
+                margin=float(margins[best]),
+                share=float(shares[best]),
             )
 
 
-def _whole_words(text: str, span: Span) -> Span:
+def _tidied(text: str, span: Span) -> Span:
+    """With whole words, its bracket closed, and no punctuation at its end."""
     start, end = trimmed(text, span)
     for word in _WORD.finditer(text, max(0, start - 40), end + 40):
         if Span(*word.span()).overlaps(Span(start, end)):
             start, end = min(start, word.start()), max(end, word.end())
+    if text.count("(", start, end) > text.count(")", start, end) and text.startswith(")", end):
+        end += 1
     return trimmed(text, Span(start, start + len(text[start:end].rstrip(".,;:"))))

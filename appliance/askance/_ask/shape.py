@@ -12,7 +12,6 @@ from askance._ask.question import Question
 from askance._ask.read import Reading
 from askance._ask.wording import Wording
 from askance._chunk import SECTION_SEPARATOR, Span, StoredChunk
-from askance._language.quantities import with_unit
 from askance._language.sentences import sentences, sentences_around, trimmed
 from askance._models.rerank import Reranker
 
@@ -105,7 +104,7 @@ class Shaper:
         elif self.question.kind in ("why", "how") or self._is_negated(chunk.text, span):
             form, span = "sentence", _with_antecedent(chunk, sentences_around(chunk.text, span))
         else:
-            form, span = "value", self._with_definition(chunk.text, with_unit(chunk.text, span))
+            form, span = "value", self._with_definition(chunk.text, span)
         return Draft(
             form=form,
             text=text or span.of(chunk.text),
