@@ -101,6 +101,7 @@ def test_a_flag_beats_the_variable_before_or_after_the_command(cli, tmp_path):
         (["remove", ""], 2, "askance list"),
         (["pack", "build", "absent"], 2, "standard"),
         (["ask", "a", "--pack", "large"], 3, "askance pack build large"),
+        (["ask", "a", "--pack", "./absent"], 3, "askance pack list"),
         (["pack", "verify", "absent"], 3, "pack import"),
     ],
 )

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from askance._errors import SetupError
+from askance._places import packs_folder
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -101,10 +102,9 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         return parse_manifest((folder / MANIFEST).read_bytes(), folder)
     except (FileNotFoundError, NotADirectoryError):
-        raise SetupError(
-            f"There is no model pack at {folder}.\n"
-            f"Run `askance pack build {folder.name}` while online, or `askance pack import FILE`."
-        ) from None
+        build = f"Run `askance pack build {folder.name}` while online, or `askance pack import FILE`."
+        remedy = build if folder.parent == packs_folder() else "Name one that `askance pack list` shows."
+        raise SetupError(f"There is no model pack at {folder}.\n{remedy}") from None
 
 
 def write_json(path: Path, value: object) -> None:
