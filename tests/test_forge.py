@@ -13,7 +13,7 @@ def recipe(tmp_path, monkeypatch, cli, write):
     monkeypatch.setenv("ASKANCE_PACKS_DIR", str(tmp_path / "packs"))
     for role in ROLES:
         model = save_tiny_model(role, tmp_path / "models" / role)
-        assert cli("forge", "export", model, role, "--role", role).status == 0
+        assert cli("forge", "export", model, role, "--role", role, "--json").json["fused"]
     return write("mine.toml", "".join(f'{role} = "{role}"\n' for role in ROLES))
 
 

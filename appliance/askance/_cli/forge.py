@@ -34,8 +34,10 @@ def export(
 
     say(plain(f"Exporting {model} …"))
     target = absolute(folder)
-    export_blueprint(
+    is_fused = export_blueprint(
         model, role, target, revision=revision, query_prefix=query_prefix, passage_prefix=passage_prefix
     )
+    if not is_fused:
+        say(plain("onnxruntime could not fuse this model's attention, so it will run more slowly.", "yellow"))
     hint = f"Wrote {folder}. Name it as `{role}` in a recipe, and run `askance pack build RECIPE.toml`."
-    report(as_json, {"blueprint": str(target), "role": role}, plain(hint))
+    report(as_json, {"blueprint": str(target), "role": role, "fused": is_fused}, plain(hint))

@@ -62,7 +62,8 @@ _OUTLIER_PAIRS = (
 
 def export_blueprint(
     model: str, role: Role, target: Path, *, revision: str | None, query_prefix: str, passage_prefix: str
-) -> None:
+) -> bool:
+    """Says whether the attention of every layer was fused. A model works without, but more slowly."""
     if target.exists() and not (target / BLUEPRINT).exists() and (target.is_file() or any(target.iterdir())):
         raise InputError(f"{target} exists and is not a blueprint.\nName a new folder.")
     with _quietly(), tempfile.TemporaryDirectory() as scratch:
@@ -87,6 +88,8 @@ def export_blueprint(
         examples = [tokenizer(*_texts(pair, role), return_tensors="np") for pair in _OUTLIER_PAIRS]
         _write_graphs(fused, find_outliers(fused, examples), source, draft)
         shutil.copytree(draft, target, dirs_exist_ok=True)
+    layers: int = network.config.num_hidden_layers
+    return sum(node.op_type == "Attention" for node in fused.graph.node) == layers
 
 
 def _load(source: Source, role: Role) -> tuple[Any, Any]:
@@ -148,11 +151,6 @@ def _fused_graph(network: Any, role: Role, folder: Path) -> onnx.ModelProto:
         raise InputError(f"Cannot export a {config.model_type} model.\nChoose a BERT-family one.") from error
     fused.topological_sort(is_deterministic=True)
     model: onnx.ModelProto = fused.model
-    if sum(node.op_type == "Attention" for node in model.graph.node) != config.num_hidden_layers:
-        raise InputError(
-            f"onnxruntime cannot fuse the attention of this {config.model_type} model, so it would be slow.\n"
-            "Choose a model of the BERT, RoBERTa or ELECTRA architecture."
-        )
     del model.graph.value_info[:]
     for node in model.graph.node:
         node.ClearField("doc_string")  # a stack trace, with the exporting machine's paths

@@ -23,7 +23,9 @@ def find_outliers(
     model: onnx.ModelProto, examples: Iterable[Mapping[str, np.ndarray]]
 ) -> dict[str, Outliers]:
     """The outliers of each activation that is multiplied by a weight."""
-    names = [node.input[0] for node in model.graph.node if node.op_type in ("Attention", "MatMul")]
+    weights = {weight.name for weight in model.graph.initializer}
+    products = [node for node in model.graph.node if node.op_type in ("Attention", "MatMul")]
+    names = [node.input[0] for node in products if node.input[1] in weights]
     tapped = copy.deepcopy(model)
     tapped.graph.output.extend(onnx.ValueInfoProto(name=name) for name in dict.fromkeys(names))
     session = onnxruntime.InferenceSession(tapped.SerializeToString(), providers=PROVIDERS)

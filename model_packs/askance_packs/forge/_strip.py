@@ -49,7 +49,7 @@ def trace_weights(graph: onnx.GraphProto, checkpoint: Path) -> dict[str, Origin]
         if weight.name not in origins and array.size > _LARGEST_CONSTANT:
             raise InputError(
                 f"The graph's weight {weight.name} is not in the checkpoint.\n"
-                "Choose a model of the BERT, RoBERTa or ELECTRA architecture."
+                "Choose a model of the BERT, DistilBERT or RoBERTa architecture."
             )
     return origins
 
