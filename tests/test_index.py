@@ -45,6 +45,12 @@ class Filled:
         return only
 
 
+@pytest.fixture(autouse=True)
+def one_thread(monkeypatch):
+    """Threads insert in no fixed order, and so build a slightly different graph each time."""
+    monkeypatch.setattr("askance._runtime.neighbours.thread_budget", lambda: 1)
+
+
 @pytest.fixture
 def filled(tmp_path):
     filled = Filled(tmp_path / "library")

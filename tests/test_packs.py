@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -49,16 +50,15 @@ def test_shipped_recipes_are_pinned_and_calibrated(name):
     assert all(len(read_blueprint(folder).card.revision) == 40 for folder in recipe.blueprints.values())
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_the_large_pack_builds_in_2_gb_without_torch(own_packs):
-    pytest.importorskip("resource")
     code = (
-        "import resource, sys; from askance._cli import run; assert run(['pack', 'build', 'large']) == 0;"
+        "import sys; from askance._cli import run; assert run(['pack', 'build', 'large']) == 0;"
         "assert not {'torch', 'onnx', 'transformers'} & set(sys.modules);"
-        "unit = 1 if sys.platform == 'darwin' else 1024;"
-        "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit)"
+        "print(open('/proc/self/status').read())"  # getrusage would include this process's peak
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert int(done.stdout.split()[-1]) < 2e9
+    assert int(re.search(r"VmHWM:\s*(\d+) kB", done.stdout)[1]) * 1024 < 2e9
 
 
 def test_an_interrupted_build_keeps_the_old_pack_and_leaves_no_half_one(standard, own_packs):
