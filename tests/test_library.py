@@ -54,6 +54,11 @@ def test_a_copy_is_not_embedded_again_and_shows_once(box, write):
     assert box.search("firing", within="a-b.md")[0].document.endswith("a-b.md")
 
 
+def test_a_copy_that_is_titled_by_its_name_shows_once(box, write):
+    box.add(write("one.txt", "Stir the glaze."), write("two.txt", "Stir the glaze."))
+    assert len(box.search("glaze")) == 1
+
+
 def test_many_copies_do_not_crowd_out_other_passages(box, write_rows):
     copies = [{"id": f"copy{n}", "text": "The kiln is hot."} for n in range(120)]
     box.add(

@@ -30,7 +30,9 @@ def respelt(question: str, texts: Iterable[str]) -> tuple[str, set[str]]:
 
 def near_miss(question: str, text: str) -> NearMiss | None:
     asked = [identifier for identifier in identifiers(question) if identifier.family]
-    held = identifiers_and_parts(text) if asked else []
+    if not asked:
+        return None
+    held = identifiers_and_parts(text)
     asked_keys = {identifier.key for identifier in identifiers_and_parts(question)}
     for wanted in asked:
         siblings = [identifier for identifier in held if identifier.family == wanted.family]

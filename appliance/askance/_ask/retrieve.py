@@ -1,6 +1,6 @@
 """Keywords and vectors, fused."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from askance._ask.candidate import Candidate
@@ -52,7 +52,7 @@ def retrieve(question: Question, within: Sequence[str], count: int, store: Store
     shares = _keyword_shares(keywords, cosines, is_cut_off=len(keywords) == pool)
     fused = fuse(shares, cosines)
     wording = Wording(question.text, store.keywords.frequency, store.documents.passage_count())
-    chunks = list(_without_copies(store.documents.chunks(list(fused)), max(count, _SHORTLIST)))
+    chunks = _without_copies(store.documents.chunks(list(fused)))[: max(count, _SHORTLIST)]
     candidates = [
         Candidate(
             chunk=chunk,
@@ -92,11 +92,9 @@ def _closeness(wording: Wording, chunk: StoredChunk) -> float:
     return _SENTENCE_WEIGHT * in_one_sentence + _PHRASE_WEIGHT * wording.phrasing(chunk.with_context)
 
 
-def _without_copies(chunks: Iterable[StoredChunk], most: int) -> Iterator[StoredChunk]:
-    """A copy has the same text under the same headings, or comes from the same bytes under another name."""
-    seen: set[object] = set()
+def _without_copies(chunks: Iterable[StoredChunk]) -> list[StoredChunk]:
+    """The store tells copies by their text and context, but a file's name may be its title."""
+    firsts: dict[tuple[str, str | None, str], StoredChunk] = {}
     for chunk in chunks:
-        marks = {chunk.digest, (chunk.document_stamp, chunk.section, chunk.text)}
-        if seen.isdisjoint(marks) and (most := most - 1) >= 0:
-            yield chunk
-        seen |= marks
+        firsts.setdefault((chunk.document_stamp, chunk.section, chunk.text), chunk)
+    return list(firsts.values())

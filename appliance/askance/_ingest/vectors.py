@@ -9,8 +9,8 @@ _BATCH = 32  # what an interruption can lose
 
 def embed_pending(store: Store, pack: Pack, listener: Listener) -> None:
     model = pack.manifest.models["embed"]
-    if (previous := store.vectors.embedder()) is None or previous.fingerprint != model.fingerprint:
-        if previous:
+    if not store.vectors.are_from(model.fingerprint):
+        if previous := store.vectors.embedder():
             listener(
                 Notice(text=f"The vectors were made by another embedder ({previous.name}): re-embedding.")
             )

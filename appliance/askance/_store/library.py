@@ -57,7 +57,7 @@ class Library:
     @contextmanager
     def reading(self) -> Iterator[Store]:
         """One consistent snapshot. A library that does not exist reads as empty, and is not created."""
-        with self._explaining_errors(), closing(self._connect_to_read()) as db:
+        with self._explaining_errors(), self._connect_to_read() as db:
             db.execute("BEGIN")
             yield Store(db, self._files)
 
@@ -76,18 +76,19 @@ class Library:
     def close(self) -> None:
         self._files.release()
 
-    def _connect_to_read(self) -> Database:
+    @contextmanager
+    def _connect_to_read(self) -> Iterator[Database]:
         if self._path.exists():
             with closing(self._connect(self._path)) as db:
-                applied = self._applied_migrations(db)
-            if applied and applied != self._known_migrations:
-                with self.writing():  # migrates it
-                    pass
-            if applied:  # else its first writer has only just begun
-                return self._connect(self._path)
-        empty = self._connect(":memory:")
-        migrations.apply(empty)
-        return empty
+                if applied := self._applied_migrations(db):  # else its first writer has only just begun
+                    if applied != self._known_migrations:
+                        with self.writing():  # migrates it
+                            pass
+                    yield db
+                    return
+        with closing(self._connect(":memory:")) as empty:
+            migrations.apply(empty)
+            yield empty
 
     def _connect(self, path: Path | str) -> Database:
         connection = sqlite3.connect(path, timeout=_WAIT_FOR_WRITER)
