@@ -1,10 +1,14 @@
+import random
 import shutil
+from contextlib import closing
 
 import pytest
 
 pytest.importorskip("optimum", reason="needs the forge extra")
 
+from askance._files import sha256_of
 from askance._models.manifest import ROLES
+from askance._models.pack import Pack
 from tiny_models import save_tiny_model
 
 
@@ -38,3 +42,52 @@ def test_a_model_without_the_head_for_its_role_is_refused(tmp_path, cli):
     assert refused.status == 2
     assert "no head to read with" in refused.err
     assert not (tmp_path / "out").exists()
+
+
+@pytest.fixture
+def train(tmp_path, cli, write_rows):
+    """The task: do both texts have the same letter?"""
+    rng, rows = random.Random(0), []
+    for number in range(600):
+        one, other = rng.sample("abcd", 2)
+        rows.append({"a": one, "b": f"{one if number % 2 else other} {number}", "label": bool(number % 2)})
+    examples, base = write_rows("examples.jsonl", rows), save_tiny_model("rerank", tmp_path / "base")
+
+    def train(folder, role, *flags):
+        flags = ("--role", role, "--base", base, "--learning-rate", "0.01", "--rank", "4", "--json", *flags)
+        return cli("forge", "train", examples, folder, *flags)
+
+    return train
+
+
+def test_trained_adapters_are_merged_into_a_pack_that_matches_torch(recipe, train, cli, tmp_path):
+    assert train("verifier", "verify", "--epochs", "4").json["accuracy"] > 0.9
+    assert train("critic", "critique").status == 0
+    assert "--epochs 4 --learning-rate 0.01 --rank 4 --seed 0" in (tmp_path / "verifier/card.md").read_text()
+
+    recipe.write_text(recipe.read_text() + 'verify = "verifier"\ncritique = "critic"\n')
+    assert cli("pack", "build", recipe, "--fp32").status == 0
+    errors = cli("pack", "verify", "mine-fp32", "--json").json["probe_errors"]
+    assert max(errors["verify"], errors["critique"]) < 0.02
+    with closing(Pack(tmp_path / "packs/mine-fp32")) as pack:
+        same, other = (pack.verifier.score("c", text) for text in ("c 7", "d 7"))
+    assert same > 0 > other
+
+    (tmp_path / "critic/adapter.safetensors").write_bytes(b"")
+    assert "adapter.safetensors is missing or altered" in cli("pack", "build", recipe).err
+
+
+def test_the_seed_decides_the_adapter(train, tmp_path):
+    for folder, seed in (("one", "1"), ("again", "1"), ("other", "2")):
+        train(folder, "critique", "--epochs", "1", "--seed", seed)
+    one, again, other = (sha256_of(tmp_path / f / "adapter.safetensors") for f in ("one", "again", "other"))
+    assert one == again != other
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [('{"a": "x", "b": "y", "label": true}', "at least 20"), ('{"a": "x"}', "Line 1")]
+)
+def test_faulty_examples_are_refused(cli, write, content, cause):
+    refused = cli("forge", "train", write("examples.jsonl", content), "out", "--role", "verify")
+    assert refused.status == 2
+    assert cause in refused.err

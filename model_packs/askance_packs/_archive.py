@@ -8,14 +8,12 @@ from pathlib import Path
 
 from askance._errors import InputError
 from askance._files import replacing
-from askance._models.manifest import MANIFEST, MODEL_FILES, ROLES, parse_manifest
+from askance._models.manifest import MANIFEST, MODEL_FILES, Manifest, parse_manifest
 from askance._models.pack import Pack
 from askance._places import packs_folder
 from askance._values import Listener
 from askance_packs._install import installing
 
-# Only these names are ever unpacked, so an archive cannot write outside its folder.
-_MEMBERS = (MANIFEST, *(f"{role}/{name}" for role in ROLES for name in MODEL_FILES))
 _LARGEST_PACK = 8 * 2**30
 _LARGEST_MANIFEST = 2**20
 
@@ -26,7 +24,7 @@ def export_pack(folder: Path, archive: Path) -> None:
     with closing(Pack(folder)) as pack:
         pack.verify()
     with replacing(archive) as draft, zipfile.ZipFile(draft, "w", strict_timestamps=False) as output:
-        for name in _MEMBERS:
+        for name in _members(pack.manifest):
             output.write(folder / name, name)
 
 
@@ -42,15 +40,21 @@ def import_pack(archive: Path, listener: Listener) -> Path:
         ) from error
 
 
+def _members(manifest: Manifest) -> list[str]:
+    """Roles and files have fixed names and no others are unpacked, so nothing lands outside the folder."""
+    return [MANIFEST, *(f"{role}/{name}" for role in manifest.models for name in MODEL_FILES)]
+
+
 def _unpack(source: zipfile.ZipFile, archive: Path, listener: Listener) -> Path:
     size = sum(member.file_size for member in source.infolist())
     if size > _LARGEST_PACK or source.getinfo(MANIFEST).file_size > _LARGEST_MANIFEST:
         raise zipfile.BadZipFile(f"it unpacks to {size:,} bytes, far more than a pack holds")
-    target = packs_folder() / parse_manifest(source.read(MANIFEST), archive).name
-    if strangers := [name for name in source.namelist() if name not in _MEMBERS and not name.endswith("/")]:
+    manifest = parse_manifest(source.read(MANIFEST), archive)
+    target, members = packs_folder() / manifest.name, _members(manifest)
+    if strangers := [name for name in source.namelist() if name not in members and not name.endswith("/")]:
         raise zipfile.BadZipFile(f"it holds {strangers[0]!r}, which is no part of one")
     with installing(target, listener) as draft:
-        for name in _MEMBERS:
+        for name in members:
             (draft / name).parent.mkdir(exist_ok=True)
             with source.open(name) as packed, (draft / name).open("wb") as unpacked:
                 shutil.copyfileobj(packed, unpacked)

@@ -11,10 +11,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from askance._errors import InputError
+from askance._files import sha256_of
 from askance._models.manifest import ModelCard, Precision, Role, Sha256
 
 BLUEPRINT = "blueprint.json"
 CHECKPOINT = "model.safetensors"
+ADAPTER = "adapter.safetensors"
 
 Encoding = Literal["float32", "int8-columns", "int8-rows"]
 FileName = Annotated[str, Meta(pattern=r"\A\w[\w.-]*\Z")]
@@ -40,12 +42,13 @@ class SourceFile(Struct, frozen=True):
     size: int
 
 
-class Blueprint(Struct, frozen=True, kw_only=True):
+class Blueprint(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """`card.source` is a hub name if `card.revision` is set, and otherwise a folder."""
 
     role: Role
     card: ModelCard
     files: dict[FileName, SourceFile]
+    adapter: Sha256 | None = None
 
 
 def graph_file(folder: Path, precision: Precision) -> Path:
@@ -60,10 +63,17 @@ def read_slots(folder: Path, precision: Precision) -> list[Slot]:
     return msgspec.json.Decoder(Slot).decode_lines(slots_file(folder, precision).read_bytes())
 
 
+def adapter_file(folder: Path, blueprint: Blueprint) -> Path | None:
+    path = folder / ADAPTER
+    if blueprint.adapter and not (path.is_file() and sha256_of(path) == blueprint.adapter):
+        raise InputError(f"{path} is missing or altered.\nRestore it, or run `askance forge train` again.")
+    return path if blueprint.adapter else None
+
+
 def read_blueprint(folder: Path) -> Blueprint:
     try:
         return msgspec.json.decode((folder / BLUEPRINT).read_bytes(), type=Blueprint)
     except (OSError, msgspec.MsgspecError) as error:
         raise InputError(
-            f"{folder} is not a blueprint: {error}.\nMake one with `askance forge export`."
+            f"{folder} is not a blueprint: {error}.\nMake one with `askance forge export` or `train`."
         ) from error

@@ -8,7 +8,7 @@ from askance._models import manifest
 from askance._models.manifest import Manifest, Model, Precision
 from askance._places import packs_folder
 from askance._values import Listener, Progress
-from askance_packs._blueprint import CHECKPOINT, graph_file, read_blueprint, read_slots
+from askance_packs._blueprint import CHECKPOINT, adapter_file, graph_file, read_blueprint, read_slots
 from askance_packs._download import fetch_sources
 from askance_packs._install import installing
 from askance_packs._recipe import Recipe
@@ -37,6 +37,7 @@ def build_pack(recipe: Recipe, precision: Precision, listener: Listener) -> Path
 
 def _build_model(blueprint_folder: Path, precision: Precision, folder: Path, listener: Listener) -> Model:
     blueprint = read_blueprint(blueprint_folder)
+    adapter = adapter_file(blueprint_folder, blueprint)
     sources = fetch_sources(blueprint, listener)
     folder.mkdir()
     shutil.copyfile(graph_file(blueprint_folder, precision), folder / manifest.GRAPH)
@@ -45,6 +46,7 @@ def _build_model(blueprint_folder: Path, precision: Precision, folder: Path, lis
 
     slots = read_slots(blueprint_folder, precision)
     task = f"Building the {precision} {blueprint.role} model"
-    for done, _ in enumerate(write_weights(sources[CHECKPOINT], slots, folder / manifest.WEIGHTS), 1):
+    written = write_weights(sources[CHECKPOINT], adapter, slots, folder / manifest.WEIGHTS)
+    for done, _ in enumerate(written, 1):
         listener(Progress(task=task, done=done, total=len(slots)))
     return Model(blueprint.card, {name: sha256_of(folder / name) for name in manifest.MODEL_FILES})

@@ -7,7 +7,8 @@ from pathlib import Path
 import msgspec
 
 from askance._errors import InputError
-from askance._models.manifest import ROLES, Calibration, PackName, Role
+from askance._models.calibration import Calibration
+from askance._models.manifest import ROLES, TRAINED_ROLES, PackName, Role
 from askance_packs._blueprint import read_blueprint
 
 _RECIPES = Path(__file__).parent / "recipes"
@@ -18,8 +19,15 @@ class _RecipeFile(msgspec.Struct, forbid_unknown_fields=True):
     embed: str
     rerank: str
     read: str
-    calibration: str = "standard.calibration.json"
+    critique: str | None = None
+    verify: str | None = None
+    calibration: str | None = None
     description: str = ""
+
+    @property
+    def calibration_file(self) -> str:
+        borrowed = "standard" if self.critique and self.verify else "plain"
+        return self.calibration or f"{borrowed}.calibration.json"
 
 
 @dataclass(frozen=True)
@@ -49,14 +57,17 @@ def read_recipe(name_or_file: str) -> Recipe:
     try:
         name = msgspec.convert(re.sub(r"[^A-Za-z0-9._-]", "-", path.stem), PackName)
         file = msgspec.toml.decode(path.read_bytes(), type=_RecipeFile)
-        calibration = msgspec.json.decode(find(file.calibration, _RECIPES).read_bytes(), type=Calibration)
+        calibration = msgspec.json.decode(
+            find(file.calibration_file, _RECIPES).read_bytes(), type=Calibration
+        )
     except (OSError, UnicodeDecodeError, msgspec.MsgspecError) as error:
         raise InputError(f"The recipe {path} is faulty: {error}.\nSee docs/packs.md for its keys.") from error
-    blueprints = {role: find(getattr(file, role), _BLUEPRINTS) for role in ROLES}
+    roles: list[Role] = [*ROLES, *(role for role in TRAINED_ROLES if getattr(file, role))]
+    blueprints = {role: find(getattr(file, role), _BLUEPRINTS) for role in roles}
     for role, folder in blueprints.items():
         if (found := read_blueprint(folder).role) != role:
             raise InputError(
                 f"The recipe {path} uses {folder.name} to {role}, but it was exported to {found}.\n"
-                f"Name a blueprint exported with `--role {role}`."
+                f"Name a blueprint made with `--role {role}`."
             )
     return Recipe(name, file.description, blueprints, calibration)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-from safetensors import safe_open
 
 from askance._runtime.session import Floats
+from askance_packs._adapter import merged_tensors
 from askance_packs._blueprint import Slot
 
 # Without VNNI, x86 sums pairs of products in 16 bits, and full-range weights saturate that silently.
@@ -15,11 +15,13 @@ _MATRIX_LEVELS = 64
 _TABLE_LEVELS = 127
 
 
-def write_weights(checkpoint: Path, slots: Iterable[Slot], target: Path) -> Iterator[Slot]:
+def write_weights(
+    checkpoint: Path, adapter: Path | None, slots: Iterable[Slot], target: Path
+) -> Iterator[Slot]:
     """Yields each slot once it is written. The bytes are the same on every machine."""
-    with safe_open(checkpoint, framework="numpy") as tensors, target.open("wb") as file:
+    with merged_tensors(checkpoint, adapter) as tensor, target.open("wb") as file:
         for slot in slots:
-            parts = [tensors.get_tensor(name).astype(np.float32, copy=False) for name in slot.tensors]
+            parts = [tensor(name) for name in slot.tensors]
             weight = np.concatenate([part.T if slot.transposed else part for part in parts], axis=-1)
             for offset, array in _encode(weight, slot):
                 file.seek(offset)

@@ -1,36 +1,37 @@
 """`askance forge`: the commands that need the `forge` extra."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from askance._cli.common import JsonOption, report, say
+from askance._cli.common import JsonOption, progress, report, say
 from askance._errors import SetupError
-from askance._models.manifest import Role
+from askance._models.manifest import BaseRole, TrainedRole
 from askance._places import absolute
 from askance_tui._text import plain
 
-app = typer.Typer(help="Turn other models into blueprints for packs.")
+app = typer.Typer(help="Export or train models, as blueprints for packs.")
+
+FolderArgument = Annotated[str, typer.Argument(help="Where to write the blueprint.")]
+RevisionOption = Annotated[str | None, typer.Option(help="A commit or branch on the hub.")]
 
 
 @app.command()
 def export(
     model: Annotated[str, typer.Argument(help="A BERT-family model: its name on the hub, or its folder.")],
-    folder: Annotated[str, typer.Argument(help="Where to write the blueprint.")],
-    role: Annotated[Role, typer.Option(help="What the model was trained to do.")],
-    revision: Annotated[str | None, typer.Option(help="A commit or branch on the hub.")] = None,
+    folder: FolderArgument,
+    role: Annotated[BaseRole, typer.Option(help="What the model was trained to do.")],
+    revision: RevisionOption = None,
     query_prefix: Annotated[str, typer.Option(help="What an embedder expects before a question.")] = "",
     passage_prefix: Annotated[str, typer.Option(help="What an embedder expects before a passage.")] = "",
     as_json: JsonOption = False,
 ) -> None:
     """Export a model as a blueprint: its graphs, without weights."""
-    try:
+    with _needing_the_forge():
         from askance_packs.forge._export import export_blueprint
-    except ModuleNotFoundError as error:
-        raise SetupError(
-            f"The forge needs {error.name}, which is not installed.\n"
-            'Run `pip install ".[forge]"` in a checkout of askance.'
-        ) from error
 
     say(plain(f"Exporting {model} …"))
     target = absolute(folder)
@@ -39,5 +40,53 @@ def export(
     )
     if not is_fused:
         say(plain("onnxruntime could not fuse this model's attention, so it will run more slowly.", "yellow"))
-    hint = f"Wrote {folder}. Name it as `{role}` in a recipe, and run `askance pack build RECIPE.toml`."
-    report(as_json, {"blueprint": str(target), "role": role, "fused": is_fused}, plain(hint))
+    report(as_json, {"blueprint": str(target), "role": role, "fused": is_fused}, plain(_hint(folder, role)))
+
+
+@app.command()
+def train(
+    examples: Annotated[str, typer.Argument(help="JSON Lines of a, b and label.")],
+    folder: FolderArgument,
+    role: Annotated[TrainedRole, typer.Option(help="What the model is to do.")],
+    base: Annotated[
+        str, typer.Option(metavar="MODEL", help="The encoder: its name on the hub, or its folder.")
+    ],
+    revision: RevisionOption = None,
+    epochs: Annotated[int, typer.Option(min=1, help="Passes over the examples.")] = 2,
+    learning_rate: Annotated[float, typer.Option(min=1e-6, max=0.1, help="At its peak.")] = 1e-3,
+    rank: Annotated[
+        int, typer.Option(min=0, max=256, help="Of the adapter. With 0, only the head learns.")
+    ] = 16,
+    seed: Annotated[int, typer.Option(min=0, max=2**32, help="The same seed gives the same adapter.")] = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Train a LoRA adapter and a small head on the CPU, and write them as a blueprint."""
+    with _needing_the_forge():
+        from askance_packs.forge._lora import Settings
+        from askance_packs.forge._train import train_blueprint
+
+    settings = Settings(rank=rank, epochs=epochs, learning_rate=learning_rate, seed=seed)
+    target = absolute(folder)
+    with progress() as listener:
+        figures = train_blueprint(absolute(examples), role, target, base, revision, settings, listener)
+    scored = f"On {figures.held_out:,} held-out examples, its accuracy is {figures.accuracy:.2f}."
+    report(
+        as_json,
+        {"blueprint": str(target), "role": role, **asdict(figures)},
+        plain(f"{scored}\n{_hint(folder, role)}"),
+    )
+
+
+def _hint(folder: str, role: str) -> str:
+    return f"Wrote {folder}. Name it as `{role}` in a recipe, and run `askance pack build RECIPE.toml`."
+
+
+@contextmanager
+def _needing_the_forge() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SetupError(
+            f"The forge needs {error.name}, which is not installed.\n"
+            'Run `pip install ".[forge]"` in a checkout of askance.'
+        ) from error

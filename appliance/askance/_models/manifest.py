@@ -1,23 +1,26 @@
 """The files of a pack. This is a stored format: see docs/packs.md before changing it."""
 
 import hashlib
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
 
 from askance._errors import SetupError
+from askance._models.calibration import Calibration
 from askance._places import packs_folder
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 GRAPH, WEIGHTS, TOKENIZER, PROBES = "model.onnx", "weights.bin", "tokenizer.json", "probes.json"
 MODEL_FILES = (GRAPH, WEIGHTS, TOKENIZER, PROBES)
 
-Role = Literal["embed", "rerank", "read"]
-ROLES: tuple[Role, ...] = ("embed", "rerank", "read")
+BaseRole = Literal["embed", "rerank", "read"]  # every pack has these
+TrainedRole = Literal["critique", "verify"]  # a pack may have these, which the forge trains
+Role = Literal[BaseRole, TrainedRole]
+ROLES: tuple[BaseRole, ...] = get_args(BaseRole)
+TRAINED_ROLES: tuple[TrainedRole, ...] = get_args(TrainedRole)
 Precision = Literal["int8", "fp32"]
 Pooling = Literal["mean", "cls"]
 PackName = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9._-]{0,63}\Z")]
@@ -50,23 +53,6 @@ class Model(Struct, frozen=True):
         return hashlib.sha256(msgspec.json.encode([usage, hashes])).hexdigest()[:16]
 
 
-class Linear(Struct, frozen=True):
-    """A fitted weighted sum of named signals. A signal without a weight counts for nothing."""
-
-    bias: float
-    weights: dict[str, float]
-
-    def __call__(self, signals: Mapping[str, float]) -> float:
-        return self.bias + sum(self.weights.get(name, 0) * value for name, value in signals.items())
-
-
-class Calibration(Struct, frozen=True):
-    """Logistic regressions fitted to this pack's models. Each gives log-odds."""
-
-    span: Linear  # that the chosen span is right
-    passage: Linear  # that a passage is the evidence
-
-
 class Manifest(Struct, frozen=True, kw_only=True):
     format: int
     name: PackName
@@ -75,7 +61,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     calibration: Calibration
 
     def __post_init__(self) -> None:
-        for role in ROLES:
+        for role in (*ROLES, *self.models):
             if role not in self.models or set(self.models[role].files) != set(MODEL_FILES):
                 raise ValueError(f"the {role} model must list exactly {', '.join(MODEL_FILES)}")
 

@@ -7,10 +7,10 @@ from askance._errors import SetupError
 from askance._files import sha256_of
 from askance._models.embed import Embedder
 from askance._models.encoder import Encoder
-from askance._models.manifest import PROBES, ROLES, Role, read_manifest
+from askance._models.manifest import PROBES, Role, TrainedRole, read_manifest
+from askance._models.pairs import PairScorer
 from askance._models.probes import LARGEST_ERROR, probe_error
 from askance._models.read import Reader
-from askance._models.rerank import Reranker
 from askance._runtime.workers import Workers
 
 
@@ -20,19 +20,27 @@ class Pack:
         self.manifest = read_manifest(folder)
         self._workers = Workers()
         self._encoders: dict[Role, Encoder] = {}
-        self._locks = {role: threading.Lock() for role in ROLES}
+        self._locks = {role: threading.Lock() for role in self.manifest.models}
 
     @property
     def embedder(self) -> Embedder:
         return Embedder(self._encoder("embed"), self._workers)
 
     @property
-    def reranker(self) -> Reranker:
-        return Reranker(self._encoder("rerank"), self._workers)
+    def reranker(self) -> PairScorer:
+        return PairScorer(self._encoder("rerank"), self._workers)
 
     @property
     def reader(self) -> Reader:
         return Reader(self._encoder("read"), self._workers)
+
+    @property
+    def critic(self) -> PairScorer | None:
+        return self._trained("critique")
+
+    @property
+    def verifier(self) -> PairScorer | None:
+        return self._trained("verify")
 
     def load(self, *roles: Role) -> None:
         """Loads several models side by side, which is quicker than meeting them one by one."""
@@ -40,11 +48,14 @@ class Pack:
 
     def verify(self) -> dict[Role, float]:
         """Each model's probe error. Raises if a file is damaged or an error is too large."""
-        return {role: self._open(role)[1] for role in ROLES}
+        return {role: self._open(role)[1] for role in self.manifest.models}
 
     def close(self) -> None:
         self._workers.close()
         self._encoders.clear()
+
+    def _trained(self, role: TrainedRole) -> PairScorer | None:
+        return PairScorer(self._encoder(role), self._workers) if role in self.manifest.models else None
 
     def _encoder(self, role: Role) -> Encoder:
         with self._locks[role]:

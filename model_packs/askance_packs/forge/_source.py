@@ -40,6 +40,11 @@ class Source:
             return None
         return Path(found) if found else None
 
+    def checkpoint(self) -> Path:
+        path = self.file(CHECKPOINT)
+        assert path, "pinned_files has found it"
+        return path
+
     def pinned_files(self) -> dict[str, SourceFile]:
         """The weights and the vocabulary: all that `pack build` will need."""
         for vocabulary in VOCABULARY_FILES:

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,28 +22,33 @@ _LARGEST_CONSTANT = 8
 _BYTES = {TensorProto.FLOAT: 4, TensorProto.INT8: 1}
 
 
-def trace_weights(graph: onnx.GraphProto, checkpoint: Path) -> dict[str, Origin]:
-    """Matches by value, because the export renames weights, transposes some and joins others."""
+def tensors_by_value(file: Path) -> dict[bytes, tuple[str, bool]]:
+    """The name of each tensor and of its transpose, and which of the two it is."""
     known: dict[bytes, tuple[str, bool]] = {}
-    with safe_open(checkpoint, framework="numpy") as tensors:
+    with safe_open(file, framework="numpy") as tensors:
         for name in tensors.offset_keys():
             if tensors.get_slice(name).get_dtype() == "BF16":
                 raise InputError(
                     "The checkpoint is bfloat16.\nSave it as float32 to a folder, and export that."
                 )
             tensor = tensors.get_tensor(name).astype(np.float32)
-            known.setdefault(_identity(tensor), (name, False))
-            known.setdefault(_identity(tensor.T), (name, True))
+            known.setdefault(identity_of(tensor), (name, False))
+            known.setdefault(identity_of(tensor.T), (name, True))
+    return known
 
+
+def trace_weights(weights: Iterable[TensorProto], files: Iterable[Path]) -> dict[str, Origin]:
+    """Matches by value, because the export renames weights, transposes some and joins others."""
+    known = {identity: origin for file in files for identity, origin in tensors_by_value(file).items()}
     origins: dict[str, Origin] = {}
-    for weight in graph.initializer:
+    for weight in weights:
         if weight.data_type != TensorProto.FLOAT or not weight.dims:
             continue
         array = numpy_helper.to_array(weight)
         # Fused attention holds its query, key and value weights side by side.
         for parts in ([array], np.array_split(array, 3, axis=-1)):
-            if all(_identity(part) in known for part in parts):
-                found = [known[_identity(part)] for part in parts]
+            if all(identity_of(part) in known for part in parts):
+                found = [known[identity_of(part)] for part in parts]
                 origins[weight.name] = tuple(name for name, _ in found), found[0][1]
                 break
         if weight.name not in origins and array.size > _LARGEST_CONSTANT:
@@ -79,7 +84,7 @@ def strip_weights(
     return slots
 
 
-def _identity(array: np.ndarray) -> bytes:
+def identity_of(array: np.ndarray) -> bytes:
     return hashlib.sha256(repr(array.shape).encode() + array.tobytes()).digest()
 
 

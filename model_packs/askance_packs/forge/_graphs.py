@@ -1,0 +1,70 @@
+"""From a torch network to the weightless graphs of a blueprint."""
+
+import copy
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import onnx
+from onnxruntime.transformers.fusion_options import FusionOptions
+from onnxruntime.transformers.optimizer import optimize_model
+from optimum.exporters.onnx import onnx_export_from_model
+
+from askance._errors import InputError
+from askance._models.manifest import Precision
+from askance_packs._blueprint import graph_file, slots_file
+from askance_packs.forge._outliers import Outliers
+from askance_packs.forge._quantise import quantise_nodes
+from askance_packs.forge._strip import strip_weights, trace_weights
+
+OPSET = 17
+
+_PRECISIONS: tuple[Precision, ...] = ("fp32", "int8")
+
+
+def fused_graph(network: Any, task: str, folder: Path) -> onnx.ModelProto:
+    config = network.config
+    options = FusionOptions("bert")
+    options.enable_embed_layer_norm = False  # the fused operator cannot take a scale for each word
+    try:
+        onnx_export_from_model(network, folder, task=task, opset=OPSET, do_validation=False)
+        heads, width = config.num_attention_heads, config.hidden_size
+        fused = optimize_model(str(folder / "model.onnx"), "bert", heads, width, options, opt_level=0)
+    except (ValueError, KeyError, AttributeError, OSError) as error:
+        raise InputError(f"Cannot export a {config.model_type} model.\nChoose a BERT-family one.") from error
+    fused.topological_sort(is_deterministic=True)
+    model: onnx.ModelProto = fused.model
+    del model.graph.value_info[:]
+    for node in model.graph.node:
+        node.ClearField("doc_string")  # a stack trace, with the exporting machine's paths
+    return model
+
+
+def is_fused(model: onnx.ModelProto, network: Any) -> bool:
+    layers: int = network.config.num_hidden_layers
+    return sum(node.op_type == "Attention" for node in model.graph.node) == layers
+
+
+def write_graphs(
+    fused: onnx.ModelProto,
+    outliers: dict[str, Outliers],
+    weight_files: Sequence[Path],
+    folder: Path,
+    head: onnx.ModelProto | None = None,
+) -> None:
+    """A `head` is put on top unquantised. It names its inputs as `fused` names its inputs and outputs."""
+    origins = trace_weights(
+        [*fused.graph.initializer, *(head.graph.initializer if head else ())], weight_files
+    )
+    for precision in _PRECISIONS:
+        model = copy.deepcopy(fused)
+        quantised = quantise_nodes(model.graph, outliers) if precision == "int8" else {}
+        if head:
+            model.graph.node.extend(head.graph.node)
+            model.graph.initializer.extend(head.graph.initializer)
+            del model.graph.output[:]
+            model.graph.output.extend(head.graph.output)
+        slots = strip_weights(model.graph, origins, quantised)
+        graph_file(folder, precision).write_bytes(model.SerializeToString())
+        slots_file(folder, precision).write_bytes(msgspec.json.Encoder().encode_lines(slots))

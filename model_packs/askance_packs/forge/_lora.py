@@ -1,0 +1,114 @@
+"""Trains a low-rank adapter on an encoder, and a head above it."""
+
+import random
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import peft
+import torch
+from torch import Tensor, nn
+
+Encoded = Mapping[str, list[int]]
+Batch = Mapping[str, Tensor]
+
+_BATCH = 32
+_BATCHES_SORTED_TOGETHER = 20
+_WARM_UP = 0.08
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    rank: int
+    epochs: int
+    learning_rate: float
+    seed: int
+
+
+class Adapted(nn.Module):
+    """The encoder is changed in place, and its own weights stay frozen. At rank 0 only the head learns."""
+
+    def __init__(self, encoder: Any, head: nn.Module, rank: int) -> None:
+        super().__init__()
+        self.encoder = encoder.requires_grad_(False)
+        if rank:
+            linear = [name for name, part in encoder.named_modules() if isinstance(part, nn.Linear)]
+            targets = [name for name in linear if "pooler" not in name]
+            peft.inject_adapter_in_model(
+                peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets), encoder
+            )
+        self.head = head
+
+    def forward(self, batch: Batch, states: Tensor | None = None) -> Tensor:
+        states = self.states(batch) if states is None else states
+        return self.head(states, batch["input_ids"], batch["attention_mask"])[:, 0]
+
+    def states(self, batch: Batch) -> Tensor:
+        return self.encoder(**batch).last_hidden_state
+
+    def updates(self) -> list[tuple[Tensor, Tensor, Tensor]]:
+        """Each adapted weight, and the two matrices whose product is added to it."""
+        return [
+            (
+                part.base_layer.weight,
+                part.lora_B["default"].weight * part.scaling["default"],
+                part.lora_A["default"].weight,
+            )
+            for part in self.encoder.modules()
+            if isinstance(part, peft.tuners.lora.LoraLayer)
+        ]
+
+
+def train(
+    network: Adapted,
+    inputs: Sequence[Encoded],
+    labels: Sequence[bool],
+    pad: Callable[[list[Encoded]], Batch],
+    settings: Settings,
+    on_step: Callable[[int, int], object],
+) -> None:
+    rng = random.Random(settings.seed)
+    batches = [batch for _ in range(settings.epochs) for batch in _batches(inputs, rng)]
+    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    optimiser = torch.optim.AdamW(trained, lr=settings.learning_rate)
+    rising = max(1, _WARM_UP * len(batches))
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / rising, 1 - step / len(batches))
+    )
+    network.train().encoder.train(settings.rank > 0)
+    remembered: dict[int, Tensor] = {}
+    for step, batch in enumerate(batches, 1):
+        padded = pad([inputs[at] for at in batch])
+        logits = network(
+            padded, None if settings.rank else _frozen_states(network, batch, padded, remembered)
+        )
+        wanted = logits.new_tensor([labels[at] for at in batch])
+        nn.functional.binary_cross_entropy_with_logits(logits, wanted).backward()
+        nn.utils.clip_grad_norm_(trained, 1)
+        optimiser.step()
+        schedule.step()
+        optimiser.zero_grad()
+        on_step(step, len(batches))
+    network.eval()
+
+
+def _frozen_states(
+    network: Adapted, batch: list[int], padded: Batch, remembered: dict[int, Tensor]
+) -> Tensor:
+    """An encoder that does not learn need see each example only once."""
+    if batch[0] not in remembered:
+        lengths = padded["attention_mask"].sum(1)
+        for at, states, length in zip(batch, network.states(padded), lengths, strict=True):
+            remembered[at] = states[:length].half()
+    return nn.utils.rnn.pad_sequence([remembered[at] for at in batch], batch_first=True).float()
+
+
+def _batches(inputs: Sequence[Encoded], rng: random.Random) -> list[list[int]]:
+    """Examples of like length share a batch, since padding costs as much as text."""
+    order = rng.sample(range(len(inputs)), len(inputs))
+    group, batches = _BATCH * _BATCHES_SORTED_TOGETHER, []
+    for start in range(0, len(order), group):
+        alike = sorted(order[start : start + group], key=lambda at: len(inputs[at]["input_ids"]))
+        batches += [alike[at : at + _BATCH] for at in range(0, len(alike), _BATCH)]
+    rng.shuffle(batches)
+    return batches
