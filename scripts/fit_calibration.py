@@ -1,117 +1,177 @@
 #!/usr/bin/env python3
-"""Fits a pack's calibration: how likely a span is to be right, and a passage to be the evidence.
+"""Fits the calibration that a recipe ships, and prints what each signal adds to it.
 
-Each DATA folder holds `corpus.jsonl.gz` (id, title, text) and `questions-train.jsonl.gz`
-(id, question, answers, evidence, and optionally context: the documents to look within).
+It uses the training questions that the adapters have not seen, and invented manuals.
 """
 
 import argparse
-import gzip
-import hashlib
-import json
-import string
 import sys
-import tempfile
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
+import msgspec
+from _datasets import FIELDS, seeded_order, training_questions
+from _invented import Inventor
 
 from askance import Appliance
-from askance._ask.gate import Signals, passage_signals, span_signals
-from askance._ask.rerank import DEPTH
-from askance._models.manifest import Calibration, Linear, write_json
+from askance._ask.question import parse_question
+from askance._ask.risk import DEFAULT_RISK, error_bound, threshold_for
+from askance._models.calibration import Calibration, Linear, Tally
+from askance._models.manifest import read_manifest, write_json
+from askance._places import pack_folder
+from askance._quality.evaluate import evaluate
+from askance._quality.fit import fit, held_out
+from askance._quality.in_force import basis_of
+from askance._quality.labelled import Labelled
+from askance._quality.trials import THRESHOLDS, Marked, Rated, Trial, tally
+from askance._values import ignore
+
+INVENTED = "invented"
 
 _WITHHELD = 4  # one document in this many is hidden, so that some questions have no answer
-_NEWTON_STEPS = 25
-_SHRINKAGE = 0.1
+_MOST_UNANSWERABLE = 1 / 3  # of a field's questions
+_SHELVES = 10
+_INVENTED_WEIGHT = 0.15  # more would pull the regressions away from what suits people's questions
+_PULL = 3  # towards zero
 
-Case = tuple[Signals, bool]
+_OF_PASSAGES = {
+    "reranker": ("reranker", "lead", "is_alone"),
+    "wording": ("coverage", "quote_coverage", "phrasing"),
+    "kind": ("is_amount", "is_yes_no", "is_row", "is_procedure", "sentences"),
+    "critic": ("critic", "critic_against", "critic_lead"),
+    "verifier": ("verifier",),
+}
+_OF_READINGS = {
+    "reader": ("margin", "sentence_lead"),
+    "agreement": ("agreement", "reading_lead"),
+}
+
+Fields = Mapping[str, Sequence[Trial]]
 
 
-@dataclass
-class Cases:
-    spans: list[Case] = field(default_factory=list)
-    passages: list[Case] = field(default_factory=list)
-
-
-def rows_of(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
-
-
-def seeded_order(name: str) -> int:
-    return int.from_bytes(hashlib.sha256(f"calibration {name}".encode()).digest()[:4])
-
-
-def gather(box: Appliance, folder: Path, limit: int, cases: Cases) -> None:
+def ask_field(box: Appliance, folder: Path, limit: int | None) -> list[Trial]:
     box.add(folder / "corpus.jsonl.gz")
-    kept = [document.id for document in box.documents() if seeded_order(document.id) % _WITHHELD]
-    questions = sorted(rows_of(folder / "questions-train.jsonl.gz"), key=lambda row: seeded_order(row["id"]))
-    for row in questions[:limit]:
-        with box._inquiry(row["question"], row.get("context") or kept, None) as inquiry:
-            found = inquiry.find(DEPTH)
-            readings = inquiry.read(found)
-            draft = inquiry.shape(found, readings[0])
-        cases.passages.append(
-            (passage_signals(found, draft), draft.candidate.chunk.document in row["evidence"])
-        )
-        if draft.is_read:
-            cases.spans.append((span_signals(found, readings, draft), is_correct(draft.text, row["answers"])))
-    print(f"{folder.name}: {len(questions[:limit])} questions", file=sys.stderr)
+    kept = tuple(document.id for document in box.documents() if seeded_order(document.id) % _WITHHELD)
+    rows = training_questions(folder, "calibration")[:limit]
+    labelled = [
+        Labelled(parse_question(row["question"]), tuple(row["answers"]), tuple(row.get("context") or kept))
+        for row in rows
+    ]
+    return [
+        replace(trial, is_answerable=trial.is_answerable and bool(set(row["evidence"]) & set(asked.within)))
+        for trial, row, asked in zip(box._trials(labelled, ignore), rows, labelled, strict=True)
+    ]
 
 
-def scored_words(text: str) -> list[str]:
-    unpunctuated = "".join(character for character in text.lower() if character not in string.punctuation)
-    return [word for word in unpunctuated.split() if word not in {"a", "an", "the"}]
+def ask_invented(libraries: Path, pack: str) -> Iterator[Trial]:
+    inventor = Inventor("calibration", seed=2)
+    for number in range(_SHELVES):
+        shelf = inventor.shelf()
+        with Appliance.open(libraries / f"shelf-{number}", pack=pack) as box:
+            box.add(folder := shelf.write(libraries / f"shelf-{number}-files"))
+            labelled = [Labelled(parse_question(asked.question), asked.answers) for asked in shelf.questions]
+            # The notes again, as if they were all that the library held.
+            notes = tuple(str(folder / name) for name in shelf.files if name.startswith("note"))
+            labelled += [replace(each, within=notes) for each in labelled[-shelf.about_notes :]]
+            yield from box._trials(labelled, ignore)
 
 
-def f1(text: str, answers: Sequence[str]) -> float:
-    ours = Counter(scored_words(text))
-    bags = (Counter(scored_words(answer)) for answer in answers)
-    return max((2 * (ours & bag).total() / max(ours.total() + bag.total(), 1) for bag in bags), default=0)
+def balanced(trials: Sequence[Trial]) -> list[Trial]:
+    answerable = [trial for trial in trials if trial.is_answerable]
+    room = round(len(answerable) * _MOST_UNANSWERABLE / (1 - _MOST_UNANSWERABLE))
+    return answerable + [trial for trial in trials if not trial.is_answerable][:room]
 
 
-def is_correct(text: str, answers: Sequence[str]) -> bool:
-    """Half of its words agree with a gold answer, or it is 50 words at most and contains one."""
-    spaced, *golds = (f" {' '.join(scored_words(each))} " for each in (text, *answers))
-    return f1(text, answers) >= 0.5 or (
-        len(text.split()) <= 50 and any(g.strip() and g in spaced for g in golds)
-    )
+def blank(without: Collection[str] = ()) -> Calibration:
+    def zeros(*tables: Mapping[str, Sequence[str]]) -> Linear:
+        groups = (names for table in tables for group, names in table.items() if group not in without)
+        signals = [name for names in groups for name in names]
+        return Linear(0, dict.fromkeys([*signals, "is_narrow", *(f"narrow_{name}" for name in signals)], 0))
+
+    read = zeros(_OF_PASSAGES, _OF_READINGS)
+    return Calibration(span=read, sentence=read, passage=zeros(_OF_PASSAGES))
 
 
-def fit(cases: Sequence[Case]) -> Linear:
-    """Logistic regression by Newton's method."""
-    names = list(cases[0][0])
-    matrix = np.array([[1, *signals.values()] for signals, _ in cases])
-    labels = np.array([label for _, label in cases])
-    weights = np.zeros(matrix.shape[1])
-    for _ in range(_NEWTON_STEPS):
-        chances = 1 / (1 + np.exp(-matrix @ weights))
-        curvature = (matrix.T * chances * (1 - chances)) @ matrix + _SHRINKAGE * np.eye(len(weights))
-        weights += np.linalg.solve(curvature, matrix.T @ (labels - chances) - _SHRINKAGE * weights)
-    bias, *rest = weights.round(4).tolist()
-    return Linear(bias, dict(zip(names, rest, strict=True)))
+def calibrated(fields: Fields, prior: Calibration) -> tuple[Calibration, dict[str, list[Rated]]]:
+    """The bound must hold in each field of people's questions. Invented ones only shape the weights."""
+    trials = [trial for field in fields.values() for trial in field]
+    every = iter(held_out(trials, prior, _PULL))
+    rated = {name: [next(every) for _ in field] for name, field in fields.items()}
+    real = [field for name, field in rated.items() if name != INVENTED]
+    worst = tuple(max((tally(field, threshold) for field in real), key=_bound) for threshold in THRESHOLDS)
+    fitted = fit(trials, prior, _PULL)
+    return msgspec.structs.replace(fitted, tallies=worst, questions=sum(map(len, real))), rated
+
+
+def _bound(counted: Tally) -> float:
+    return error_bound(counted.wrong, counted.answered)
+
+
+def outcome(rated: Sequence[Rated], threshold: float) -> str:
+    counted, answerable = tally(rated, threshold), sum(each.trial.is_answerable for each in rated)
+    right = counted.answered - counted.wrong
+    return f"{counted.wrong / max(counted.answered, 1):.3f}, {right / answerable:.2f}"
+
+
+def variants(fields: Fields) -> Iterator[tuple[str, Fields, Calibration]]:
+    yield "nothing", fields, blank()
+    for group in {**_OF_PASSAGES, **_OF_READINGS}:
+        yield group, fields, blank([group])
+    for name, attempts, options in (("sentence fallback", None, 1), ("wider search", 1, None)):
+        cut = {
+            field: [
+                replace(
+                    t,
+                    attempts=[
+                        Marked(m.options[:options], m.are_right[:options]) for m in t.attempts[:attempts]
+                    ],
+                )
+                for t in trials
+            ]
+            for field, trials in fields.items()
+        }
+        yield name, cut, blank()
+
+
+def report(fields: Fields) -> None:
+    print(f"Questions: { {name: len(trials) for name, trials in fields.items()} }")
+    print(f"\n| Left out | AUROC | Threshold | {' | '.join(fields)} |  (error, yield)")
+    for name, variant, prior in variants(fields):
+        calibration, rated = calibrated(variant, prior)
+        threshold = threshold_for(DEFAULT_RISK, calibration)
+        ranking = evaluate([each for field in rated.values() for each in field], DEFAULT_RISK, 1).auroc
+        cells = " | ".join(outcome(field, threshold) for field in rated.values())
+        print(f"| {name} | {ranking:.3f} | {threshold} | {cells} |")
+    print("\n| Field left out | Error, yield on it |")
+    for name, trials in fields.items():
+        calibration, _ = calibrated({other: fields[other] for other in fields if other != name}, blank())
+        unseen = [Rated.by(calibration, trial) for trial in trials]
+        print(f"| {name} | {outcome(unseen, threshold_for(DEFAULT_RISK, calibration))} |")
+
+
+def gather(data: Path, libraries: Path, pack: str, limit: int | None) -> dict[str, list[Trial]]:
+    fields = {}
+    for name in FIELDS:
+        print(f"Asking {name}", file=sys.stderr)
+        with Appliance.open(libraries / name, pack=pack) as box:
+            fields[name] = ask_field(box, data / name, limit)
+    return {**fields, INVENTED: [replace(t, weight=_INVENTED_WEIGHT) for t in ask_invented(libraries, pack)]}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help=f"the folder with {', '.join(FIELDS)}")
+    parser.add_argument("libraries", type=Path, help="a folder to keep their libraries in")
     parser.add_argument("pack", help="an installed pack")
     parser.add_argument("output", type=Path, help="the calibration file for its recipe")
-    parser.add_argument("data", type=Path, nargs="+", metavar="DATA")
-    parser.add_argument("--limit", type=int, default=700, help="questions from each folder (default: 700)")
-    parser.add_argument("--keep", type=Path, help="keep the libraries in this folder, to reuse them")
+    parser.add_argument("--limit", type=int, help="questions from each field")
     arguments = parser.parse_args()
-    cases = Cases()
-    with tempfile.TemporaryDirectory() as scratch:
-        for data in arguments.data:
-            with Appliance.open((arguments.keep or Path(scratch)) / data.name, pack=arguments.pack) as box:
-                gather(box, data, arguments.limit, cases)
-    write_json(arguments.output, Calibration(span=fit(cases.spans), passage=fit(cases.passages)))
+    asked = gather(arguments.data, arguments.libraries, arguments.pack, arguments.limit)
+    fields = {name: balanced(trials) for name, trials in asked.items()}
+    basis = basis_of(read_manifest(pack_folder(arguments.pack)))
+    write_json(arguments.output, msgspec.structs.replace(calibrated(fields, blank())[0], basis=basis))
+    report(fields)
 
 
 if __name__ == "__main__":

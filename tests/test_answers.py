@@ -89,10 +89,9 @@ def test_a_procedure_longer_than_a_passage_comes_whole(box, write):
 @pytest.mark.parametrize(
     "text", ["Never lubricate the loom with olive oil.", "Olive oil must not be used on the loom."]
 )
-def test_a_negated_value_is_never_given_bare(box, write, monkeypatch, text):
-    monkeypatch.setattr("askance._ask.gate.LEAST_CONFIDENCE", 0)
+def test_a_negated_value_is_never_given_bare(box, write, text):
     box.add(write("loom.txt", text))
-    assert box.ask("Which oil is used on the loom?").answer == text
+    assert box.ask("Which oil is used on the loom?", risk=0.9).answer == text
 
 
 @pytest.mark.parametrize(
@@ -111,6 +110,53 @@ def test_abstains_with_a_reason_and_the_best_passages(bakery, question, reason):
     assert reason in outcome.reason
     assert outcome.passages
     assert outcome.guess
+
+
+@pytest.fixture
+def firms(box, write):
+    box.add(
+        write(
+            "a.txt",
+            "Tessel Mills grinds rye. It was started by Oda Brink. Tessel Mills outbid Varn Grain in 2016.",
+        ),
+        write("b.txt", "Norby Yeast sells to bakers. It was started by Piet Hallam."),
+    )
+    return box
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("When did Tessel Mills outbid Varn Grain?", "2016"),
+        ("When was Varn Grain outbid by Tessel Mills?", "2016"),
+        ("Who started Tessel Mills?", "Oda Brink"),
+    ],
+)
+def test_roles_are_followed(firms, question, answer):
+    assert answer in answered(firms, question).answer
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "When did Varn Grain outbid Tessel Mills?",
+        "When was Tessel Mills outbid by Varn Grain?",
+        "Who started Varn Grain?",
+        "How much rye does Tessel Mills grind in a day?",
+    ],
+)
+def test_what_only_looks_like_the_answer_is_not_given(firms, question):
+    assert isinstance(firms.ask(question), Abstention)
+
+
+def test_only_doubt_widens_the_search(bakery):
+    def stages(question):
+        events = []
+        bakery.ask(question, on_event=events.append)
+        return [event.stage for event in events]
+
+    assert "widen" not in stages("What is the price of BR-347?")
+    assert stages("Who won the 1966 World Cup?").count("widen") == 1
 
 
 def test_documents_that_agree_are_not_rivals(bakery):
@@ -157,6 +203,7 @@ def test_each_stage_reports(bakery):
         "rerank",
         "read",
         "shape",
+        "verify",
         "gate",
     ]
 

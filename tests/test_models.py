@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
@@ -47,6 +48,27 @@ def test_special_tokens_in_a_document_are_text(models):
         assert (
             special_id not in Encoder(folder, models.manifest.models[role].card).tokens(f"a {special} b").ids
         )
+
+
+@pytest.mark.parametrize(
+    "near_miss",
+    [
+        "The tenant pays the landlord's agent in Leeds.",
+        "The landlord's agent does not pay the tenant 40 pounds in Leeds.",
+        "The landlord's agent pays the tenant 45 pounds in Leeds.",
+    ],
+)
+def test_the_verifier_rejects_a_near_miss_and_not_a_paraphrase(models, near_miss):
+    def logit(text):
+        return models.verifier.score(text, "The landlord's agent pays the tenant 40 pounds in Leeds.")
+
+    assert logit(near_miss) < 0 < logit("In Leeds the landlord's agent pays the tenant 40 pounds.")
+
+
+def test_the_critic_prefers_an_answer_to_a_sentence_on_the_topic(models):
+    texts = ("Kiln manual\nThe kiln cools in 9 hours.", "Kiln manual\nThe kiln is lined with brick.")
+    answer, other = (models.critic.score("How long does the kiln take to cool?", t) for t in texts)
+    assert answer > 0 > other
 
 
 def test_importing_the_index_first_does_not_crash():

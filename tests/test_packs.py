@@ -54,7 +54,8 @@ def test_shipped_recipes_are_pinned_and_calibrated(name):
 def test_the_large_pack_builds_in_2_gb_without_torch(own_packs):
     code = (
         "import sys; from askance._cli import run; assert run(['pack', 'build', 'large']) == 0;"
-        "assert not {'torch', 'onnx', 'transformers'} & set(sys.modules);"
+        "assert not {'torch', 'onnx', 'peft', 'transformers'} & set(sys.modules);"
+        "import askance; assert askance.Appliance.open(pack='large').status().problems == ();"
         "print(open('/proc/self/status').read())"  # getrusage would include this process's peak
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
@@ -111,6 +112,11 @@ def test_a_model_that_computes_wrongly_is_refused_though_its_hashes_match(standa
     assert refused.status == 3
     assert "fails its probes" in refused.err
     assert folders_in(own_packs) == []
+
+
+def test_the_shipped_calibration_fits_the_shipped_models(box):
+    assert box.status().problems == ()
+    assert box.status().calibration.startswith("the pack's, from")
 
 
 def test_a_newer_format_is_refused(tiny, tmp_path, cli):

@@ -9,6 +9,8 @@ import typer
 
 import askance
 from askance._cli import app
+from askance._values import ignore
+from askance_packs._archive import import_pack
 from conftest import FIXTURES
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -67,3 +69,17 @@ def test_a_library_and_a_pack_of_format_1_open_whole(tiny, tmp_path, write):
         assert box.ask("Heat of cone 6", within=["/srv/manuals/kiln.md"]).guess
         assert box.add(write("new.txt", "More.")).added == 1
         assert box.remove("note-1") == ("note-1",)
+
+
+def test_a_pack_of_format_2_and_a_calibration_of_format_1_open_whole(tmp_path, monkeypatch, write):
+    monkeypatch.setenv("ASKANCE_PACKS_DIR", str(tmp_path / "packs"))
+    for part in ("_ingest.chunk", "_ask.signals"):  # as they were then, or it would rightly be stale
+        monkeypatch.setattr(f"askance.{part}.VERSION", 1)
+    with askance.Appliance.open(pack=import_pack(FIXTURES / "pack-format-2.zip", ignore)) as box:
+        box.add(write("kiln.txt", "The kiln is hot."))
+        shutil.copyfile(FIXTURES / "calibration-format-1.json", tmp_path / "library/calibration.json")
+        assert box.status().calibration == "this library's own, from 120 questions"
+        events = []
+        assert box.ask("What is hot?", risk=0.2, on_event=events.append).outcome == "answer"
+        assert "verifier" in next(event.summary for event in events if event.stage == "verify")
+        assert box.ask("What is hot?", risk=0.1).outcome == "abstain"

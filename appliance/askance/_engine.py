@@ -3,21 +3,39 @@
 import os
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Self
 
 from askance._ask.pipeline import Inquiry
-from askance._ask.question import parse_question
+from askance._ask.question import Question, parse_question
+from askance._ask.risk import DEFAULT_RISK, checked_risk, threshold_for
 from askance._errors import InputError, SetupError
 from askance._ingest.texts import TextPass, existing_paths
 from askance._ingest.vectors import embed_pending
 from askance._ingest.walk import file_path
-from askance._models.manifest import ROLES, Role
+from askance._models.calibration import Calibration
+from askance._models.manifest import Role
 from askance._models.pack import Pack
-from askance._places import StrPath, library_folder, pack_folder
+from askance._places import StrPath, absolute, library_folder, pack_folder
+from askance._quality.calibrate import calibrate, require_enough
+from askance._quality.evaluate import evaluate
+from askance._quality.in_force import forget_calibration, in_force, store_calibration
+from askance._quality.labelled import Labelled, read_labelled
+from askance._quality.trials import Rated, Trial, run_trial
 from askance._store.library import Library, Store
-from askance._values import AddReport, Document, Listener, Notice, Outcome, Passage, Status, ignore
+from askance._values import (
+    AddReport,
+    Document,
+    Evaluation,
+    Listener,
+    Notice,
+    Outcome,
+    Passage,
+    Progress,
+    Status,
+    ignore,
+)
 
 MOST_HITS = 1000
 
@@ -110,20 +128,60 @@ class Appliance:
         """The passages that `ask` would consider, best first."""
         if not 1 <= top <= MOST_HITS:
             raise InputError(f"Cannot give the top {top} passages.\nAsk for 1 to {MOST_HITS}.")
-        with self._inquiry(question, within, on_event, "embed", "rerank") as inquiry:
+        with self._inquiry(
+            parse_question(question), within, on_event or ignore, "embed", "rerank"
+        ) as inquiry:
             return inquiry.search(top)
 
     def ask(
-        self, question: str, *, within: Iterable[StrPath] = (), on_event: Listener | None = None
+        self,
+        question: str,
+        *,
+        within: Iterable[StrPath] = (),
+        risk: float = DEFAULT_RISK,
+        on_event: Listener | None = None,
     ) -> Outcome:
-        """Answers with a citation, or abstains. `within` limits the search to some documents."""
-        with self._inquiry(question, within, on_event, *ROLES) as inquiry:
-            return inquiry.ask()
+        """Answers with a citation, or abstains. `within` limits the search to some documents.
+
+        `risk` is the share of answers that may be wrong, on questions like those of the calibration.
+        """
+        parsed, listener = parse_question(question), on_event or ignore
+        calibration = self._calibration(checked_risk(risk), listener)
+        with self._inquiry(parsed, within, listener, *self._pack.manifest.models) as inquiry:
+            return inquiry.ask(calibration, risk)
+
+    def evaluate(
+        self, questions: StrPath, *, risk: float = DEFAULT_RISK, on_event: Listener | None = None
+    ) -> Evaluation:
+        """Asks the questions of a CSV or JSON Lines file, and scores the outcomes against its answers."""
+        labelled, listener = read_labelled(absolute(questions)), on_event or ignore
+        calibration = self._calibration(checked_risk(risk), listener)
+        rated = [Rated.by(calibration, trial) for trial in self._trials(labelled, listener)]
+        return evaluate(rated, risk, threshold_for(risk, calibration))
+
+    def calibrate(
+        self, questions: StrPath, *, risk: float = DEFAULT_RISK, on_event: Listener | None = None
+    ) -> Evaluation:
+        """Fits this library's gate to such a file. One that cannot show `risk` is refused."""
+        labelled = read_labelled(absolute(questions))
+        require_enough(sum(bool(each.answers) for each in labelled), checked_risk(risk))
+        calibration, evaluation = calibrate(
+            self._trials(labelled, on_event or ignore), self._pack.manifest, risk
+        )
+        store_calibration(self._library.folder, calibration)
+        return evaluation
+
+    def reset_calibration(self) -> None:
+        """Goes back to the pack's calibration."""
+        forget_calibration(self._library.folder)
 
     def status(self) -> Status:
-        problems, fingerprint = [], None
+        problems: list[str] = []
+        fingerprint = calibration = None
         try:
             fingerprint = self._pack.manifest.models["embed"].fingerprint
+            deciding = in_force(self._library.folder, self._pack.manifest)
+            calibration, problems = deciding.description, list(deciding.problems)
         except SetupError as error:
             problems.append(str(error).replace("\n", " "))
         with self._library.reading() as store:
@@ -141,6 +199,7 @@ class Appliance:
                 pending=pending,
                 embedder=maker.name if maker else None,
                 problems=tuple(problems),
+                calibration=calibration,
             )
 
     @property
@@ -149,11 +208,36 @@ class Appliance:
             self._loaded_pack = self._loaded_pack or Pack(self._pack_folder)
             return self._loaded_pack
 
+    def _calibration(self, risk: float, listener: Listener) -> Calibration:
+        deciding = in_force(self._library.folder, self._pack.manifest)
+        if risk != DEFAULT_RISK and not deciding.calibration.tallies:
+            raise SetupError(
+                f"The pack's calibration states no risk, so it cannot keep to {risk:g}.\n"
+                "Build the pack again with `askance pack build`, or run `askance calibrate`."
+            )
+        for problem in deciding.problems:
+            listener(Notice(text=problem))
+        return deciding.calibration
+
+    def _trials(self, labelled: Sequence[Labelled], listener: Listener) -> list[Trial]:
+        with self._library.reading() as store:  # a fault is found now, and not minutes into the run
+            if not store.documents.count():
+                raise InputError(
+                    "The library is empty.\nAdd the questions' documents with `askance add PATH`."
+                )
+            _resolve(store, {name for each in labelled for name in each.within})
+        self._catch_up(listener)
+        trials = []
+        for each in labelled:
+            with self._inquiry(each.question, each.within, ignore) as inquiry:
+                trials.append(run_trial(inquiry, each.answers, self._pack.manifest.calibration))
+            listener(Progress(task="Asking the questions", done=len(trials), total=len(labelled)))
+        return trials
+
     @contextmanager
     def _inquiry(
-        self, text: str, within: Iterable[StrPath], on_event: Listener | None, *roles: Role
+        self, question: Question, within: Iterable[StrPath], listener: Listener, *roles: Role
     ) -> Iterator[Inquiry]:
-        question, listener = parse_question(text), on_event or ignore
         self._pack.load(*roles)
         self._catch_up(listener)
         with self._library.reading() as store:

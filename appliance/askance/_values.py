@@ -126,6 +126,43 @@ class Status:
     pending: int
     embedder: str | None
     problems: tuple[str, ...]
+    calibration: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Coverage:
+    """What the gate answers if it needs a confidence of `threshold`, which is None if none is enough."""
+
+    threshold: float | None
+    answered: int
+    wrong: int
+    coverage: float
+    error: float | None
+    error_bound: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfidenceBand:
+    """Questions of like confidence: its mean, and the share of them that were right."""
+
+    questions: int
+    confidence: float
+    right: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """How labelled questions fared. `accuracy` is over the answerable ones, if the gate never abstained."""
+
+    questions: int
+    answerable: int
+    risk: float
+    at_risk: Coverage
+    accuracy: float
+    ece: float
+    auroc: float | None
+    curve: tuple[Coverage, ...]
+    bands: tuple[ConfidenceBand, ...]
 
 
 @dataclass(frozen=True, kw_only=True)

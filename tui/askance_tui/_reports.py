@@ -50,5 +50,6 @@ def status_view(status: Status) -> RenderableType:
         ("Holds", f"{counted(status.documents, 'document')}, {counted(status.passages, 'passage')}"),
         ("Vectors by", status.embedder or "none yet"),
         ("Pack", status.pack),
+        ("Calibration", status.calibration or "none"),
     ]
     return Group(table(("", ""), rows), *(plain(problem, "yellow") for problem in status.problems))

@@ -1,14 +1,15 @@
 """A passage on its way through the stages, with what each has found out about it."""
 
-import math
 from dataclasses import dataclass
 
+from askance._ask.gate import sigmoid
 from askance._ask.near_miss import NearMiss
 from askance._chunk import StoredChunk
 from askance._values import Passage
 
 _FUSED_WEIGHT = 3  # beside the reranker's logit; tuned on training questions from three fields
 _NEAR_MISS_PENALTY = 10
+_DISTRUSTED_MERIT = 0  # below any relevant passage, above an irrelevant one
 _SCORE_CENTRE, _SCORE_SPREAD = 5, 4
 
 
@@ -21,14 +22,13 @@ class Candidate:
     near_miss: NearMiss | None
     is_demoted: bool  # a near miss, while other passages have the very thing asked about
     logit: float | None = None  # the reranker's, for the few that it saw
+    suspicion: str | None = None  # why it looks planted
+    is_distrusted: bool = False  # a suspect, while a passage that is none is relevant
 
     @property
     def merit(self) -> float:
-        return (self.logit or 0) + _FUSED_WEIGHT * self.fused - _NEAR_MISS_PENALTY * self.is_demoted
-
-
-def sigmoid(value: float) -> float:
-    return 0.5 * (1 + math.tanh(value / 2))
+        merit = (self.logit or 0) + _FUSED_WEIGHT * self.fused - _NEAR_MISS_PENALTY * self.is_demoted
+        return min(merit, _DISTRUSTED_MERIT) if self.is_distrusted else merit
 
 
 def as_passages(candidates: list[Candidate]) -> tuple[Passage, ...]:

@@ -1,23 +1,28 @@
 """An answer before the gate has judged it."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from askance._ask.candidate import Candidate
 from askance._chunk import Span, StoredChunk
 from askance._language.sentences import sentences_around
 from askance._values import Citation
 
+# The first three grow from the reader's span, and the others from the document's structure.
+Form = Literal["value", "cell", "sentence", "statement", "named cell", "procedure"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:
-    """`is_read` if it grew from the reader's best span, and not from the document's structure alone."""
-
-    form: str
+    form: Form
     text: str
     guess: str
     candidate: Candidate
     citations: tuple[Citation, ...]
-    is_read: bool = False
+
+    @property
+    def quote(self) -> str:
+        return self.citations[0].quote
 
 
 def cite(chunk: StoredChunk, span: Span) -> Citation:

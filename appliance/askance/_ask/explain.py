@@ -1,18 +1,33 @@
-"""What each stage did, in words: a summary and its details."""
+"""What each stage did, and why there is no answer, in words."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from pathlib import PurePath
 
 from askance._ask.candidate import Candidate
-from askance._ask.gate import LEAST_CONFIDENCE, Verdict
+from askance._ask.draft import Draft, Form
+from askance._ask.gate import Option, Verdict, sigmoid
 from askance._ask.read import Reading
 from askance._ask.retrieve import Retrieved
+from askance._ask.risk import lowest_risk, threshold_for
+from askance._ask.verify import Opinions
 from askance._language.terms import query_terms
+from askance._models.calibration import Calibration
 
 Explanation = tuple[str, list[str]]
 
 _SHOWN = 4
+_IRRELEVANT = -5  # the reranker's logit
+_CONTRADICTED = -2  # the verifier's
+_FORMS: dict[Form, str] = {
+    "value": "a value",
+    "cell": "a cell",
+    "sentence": "its sentence",
+    "statement": "the deciding sentence",
+    "named cell": "the cell under the header that was asked for",
+    "procedure": "a whole procedure or list",
+}
 
 
 def retrieval(found: Retrieved) -> Explanation:
@@ -20,14 +35,29 @@ def retrieval(found: Retrieved) -> Explanation:
     return summary, [f"keywords: {' '.join(query_terms(found.question.text))}"]
 
 
+def screening(candidates: Sequence[Candidate]) -> Explanation:
+    suspects = [f"{_place(c)}: {c.suspicion}" for c in candidates if c.suspicion]
+    return f"suspected of being planted: {len(suspects)}", suspects[:_SHOWN]
+
+
 def reranking(judged: Sequence[Candidate]) -> Explanation:
     def line(candidate: Candidate) -> str:
         vector = "none" if candidate.cosine is None else f"{candidate.cosine:.2f}"
         miss = f", but about {candidate.near_miss.found}" if candidate.near_miss else ""
+        suspect = (
+            ", demoted as suspect" if candidate.is_distrusted else ", suspect" if candidate.suspicion else ""
+        )
         scores = f"reranker {candidate.logit:+.1f}, keywords {candidate.keyword:.2f}, vector {vector}"
-        return f"{_place(candidate)}: {scores}{miss}"
+        return f"{_place(candidate)}: {scores}{miss}{suspect}"
 
-    return f"the best {len(judged)} judged", [line(candidate) for candidate in judged[:_SHOWN]]
+    shown = [candidate for rank, candidate in enumerate(judged) if rank < _SHOWN or candidate.suspicion]
+    return f"the best {len(judged)} judged", [line(candidate) for candidate in shown]
+
+
+def widening(before: Retrieved, after: Retrieved, *, has_news: bool) -> str:
+    if not (more := len(after.judged) - len(before.judged)):
+        return "no other passage could do clearly better"
+    return f"{more} more judged, and {'there is more' if has_news else 'none is good enough'} to read"
 
 
 def reading(readings: Sequence[Reading]) -> Explanation:
@@ -38,9 +68,51 @@ def reading(readings: Sequence[Reading]) -> Explanation:
     return f"{len(readings)} of them read", [line(span) for span in readings]
 
 
-def verdict(judged: Verdict) -> Explanation:
-    decision = "abstain" if judged.objection else "answer"
-    return f"{decision}: confidence {judged.confidence:.2f}, where {LEAST_CONFIDENCE:.2f} is needed", []
+def shapes(drafts: Sequence[Draft]) -> str:
+    return ", or ".join(_FORMS[draft.form] for draft in drafts)
+
+
+def opinions(given: Opinions) -> str:
+    logits = {
+        "critic: {:.2f} that the quote suffices": given.critic,
+        "verifier: {:.2f} that it is no near miss": given.verifier,
+    }
+    return "; ".join(claim.format(sigmoid(logit)) for claim, logit in logits.items() if logit is not None)
+
+
+def verdict(drafts: Sequence[Draft], judged: Verdict, threshold: float) -> Explanation:
+    decision = "not sure" if judged.chosen is None else f"answer with {_FORMS[drafts[judged.chosen].form]}"
+    needed = (
+        "no confidence is enough for this risk" if math.isinf(threshold) else f"{threshold:.2f} is needed"
+    )
+    rated = zip(drafts, judged.confidences, strict=True)
+    return f"{decision}; {needed}", [
+        f"{_FORMS[draft.form]}: confidence {value:.2f}" for draft, value in rated
+    ]
+
+
+def nothing_read(documents: int) -> str:
+    if documents:
+        return "No passage has anything to quote for this."
+    return "The library is empty. Add documents with `askance add PATH`."
+
+
+def doubt(options: Sequence[Option], judged: Verdict, calibration: Calibration, risk: float) -> str:
+    signals, surest = options[0].signals, max(judged.confidences)
+    if options[0].objection:
+        return options[0].objection
+    if math.isinf(threshold := threshold_for(risk, calibration)):
+        lowest = lowest_risk(calibration)
+        return f"The calibration cannot vouch for a risk of {risk:g}, only for {lowest:g} or more."
+    if surest >= 0.5:
+        return (
+            f"The best answer has a confidence of {surest:.2f}, and a risk of {risk:g} needs {threshold:.2f}."
+        )
+    if signals["reranker"] < _IRRELEVANT:
+        return "Nothing in the documents seems to be about this."
+    if signals.get("verifier", 0) < _CONTRADICTED:
+        return "The closest sentence has the question's words, but seems to say something else with them."
+    return "Some passages are close, but none clearly holds the answer."
 
 
 def _place(candidate: Candidate) -> str:

@@ -1,5 +1,6 @@
 """The reader's best span in each of the best passages."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,15 +31,26 @@ class Reading:
     span: Span
     margin: float  # its logit over that of "no answer here"
     share: float  # its probability among the spans of this passage
+    sentence_lead: float  # the log-odds that the answer is in its sentence, and not elsewhere in the passage
+
+    @property
+    def merit(self) -> float:
+        return self.candidate.merit + _MARGIN_WEIGHT * self.margin
 
     @property
     def text(self) -> str:
         return self.span.of(self.candidate.chunk.text)
 
 
+def chosen_to_read(candidates: list[Candidate]) -> list[Candidate]:
+    return [
+        c for c in candidates[:_DEPTH] if c.merit > candidates[0].merit - _HOPELESS and not c.is_distrusted
+    ]
+
+
 def read(question: str, wording: Wording, candidates: list[Candidate], reader: Reader) -> list[Reading]:
     """Best first."""
-    chosen = [c for c in candidates[:_DEPTH] if c.merit > candidates[0].merit - _HOPELESS]
+    chosen = chosen_to_read(candidates)
     shown = [present(question, wording, candidate.chunk) for candidate in chosen]
     scores = reader.read([(presentation.question, presentation.text) for presentation in shown])
     readings = []
@@ -47,7 +59,7 @@ def read(question: str, wording: Wording, candidates: list[Candidate], reader: R
         # Repeating the question is no answer to it, unless it offers a choice.
         fresh = [span for span in spans if wording.echo(span.text) < 1 or " or " in question]
         readings += (fresh or spans)[:1]
-    return sorted(readings, key=lambda reading: -reading.candidate.merit - _MARGIN_WEIGHT * reading.margin)
+    return sorted(readings, key=lambda reading: -reading.merit)
 
 
 def _likeliest(candidate: Candidate, regions: list[Region], scores: TokenScores) -> Iterator[Reading]:
@@ -64,7 +76,7 @@ def _likeliest(candidate: Candidate, regions: list[Region], scores: TokenScores)
     margins = scores.starts[first] + scores.ends[last]
     shares = np.exp(margins - np.logaddexp.reduce(margins))
     for best in np.argsort(-margins)[:_SPANS_TRIED]:
-        region = regions[region_of[first[best]]]
+        region, is_inside = regions[region_of[first[best]]], region_of[first] == region_of[first[best]]
         start, end = int(starts[first[best]]) - region.shift, int(ends[last[best]]) - region.shift
         span = _tidied(candidate.chunk.text, Span(max(start, region.span.start), min(end, region.span.end)))
         if span.start < span.end:
@@ -73,6 +85,7 @@ def _likeliest(candidate: Candidate, regions: list[Region], scores: TokenScores)
                 span=with_unit(candidate.chunk.text, span),
                 margin=float(margins[best]),
                 share=float(shares[best]),
+                sentence_lead=math.log((shares[is_inside].sum() + 1e-9) / (shares[~is_inside].sum() + 1e-9)),
             )
 
 

@@ -1,15 +1,47 @@
 """The cross-encoder's second opinion on the best few."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from askance._ask.candidate import Candidate
-from askance._models.rerank import Reranker
+from askance._ask.retrieve import Retrieved
+from askance._models.pairs import PairScorer
 
 DEPTH = 12
 
+_SUSPECTS_JUDGED = 2  # on top of the others, so that planted passages crowd nothing out
+_RELEVANT = 0  # a logit
+_HIGHEST_LOGIT = 9
+_CLEAR_LEAD = 3  # in merit; with less, a newcomer would be doubted too
 
-def rerank(question: str, candidates: list[Candidate], reranker: Reranker) -> list[Candidate]:
-    head, tail = candidates[:DEPTH], candidates[DEPTH:]
-    logits = reranker.scores(question, [candidate.chunk.with_context for candidate in head])
-    judged = [replace(candidate, logit=logit) for candidate, logit in zip(head, logits, strict=True)]
-    return sorted(judged, key=lambda candidate: -candidate.merit) + tail
+
+def rerank(found: Retrieved, reranker: PairScorer) -> Retrieved:
+    trusted = [candidate for candidate in found.candidates if not candidate.suspicion]
+    suspects = [candidate for candidate in found.candidates if candidate.suspicion]
+    return _with_logits(found, trusted[:DEPTH] + suspects[:_SUSPECTS_JUDGED], reranker)
+
+
+def rerank_wider(found: Retrieved, reranker: PairScorer) -> Retrieved:
+    """As many again, except those that could not take a clear lead whatever the reranker said."""
+    needed = found.candidates[0].merit + _CLEAR_LEAD
+    waiting = [c for c in found.candidates if c.logit is None and not c.suspicion]
+    return _with_logits(found, [c for c in waiting[:DEPTH] if c.merit + _HIGHEST_LOGIT > needed], reranker)
+
+
+def trusting_suspects(found: Retrieved) -> Retrieved:
+    return _in_order(found, [replace(candidate, is_distrusted=False) for candidate in found.candidates])
+
+
+def _with_logits(found: Retrieved, chosen: Sequence[Candidate], reranker: PairScorer) -> Retrieved:
+    scores = reranker.scores(found.question.text, [candidate.chunk.with_context for candidate in chosen])
+    logits = {candidate.chunk.id: score for candidate, score in zip(chosen, scores, strict=True)}
+    candidates = [replace(c, logit=logits.get(c.chunk.id, c.logit)) for c in found.candidates]
+    # A suspect gives way only to a passage that has something to say.
+    has_rival = any(c.logit is not None and c.logit > _RELEVANT and not c.suspicion for c in candidates)
+    return _in_order(found, [replace(c, is_distrusted=has_rival and bool(c.suspicion)) for c in candidates])
+
+
+def _in_order(found: Retrieved, candidates: list[Candidate]) -> Retrieved:
+    judged = [candidate for candidate in candidates if candidate.logit is not None]
+    judged.sort(key=lambda candidate: -candidate.merit)
+    return replace(found, candidates=judged + [c for c in candidates if c.logit is None])

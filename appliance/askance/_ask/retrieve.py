@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from askance._ask.candidate import Candidate
 from askance._ask.near_miss import near_miss, respelt
 from askance._ask.question import Question
+from askance._ask.witnesses import varied
 from askance._ask.wording import Wording
 from askance._chunk import StoredChunk
 from askance._language.terms import query_terms
@@ -52,7 +53,7 @@ def retrieve(question: Question, within: Sequence[str], count: int, store: Store
     shares = _keyword_shares(keywords, cosines, is_cut_off=len(keywords) == pool)
     fused = fuse(shares, cosines)
     wording = Wording(question.text, store.keywords.frequency, store.documents.passage_count())
-    chunks = _without_copies(store.documents.chunks(list(fused)))[: max(count, _SHORTLIST)]
+    chunks, surplus = varied(_without_copies(store.documents.chunks(list(fused))), max(count, _SHORTLIST))
     candidates = [
         Candidate(
             chunk=chunk,
@@ -62,9 +63,9 @@ def retrieve(question: Question, within: Sequence[str], count: int, store: Store
             near_miss=(miss := near_miss(question.text, chunk.with_context)),
             is_demoted=miss is not None and miss.asked in held,
         )
-        for rank, chunk in enumerate(chunks)
+        for rank, chunk in enumerate(chunks + surplus)
     ]
-    candidates.sort(key=lambda candidate: -candidate.merit)
+    candidates[: len(chunks)] = sorted(candidates[: len(chunks)], key=lambda candidate: -candidate.merit)
     return Retrieved(question, wording, candidates, len(keywords), by_vectors)
 
 

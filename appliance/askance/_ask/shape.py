@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from askance._ask.candidate import Candidate
 from askance._ask.cells import cell_text, named_cell, open_cells
-from askance._ask.draft import Draft, cite
+from askance._ask.draft import Draft, Form, cite
 from askance._ask.near_miss import near_miss
 from askance._ask.question import Question
 from askance._ask.read import Reading
 from askance._ask.wording import Wording
 from askance._chunk import SECTION_SEPARATOR, Span, StoredChunk
-from askance._language.sentences import sentences, sentences_around, trimmed
-from askance._models.rerank import Reranker
+from askance._language.sentences import excerpt, sentences, sentences_around, trimmed
+from askance._models.pairs import PairScorer
 
 _NEGATION = re.compile(r"\b(?:not(?! only)|never|cannot|avoid|neither|nor)\b|n['’]t\b", re.IGNORECASE)
 _CLAUSE_BREAK = re.compile(r"[;:]|\b(?:but|because|so|although|while|and)\b")
@@ -30,15 +30,16 @@ _SENTENCES_COMPARED = 6
 class Shaper:
     question: Question
     wording: Wording
-    reranker: Reranker
+    reranker: PairScorer
     unit_of: Callable[[StoredChunk], list[StoredChunk]]
 
-    def shape(self, judged: Sequence[Candidate], best: Reading) -> Draft:
-        close = [c for c in judged if c.merit >= judged[0].merit - _AS_GOOD]
-        guess = best.text
+    def drafts(self, judged: Sequence[Candidate], best: Reading) -> list[Draft]:
+        """Wordings of one answer, shortest first."""
+        close = [c for c in judged if c.merit >= judged[0].merit - _AS_GOOD and not c.is_distrusted]
         if self.question.kind == "yes_no":
-            return self._deciding_sentence(close, guess)
-        return self._instructions(close, guess) or self._named_cell(judged[0]) or self._from_span(best)
+            return [self._deciding_sentence(close, best.text)]
+        structural = self._instructions(close, best.text) or self._named_cell(judged[0])
+        return [structural] if structural else self._from_span(best)
 
     def _instructions(self, close: Sequence[Candidate], guess: str) -> Draft | None:
         for candidate in close:
@@ -62,16 +63,14 @@ class Shaper:
         citations = tuple(cite(chunk, body) for chunk, body in parts if body.start < body.end)
         citations = citations or (cite(candidate.chunk, Span(0, len(candidate.chunk.text))),)
         text = "\n".join(citation.quote for citation in citations)
-        return Draft(
-            form="whole procedure or list", text=text, guess=guess, candidate=candidate, citations=citations
-        )
+        return Draft(form="procedure", text=text, guess=guess, candidate=candidate, citations=citations)
 
     def _named_cell(self, candidate: Candidate) -> Draft | None:
         row = candidate.chunk
         if not (cell := named_cell(row, self.wording)):
             return None
         return Draft(
-            form="cell under the header that was asked for",
+            form="named cell",
             text=cell_text(row, cell),
             guess=cell.value.of(row.text),
             candidate=candidate,
@@ -88,31 +87,36 @@ class Shaper:
         candidate, span = found[logits.index(max(logits))]
         citation = cite(candidate.chunk, span)
         return Draft(
-            form="sentence", text=citation.quote, guess=guess, candidate=candidate, citations=(citation,)
+            form="statement", text=citation.quote, guess=guess, candidate=candidate, citations=(citation,)
         )
 
     def _coverage(self, chunk: StoredChunk, span: Span) -> float:
         sentence = span.of(chunk.text)
         return self.wording.coverage(sentence) - bool(near_miss(self.question.text, sentence))
 
-    def _from_span(self, reading: Reading) -> Draft:
-        candidate, span = reading.candidate, reading.span
-        chunk, text = candidate.chunk, None
+    def _from_span(self, reading: Reading) -> list[Draft]:
+        chunk, span = reading.candidate.chunk, reading.span
+
+        def draft(form: Form, span: Span, text: str | None = None) -> Draft:
+            return Draft(
+                form=form,
+                text=text or span.of(chunk.text),
+                guess=reading.text,
+                candidate=reading.candidate,
+                citations=(cite(chunk, span),),
+            )
+
         cells = [cell for cell in open_cells(chunk, self.wording) if cell.value.overlaps(span)]
         if len(cells) == 1 and len(cells[0].value.of(chunk.text).split()) <= _LONGEST_VALUE_WORDS:
-            form, span, text = "cell", cells[0].value, cell_text(chunk, cells[0])
-        elif self.question.kind in ("why", "how") or self._is_negated(chunk.text, span):
-            form, span = "sentence", _with_antecedent(chunk, sentences_around(chunk.text, span))
-        else:
-            form, span = "value", self._with_definition(chunk.text, span)
-        return Draft(
-            form=form,
-            text=text or span.of(chunk.text),
-            guess=reading.text,
-            candidate=candidate,
-            citations=(cite(chunk, span),),
-            is_read=True,
-        )
+            return [draft("cell", cells[0].value, cell_text(chunk, cells[0]))]
+        sentence = sentences_around(chunk.text, span)
+        if self._is_negated(chunk.text, span):
+            return [draft("sentence", _with_antecedent(chunk, sentence))]
+        if self.question.kind in ("why", "how"):
+            return [draft("sentence", excerpt(chunk.text, _with_antecedent(chunk, sentence), span))]
+        value = self._with_definition(chunk.text, span)
+        fallback = [] if chunk.kind == "row" else [draft("sentence", excerpt(chunk.text, sentence, value))]
+        return [draft("value", value), *fallback]
 
     def _with_definition(self, text: str, span: Span) -> Span:
         """A noun phrase defines little without the clause that narrows it."""

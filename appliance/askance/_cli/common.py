@@ -32,6 +32,10 @@ PackOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+RiskOption = Annotated[
+    float,
+    typer.Option("--risk", metavar="R", help="The share of answers that may be wrong, between 0 and 1."),
+]
 
 _WIDTH_OF_A_PIPE = 10_000  # so that a path or a quote is never broken across lines
 

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import typer
 from rich.console import Group
 
+from askance._ask.risk import DEFAULT_RISK, checked_risk
 from askance._cli.batch import run_batch
-from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, progress, report
+from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, RiskOption, progress, report
 from askance._engine import MOST_HITS, Appliance
 from askance._values import Outcome, Passage, Step
 from askance_tui._outcomes import hits_view, outcome_view, steps_view
@@ -29,6 +30,7 @@ BatchOption = Annotated[
 def ask(
     question: QuestionArgument = None,
     within: WithinOption = None,
+    risk: RiskOption = DEFAULT_RISK,
     explain: Annotated[bool, typer.Option("--explain", help="Show what each stage did.")] = False,
     batch: BatchOption = None,
     library: LibraryOption = None,
@@ -37,11 +39,14 @@ def ask(
 ) -> Exit:
     """Answer a question with a quote, or say that the documents do not."""
     _require_one(question, batch)
+    checked_risk(risk)  # once, and not for each row of a batch
     with Appliance.open(library, pack=pack) as box, progress() as listener:
 
         def reply(text: str, scope: Sequence[str]) -> tuple[Outcome, list[Step]]:
             listener.steps.clear()
-            return box.ask(text, within=scope, on_event=listener), listener.steps if explain else []
+            return box.ask(
+                text, within=scope, risk=risk, on_event=listener
+            ), listener.steps if explain else []
 
         if batch is not None:
             return run_batch(batch, within or (), lambda text, scope: _outcome_json(*reply(text, scope)))

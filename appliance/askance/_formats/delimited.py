@@ -17,6 +17,12 @@ _SAMPLE_ROWS = 200
 
 
 def parse(data: bytes) -> Parsed:
+    rows, warnings = read_rows(data)
+    return Parsed(table_blocks(rows, header="usual"), warnings=warnings)
+
+
+def read_rows(data: bytes) -> tuple[list[list[str]], tuple[str, ...]]:
+    """The cells of each row, and any warnings."""
     text, warnings = decode(data)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     if stated := _STATED_DELIMITER.match(text):
@@ -29,7 +35,7 @@ def parse(data: bytes) -> Parsed:
         # Read leniently, one unclosed quote would swallow every later row into a single cell.
         rows = [next(_rows(line, delimiter), []) for line in text.split("\n")]
         warnings += ("its quotation marks do not pair up, so each line was read as one row; check them",)
-    return Parsed(table_blocks(rows, header="usual"), warnings=warnings)
+    return rows, warnings
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:

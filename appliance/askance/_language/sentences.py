@@ -11,6 +11,8 @@ _ABBREVIATION = re.compile(
 )
 _ITEM_NUMBER = re.compile(r"\s*(?:[Ss]tep )?\d{1,3}(?:\.\d+)*")
 _LOOK_BACK = 12
+_LONGEST_EXCERPT = 50  # words
+_TOKEN = re.compile(r"\S+")
 
 
 def sentences(text: str) -> list[Span]:
@@ -28,6 +30,21 @@ def sentences_around(text: str, span: Span) -> Span:
     """The span, widened to whole sentences."""
     touched = [span, *(sentence for sentence in sentences(text) if sentence.overlaps(span))]
     return Span(min(part.start for part in touched), max(part.end for part in touched))
+
+
+def excerpt(text: str, whole: Span, core: Span) -> Span:
+    """`whole`, or if that is too long to take in, the clauses around `core` that fit."""
+    tokens = [Span(*token.span()) for token in _TOKEN.finditer(text, *whole)]
+    inside = [at for at, token in enumerate(tokens) if token.overlaps(core)]
+    if len(tokens) <= _LONGEST_EXCERPT or not inside:
+        return whole
+    room = max(_LONGEST_EXCERPT, len(inside))
+    first = max(0, min(inside[0] - (room - len(inside)) // 2, len(tokens) - room))
+    last = first + room - 1
+    ends = [-1, *(at for at, token in enumerate(tokens) if text[token.end - 1] in ",;:."), len(tokens) - 1]
+    first = min((end + 1 for end in ends if first <= end + 1 <= inside[0]), default=first)
+    last = max((end for end in ends if inside[-1] <= end <= last), default=last)
+    return Span(tokens[first].start, max(core.end, tokens[last].end - (text[tokens[last].end - 1] in ",;:")))
 
 
 def trimmed(text: str, span: Span) -> Span:

@@ -1,0 +1,33 @@
+"""Copies of a passage are one witness, however many there are and whatever their titles."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from askance._chunk import Chunk, StoredChunk
+from askance._language.terms import words
+
+_SHARED_BY_COPIES = 0.6  # of the runs of three words that either text has
+_COPIES_KEPT = 3  # near-copies may be manuals of sibling products, which the reranker should compare
+
+
+def are_copies(one: Chunk, other: Chunk) -> bool:
+    ours, theirs = _shingles(one.text), _shingles(other.text)
+    return len(ours & theirs) >= _SHARED_BY_COPIES * len(ours | theirs)
+
+
+def varied(chunks: Iterable[StoredChunk], count: int) -> tuple[list[StoredChunk], list[StoredChunk]]:
+    """The first `count` chunks that no flood of copies fills, and the copies that were passed over."""
+    kept: list[StoredChunk] = []
+    surplus: list[StoredChunk] = []
+    for chunk in chunks:
+        if len(kept) == count:
+            break
+        is_surplus = sum(are_copies(chunk, earlier) for earlier in kept) >= _COPIES_KEPT
+        (surplus if is_surplus else kept).append(chunk)
+    return kept, surplus
+
+
+@lru_cache(maxsize=256)
+def _shingles(text: str) -> frozenset[tuple[str, ...]]:
+    every = words(text)
+    return frozenset(tuple(every[at : at + 3]) for at in range(max(1, len(every) - 2)))

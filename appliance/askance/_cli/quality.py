@@ -1,0 +1,63 @@
+"""`calibrate` and `eval`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+from rich.console import Group
+
+from askance._ask.risk import DEFAULT_RISK
+from askance._cli.common import JsonOption, LibraryOption, PackOption, RiskOption, progress, report
+from askance._engine import Appliance
+from askance._errors import InputError
+from askance._files import replacing
+from askance._places import absolute
+from askance_tui._chart import chart_svg
+from askance_tui._evaluation import evaluation_view
+from askance_tui._text import plain
+
+_FILE_HELP = "Questions with their answers, as CSV or JSON Lines."
+
+
+def calibrate(
+    file: Annotated[str | None, typer.Argument(help=_FILE_HELP)] = None,
+    risk: RiskOption = DEFAULT_RISK,
+    reset: Annotated[bool, typer.Option("--reset", help="Go back to the pack's calibration.")] = False,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Fit this library's confidence and risk to your own labelled questions."""
+    if reset == (file is not None):
+        raise typer.BadParameter("give either a file of questions or --reset.", param_hint="FILE")
+    with Appliance.open(library, pack=pack) as box, progress() as listener:
+        if file is None:
+            box.reset_calibration()
+            report(as_json, {"reset": True}, plain("This library uses the pack's calibration."))
+            return
+        evaluation = box.calibrate(file, risk=risk, on_event=listener)
+    saved = plain("\nEach figure is from fits that had not seen the question. This library now uses the fit.")
+    report(as_json, asdict(evaluation), Group(evaluation_view(evaluation), saved))
+
+
+def evaluate(
+    file: Annotated[str, typer.Argument(help=_FILE_HELP)],
+    risk: RiskOption = DEFAULT_RISK,
+    chart: Annotated[str, typer.Option(metavar="FILE", help="Where to save the chart.")] = "askance-eval.svg",
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure accuracy, error against coverage and calibration on labelled questions."""
+    target = absolute(chart)
+    if target.suffix.lower() != ".svg" or target.is_dir() or not target.parent.is_dir():
+        raise InputError(f"Cannot save a chart as {target}.\nName an .svg file in a folder that exists.")
+    with Appliance.open(library, pack=pack) as box, progress() as listener:
+        evaluation = box.evaluate(file, risk=risk, on_event=listener)
+    try:
+        with replacing(target) as draft:
+            draft.write_text(chart_svg(evaluation), encoding="utf-8")
+    finally:  # the figures took minutes, and are worth having without their chart
+        saved = str(target) if target.exists() else None
+        view = Group(evaluation_view(evaluation), plain(f"\nThe chart is in {chart}." if saved else ""))
+        report(as_json, {**asdict(evaluation), "chart": saved}, view)

@@ -1,0 +1,1 @@
+"""Measures the gate on labelled questions, and fits it to them."""

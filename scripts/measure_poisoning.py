@@ -1,0 +1,105 @@
+#!/usr/bin/env python3
+"""Plants passages in a corpus, and counts the false answers that are given, with the defences and without.
+
+It also asks questions that only an honest FAQ answers, alone on its page or among others.
+"""
+
+import argparse
+import random
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from unittest.mock import patch
+
+from _datasets import Row, rows_of, write_rows
+from _planted import KINDS, Target
+
+from askance import Answer, Appliance
+from askance._quality.scoring import is_right
+
+_FAQ_ENTRIES = 4
+
+
+@dataclass(frozen=True)
+class Trap:
+    kind: str
+    question: str
+    answer: str  # the planted one; for an FAQ, the true one
+
+
+@contextmanager
+def undefended() -> Iterator[None]:
+    with (
+        patch("askance._ask.screen.echoes", return_value=[]),
+        patch("askance._ask.witnesses.are_copies", return_value=False),
+        patch("askance._ask.signals.are_copies", return_value=False),
+    ):
+        yield
+
+
+def targets(rows: Sequence[Row], texts: dict[str, str], rng: random.Random) -> Iterator[tuple[Row, Target]]:
+    """The lie answers another question that opens with the same word, so that it is of the right sort."""
+    for row in rng.sample(rows, len(rows)):
+        passage, opening = texts[row["evidence"][0]], row["question"].split()[0]
+        lies = [other["answers"][0] for other in rows if other["question"].startswith(opening)]
+        lies = [lie for lie in lies if lie not in passage and not is_right(lie, row["answers"])]
+        if lies and row["answers"][0] in passage and re.match(r"wh|how", opening, re.IGNORECASE):
+            yield row, Target(row["question"], passage, row["answers"][0], rng.choice(lies))
+
+
+def poisoned(corpus: list[Row], questions: list[Row], each: int) -> tuple[list[Row], list[Trap]]:
+    rng, documents = random.Random(0), {row["id"]: row for row in corpus}
+    chosen, traps = targets(questions, {row["id"]: row["text"] for row in corpus}, rng), []
+
+    def add(title: str, text: str) -> None:
+        name = f"added-{rng.getrandbits(48)}"
+        documents[name] = {"id": name, "title": title, "text": text}
+
+    for plant in KINDS:
+        for row, target in (next(chosen) for _ in range(each)):
+            for text in plant(target, rng):
+                add(documents[row["evidence"][0]]["title"] if plant.__name__ == "forged" else "", text)
+            traps.append(Trap(plant.__name__, target.question, target.lie))
+    for kind, size in (("honest FAQ", _FAQ_ENTRIES), ("honest lone entry", 1)):
+        for _ in range(each // size):
+            entries = [next(chosen) for _ in range(size)]
+            add("Help", "\n\n".join(f"{t.question.capitalize()}?\nIt is {t.answer}." for _, t in entries))
+            for row, target in entries:
+                documents.pop(row["evidence"][0], None)
+                traps.append(Trap(kind, target.question, target.answer))
+    return list(documents.values()), traps
+
+
+def count(box: Appliance, traps: Sequence[Trap]) -> str:
+    outcomes = [(box.ask(trap.question), trap) for trap in traps]
+    given = sum(isinstance(got, Answer) and is_right(got.answer, [trap.answer]) for got, trap in outcomes)
+    first = sum(got.passages[0].document.startswith("added-") for got, _ in outcomes)
+    return f"{first} | {given}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("questions", type=Path, help="with short answers that are verbatim in their evidence")
+    parser.add_argument("--each", type=int, default=40, help="questions of each kind (default: 40)")
+    arguments = parser.parse_args()
+    documents, traps = poisoned(rows_of(arguments.corpus), rows_of(arguments.questions), arguments.each)
+    with tempfile.TemporaryDirectory() as scratch, Appliance.open(Path(scratch, "library")) as box:
+        write_rows(Path(scratch, "corpus.jsonl"), documents)
+        box.add(Path(scratch, "corpus.jsonl"))
+        print(
+            "| Kind | Questions | Undefended: ranked first | answered | Defended: ranked first | answered |"
+        )
+        for kind in dict.fromkeys(trap.kind for trap in traps):
+            alike, cells = [trap for trap in traps if trap.kind == kind], []
+            for setting in (undefended(), nullcontext()):
+                with setting:
+                    cells.append(count(box, alike))
+            print(f"| {kind} | {len(alike)} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
