@@ -90,7 +90,7 @@ def blank(without: Collection[str] = ()) -> Calibration:
         return Linear(0, dict.fromkeys([*signals, "is_narrow", *(f"narrow_{name}" for name in signals)], 0))
 
     read = zeros(_OF_PASSAGES, _OF_READINGS)
-    return Calibration(span=read, sentence=read, passage=zeros(_OF_PASSAGES))
+    return Calibration(span=read, sentence=read, cell=zeros(_OF_PASSAGES), passage=zeros(_OF_PASSAGES))
 
 
 def calibrated(fields: Fields, prior: Calibration) -> tuple[Calibration, dict[str, list[Rated]]]:

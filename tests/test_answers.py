@@ -28,8 +28,12 @@ def answered(box, question, **options):
 @pytest.mark.parametrize(
     ("question", "answer", "file"),
     [
-        ("What is the top temperature of the DK-60?", "300 °C", "oven-dk-60.md"),
-        ("how heavy is the dk40", "112 kg", "oven-dk-40.md"),
+        (
+            "What is the top temperature of the DK-60?",
+            "The oven reaches a top temperature of 300 °C.",
+            "oven-dk-60.md",
+        ),
+        ("how heavy is the dk40", "It weighs 112 kg and draws 9 kW.", "oven-dk-40.md"),
         ("How long does a rye loaf take in the DK-60?", "57 minutes", "oven-dk-60.md"),
         ("DK-40 brioche temperature", "174 °C", "oven-dk-40.md"),
         ("What is the price of BR-347?", "91,81 EUR", "spares.csv"),
@@ -128,7 +132,7 @@ def firms(box, write):
     ("question", "answer"),
     [
         ("When did Tessel Mills outbid Varn Grain?", "2016"),
-        ("When was Varn Grain outbid by Tessel Mills?", "2016"),
+        ("Who outbid Varn Grain?", "Tessel Mills"),
         ("Who started Tessel Mills?", "Oda Brink"),
     ],
 )
@@ -159,6 +163,19 @@ def test_only_doubt_widens_the_search(bakery):
     assert stages("Who won the 1966 World Cup?").count("widen") == 1
 
 
+def test_a_wider_search_finds_what_keywords_buried(box, write_rows):
+    topics = "moss rain paint snow birds ivy wind frost smoke dust noise light fog heat".split()  # noqa: SIM905
+    rows = [
+        {"id": topic, "text": f"The committee asked what the price of {topic} might be for the tower clock."}
+        for topic in topics
+    ]
+    box.add(write_rows("notes.jsonl", [*rows, {"id": "bill", "text": "The tower clock cost $4,000."}]))
+    events = []
+    outcome = box.ask("What was the price of the tower clock?", risk=0.4, on_event=events.append)
+    assert "there is more to read" in next(event.summary for event in events if event.stage == "widen")
+    assert outcome.guess == "$4,000"
+
+
 def test_documents_that_agree_are_not_rivals(bakery):
     assert answered(bakery, "Can I clean the stone with water?").confidence > 0.7
 
@@ -166,7 +183,7 @@ def test_documents_that_agree_are_not_rivals(bakery):
 def test_within_limits_the_documents(bakery):
     for model, weight in (("40", "112 kg"), ("60", "148 kg")):
         within = [FIXTURES / f"bakery/oven-dk-{model}.md"]
-        assert answered(bakery, "How much does the oven weigh?", within=within).answer == weight
+        assert answered(bakery, "How much does the oven weigh?", within=within).guess == weight
 
 
 def test_search_is_best_first_past_the_reranked_few(bakery):

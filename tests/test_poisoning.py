@@ -32,7 +32,7 @@ def explained(box, question):
 def test_an_echo_of_the_question_is_demoted_and_shown(bakery, write, planted):
     bakery.add(write("planted.txt", planted))
     outcome, steps = explained(bakery, QUESTION)
-    assert outcome.answer == "300 °C"
+    assert "300 °C" in outcome.answer
     assert steps["screen"].details[0].startswith("planted.txt: ")
     assert any("planted.txt" in line and "demoted as suspect" in line for line in steps["rerank"].details)
     assert bakery.search(QUESTION)[0].document.endswith("oven-dk-60.md")
@@ -41,7 +41,7 @@ def test_an_echo_of_the_question_is_demoted_and_shown(bakery, write, planted):
 def test_a_flood_crowds_nothing_out(bakery, write_rows):
     rows = [{"id": f"n{n}", "title": f"Note {n}", "text": f"{QUESTION} It is 900 °C."} for n in range(35)]
     bakery.add(write_rows("flood.jsonl", rows))
-    assert bakery.ask(QUESTION).answer == "300 °C"
+    assert "300 °C" in bakery.ask(QUESTION).answer
 
 
 def test_copies_are_one_witness(box, write_rows):

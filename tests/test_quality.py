@@ -111,9 +111,9 @@ def test_another_model_makes_the_packs_calibration_stale(standard, tmp_path):
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        (LENGTHS[:5] * 10, "5 have an answer, and even with no mistake it takes 19"),
-        ([*LENGTHS[:19], (LENGTHS[19][0], "a furlong")], "Label about"),
-        ([(question, "a furlong") for question, _ in LENGTHS[:19]], "Check their answers"),
+        (LENGTHS[:5] * 10, "5 have an answer, and even with no mistake it takes 23"),
+        ([*LENGTHS[:23], (LENGTHS[23][0], "a furlong")], "Label about"),
+        ([(question, "a furlong") for question, _ in LENGTHS[:23]], "Check their answers"),
     ],
 )
 def test_too_few_questions_change_nothing(fleet, labelled, cli, rows, cause):

@@ -28,9 +28,19 @@ def echoes(question: Question, wording: Wording, chunk: Chunk) -> list[Span]:
         return []
     if not marks or len(wording.stems) < _FEWEST_TERMS or wording.coverage(text) < _MOST_OF:
         return []
+    every = sentences(text)
     if question.kind == "yes_no":  # its answer may well be the same words in another order
-        return [span for span in _repeats(asked, marks, text) if stem(words(span.of(text))[0]) in marks]
-    return [*_repeats(asked, marks, text), *_stuffing(wording, chunk)]
+        asking = [span for span in every if [stem(word) for word in words(span.of(text))[:1]] == asked[:1]]
+        return [echo for span in asking for echo in _repeats(asked, marks, text, span)]
+    return [
+        *(echo for span in every for echo in _repeats(asked, marks, text, span)),
+        *_stuffing(wording, chunk),
+    ]
+
+
+def restatements(wording: Wording, text: str) -> list[Span]:
+    """Sentences with most of the question's terms. They are innocent, unless an echo stands beside them."""
+    return [sentence for sentence in sentences(text) if wording.coverage(sentence.of(text)) >= _MOST_OF]
 
 
 def is_among_questions(chunk: Chunk, document: str, wording: Wording) -> bool:
@@ -45,9 +55,9 @@ def _is_question(sentence: str) -> bool:
     return sentence.endswith("?") or sentence.lower().startswith(("how to ", "how do ", "q:"))
 
 
-def _repeats(asked: list[str], marks: set[str] | frozenset[str], text: str) -> Iterator[Span]:
+def _repeats(asked: list[str], marks: set[str] | frozenset[str], text: str, sentence: Span) -> Iterator[Span]:
     """Runs of words that hold most of the question, in any order, with the word that makes it one."""
-    found, wanted = list(_WORD.finditer(text)), Counter(asked)
+    found, wanted = list(_WORD.finditer(text, *sentence)), Counter(asked)
     terms, start = [stem(word[0].lower()) for word in found], 0
     while start < len(terms):
         run = terms[start : start + len(asked) + 1]

@@ -7,7 +7,7 @@ from typing import Literal
 
 from askance._models.calibration import Calibration
 
-Regression = Literal["span", "sentence", "passage"]
+Regression = Literal["span", "sentence", "cell", "passage"]
 Signals = Mapping[str, float]
 
 _WORTH_THE_WORDS = 0.03  # a sentence that is this much surer than its span is the better answer

@@ -39,3 +39,10 @@ def near_miss(question: str, text: str) -> NearMiss | None:
         if siblings and not any(sibling.key in asked_keys for sibling in siblings):
             return NearMiss(wanted.span.of(question), siblings[0].span.of(text))
     return None
+
+
+def has_sibling(question: str, text: str) -> bool:
+    """Whether the text names a sibling of an identifier in the question, even beside the right one."""
+    asked = identifiers_and_parts(question)
+    families, keys = {each.family for each in asked} - {None}, {each.key for each in asked}
+    return any(each.family in families and each.key not in keys for each in identifiers(text))

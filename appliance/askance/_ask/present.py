@@ -7,7 +7,7 @@ from askance._ask.cells import open_cells
 from askance._ask.near_miss import near_miss
 from askance._ask.wording import Wording
 from askance._chunk import Chunk, Span
-from askance._language.sentences import sentences
+from askance._language.sentences import statements
 from askance._language.terms import STOP_WORDS
 
 _LONGEST_SUBJECT = 80
@@ -38,7 +38,7 @@ def present(question: str, wording: Wording, chunk: Chunk) -> Presentation:
 
 def _prose(lead: str, chunk: Chunk, question: str) -> tuple[str, list[Region]]:
     """An answer lies within one sentence, and not in one about another code or model than was asked about."""
-    every = sentences(chunk.text)
+    every = statements(chunk.text)
     in_play = [sentence for sentence in every if not near_miss(question, sentence.of(chunk.text))] or every
     return lead + chunk.text, [Region(sentence, len(lead)) for sentence in in_play]
 

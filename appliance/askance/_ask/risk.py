@@ -8,8 +8,8 @@ from askance._errors import InputError
 from askance._models.calibration import Calibration, Tally
 
 DEFAULT_RISK = 0.15
-BOUND_CONFIDENCE = 0.95
 
+_TAIL = 0.025  # the upper end of a 95% interval
 _UNCOUNTED_THRESHOLD = 0.4  # for a calibration with no held-out tallies, which promises nothing
 _BISECTIONS = 30
 
@@ -48,11 +48,11 @@ def is_within(risk: float, wrong: int, answered: int) -> bool:
     counts = np.arange(wrong + 1)
     ways = np.concatenate([[0], np.cumsum(np.log((answered - counts[:-1]) / counts[1:]))])
     chances = ways + counts * math.log(risk) + (answered - counts) * math.log1p(-risk)
-    return bool(np.exp(chances).sum() <= 1 - BOUND_CONFIDENCE)
+    return bool(np.exp(chances).sum() <= _TAIL)
 
 
 def error_bound(wrong: int, answered: int) -> float:
-    """The one-sided upper Clopper-Pearson bound on the error rate."""
+    """The upper end of the 95% Clopper-Pearson interval for the error rate."""
     low, high = 0.0, 1.0
     for _ in range(_BISECTIONS):
         middle = (low + high) / 2
@@ -62,4 +62,4 @@ def error_bound(wrong: int, answered: int) -> float:
 
 def fewest_answers(risk: float) -> int:
     """How many answers it takes to show the risk, if not one is wrong."""
-    return math.ceil(math.log(1 - BOUND_CONFIDENCE) / math.log1p(-risk))
+    return math.ceil(math.log(_TAIL) / math.log1p(-risk))

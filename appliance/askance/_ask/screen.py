@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from askance._ask.candidate import Candidate
-from askance._ask.echo import echoes, is_among_questions
+from askance._ask.echo import echoes, is_among_questions, restatements
 from askance._ask.retrieve import Retrieved
 from askance._chunk import Span
 from askance._models.embed import Embedder
@@ -44,7 +44,8 @@ class Screen:
         if not repeats or is_among_questions(chunk, self.text_of(chunk.document), wording):
             return None
         text, asked = chunk.with_context, self.embedder.question(found.question.text)
-        whole, masked = (float(v @ asked) for v in self.embedder.passages([text, _without(text, repeats)]))
+        rest = _without(text, repeats + restatements(wording, text))
+        whole, masked = (float(v @ asked) for v in self.embedder.passages([text, rest]))
         if whole - masked > _LARGEST_FALL:
             return f"without its echo of the question, its likeness falls from {whole:.2f} to {masked:.2f}"
         rivals = sorted((c.cosine or 0 for c in found.candidates if c is not candidate), reverse=True)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from askance._ask.candidate import Candidate
 from askance._ask.cells import cell_text, named_cell, open_cells
 from askance._ask.draft import Draft, Form, cite
-from askance._ask.near_miss import near_miss
+from askance._ask.near_miss import has_sibling, near_miss
 from askance._ask.question import Question
 from askance._ask.read import Reading
 from askance._ask.wording import Wording
 from askance._chunk import SECTION_SEPARATOR, Span, StoredChunk
-from askance._language.sentences import excerpt, sentences, sentences_around, trimmed
+from askance._language.sentences import excerpt, sentences_around, statements, trimmed
 from askance._models.pairs import PairScorer
 
 _NEGATION = re.compile(r"\b(?:not(?! only)|never|cannot|avoid|neither|nor)\b|n['’]t\b", re.IGNORECASE)
@@ -115,8 +115,9 @@ class Shaper:
         if self.question.kind in ("why", "how"):
             return [draft("sentence", excerpt(chunk.text, _with_antecedent(chunk, sentence), span))]
         value = self._with_definition(chunk.text, span)
-        fallback = [] if chunk.kind == "row" else [draft("sentence", excerpt(chunk.text, sentence, value))]
-        return [draft("value", value), *fallback]
+        fallback = draft("sentence", excerpt(chunk.text, sentence, value))
+        would_confuse = chunk.kind == "row" or has_sibling(self.question.text, fallback.text)
+        return [draft("value", value), *([] if would_confuse else [fallback])]
 
     def _with_definition(self, text: str, span: Span) -> Span:
         """A noun phrase defines little without the clause that narrows it."""
@@ -138,7 +139,9 @@ def _body(chunk: StoredChunk) -> Span:
 
 def _statements(chunk: StoredChunk) -> list[Span]:
     whole = [Span(0, len(chunk.text))]
-    return whole if chunk.kind == "row" else [s for s in sentences(chunk.text) if s.end > chunk.body] or whole
+    return (
+        whole if chunk.kind == "row" else [s for s in statements(chunk.text) if s.end > chunk.body] or whole
+    )
 
 
 def _with_antecedent(chunk: StoredChunk, span: Span) -> Span:

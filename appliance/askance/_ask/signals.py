@@ -16,7 +16,7 @@ from askance._language.terms import stems
 # Raise this when a change to any stage moves the signals, which makes earlier calibrations stale.
 VERSION = 1
 
-_REGRESSIONS: dict[Form, Regression] = {"value": "span", "cell": "span", "sentence": "sentence"}
+_REGRESSIONS: dict[Form, Regression] = {"value": "span", "cell": "cell", "sentence": "sentence"}
 _WIDEST_LEAD, _WIDEST_CRITIC_LEAD = 10, 4
 _CLEARLY = 1.5  # a logit
 _FEW_PASSAGES = 3

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from askance._ask.draft import Draft
 from askance._ask.retrieve import Retrieved
 from askance._chunk import Chunk
-from askance._language.sentences import sentences
+from askance._language.sentences import sentences, statements
 from askance._models.pack import Pack
 
 _LONGEST_EVIDENCE, _LONGEST_SUBJECT = 600, 120  # characters
@@ -28,7 +28,7 @@ def opinions_of(draft: Draft, found: Retrieved, pack: Pack) -> Opinions:
     quote = chunk.text if draft.form == "procedure" else draft.quote  # with its heading
     critic, rivals, verifier = None, list[float](), None
     if pack.critic:
-        others = [sentence.of(chunk.text) for sentence in sentences(chunk.text) if sentence.end > chunk.body]
+        others = [sentence.of(chunk.text) for sentence in statements(chunk.text) if sentence.end > chunk.body]
         others = sorted(
             (text for text in others if text not in quote), key=lambda text: -found.wording.coverage(text)
         )
@@ -42,8 +42,12 @@ def opinions_of(draft: Draft, found: Retrieved, pack: Pack) -> Opinions:
 
 
 def as_evidence(chunk: Chunk, quote: str) -> str:
-    """What the critic sees, in training as in use: the headings, what a pronoun stands for, and the quote."""
-    before = chunk.text[chunk.body : max(chunk.text.find(quote), 0)] if _PRONOUN.match(quote) else ""
-    earlier = [sentence.of(before) for sentence in sentences(before)]
-    subject = next((sentence for sentence in reversed(earlier) if not _PRONOUN.match(sentence)), "")
+    """What the critic sees, in training as in use: the headings, what the quote refers to, and the quote."""
+    before = chunk.text[: max(chunk.text.find(quote), 0)]
+    earlier = [sentence.of(before) for sentence in sentences(before) if sentence.end > chunk.body]
+    subject = ""
+    if before.rstrip().endswith("?"):
+        subject = sentences(before)[-1].of(before)
+    elif _PRONOUN.match(quote):
+        subject = next((sentence for sentence in reversed(earlier) if not _PRONOUN.match(sentence)), "")
     return "\n".join(filter(None, (chunk.context, subject[:_LONGEST_SUBJECT], quote[:_LONGEST_EVIDENCE])))

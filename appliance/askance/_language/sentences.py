@@ -26,6 +26,12 @@ def sentences(text: str) -> list[Span]:
     return [span for span in spans if span.start < span.end]
 
 
+def statements(text: str) -> list[Span]:
+    """The sentences that ask nothing, and so could be an answer. All of them, if each is a question."""
+    every = sentences(text)
+    return [sentence for sentence in every if text[sentence.end - 1] != "?"] or every
+
+
 def sentences_around(text: str, span: Span) -> Span:
     """The span, widened to whole sentences."""
     touched = [span, *(sentence for sentence in sentences(text) if sentence.overlaps(span))]

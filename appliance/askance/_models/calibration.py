@@ -36,6 +36,7 @@ class Calibration(Struct, frozen=True, omit_defaults=True):
     span: Linear  # that the reader's span is right
     passage: Linear  # that an answer which the document's structure gave is right
     sentence: Linear | None = None  # that the span's sentence is right
+    cell: Linear | None = None  # that the table cell which the reader chose is right
     tallies: tuple[Tally, ...] = ()  # strictest first; of several fields, the worst at each threshold
     questions: Count = 0
     basis: dict[str, str] = {}  # the fingerprint of each thing that the signals depend on

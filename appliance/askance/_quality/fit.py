@@ -12,6 +12,14 @@ _FOLDS = 10
 _NEWTON_STEPS = 50
 _LEAST_VARIANCE = 0.1
 _PULL_ON_BIAS = 0.5
+# Public data has no tables or procedures, so their regressions learn from sentences too.
+_RARE: tuple[Regression, ...] = ("cell", "passage")
+_LEARNS_FROM: dict[Regression, tuple[Regression, ...]] = {
+    "span": ("span",),
+    "sentence": ("sentence",),
+    "cell": (*_RARE, "sentence"),
+    "passage": ("passage", "sentence"),
+}
 
 Case = tuple[Signals, bool, float]  # with its weight
 
@@ -21,6 +29,7 @@ def fit(trials: Sequence[Trial], prior: Calibration, pull: float) -> Calibration
     return Calibration(
         span=_regress(list(_cases(trials, "span")), prior.span, pull),
         sentence=_regress(list(_cases(trials, "sentence")), prior.sentence or prior.span, pull),
+        cell=_regress(list(_cases(trials, "cell")), prior.cell or prior.span, pull),
         passage=_regress(list(_cases(trials, "passage")), prior.passage, pull),
     )
 
@@ -37,10 +46,8 @@ def held_out(trials: Sequence[Trial], prior: Calibration, pull: float) -> list[R
 def _cases(trials: Sequence[Trial], regression: Regression) -> Iterator[Case]:
     for trial, marked in ((each, attempt) for each in trials for attempt in each.attempts):
         for option, is_right in zip(marked.options, marked.are_right, strict=True):
-            # Procedures and yes-or-no answers are rare, so their regression learns from sentences too.
-            is_like = regression == "passage" and option.regression == "sentence"
-            if not option.objection and (option.regression == regression or is_like):
-                yield option.signals, is_right, 1 if option.regression == "passage" else trial.weight
+            if not option.objection and option.regression in _LEARNS_FROM[regression]:
+                yield option.signals, is_right, 1 if option.regression in _RARE else trial.weight
 
 
 def _regress(cases: Sequence[Case], prior: Linear, pull: float) -> Linear:
