@@ -164,14 +164,12 @@ def test_only_doubt_widens_the_search(bakery):
 
 
 def test_a_wider_search_finds_what_keywords_buried(box, write_rows):
-    topics = "moss rain paint snow birds ivy wind frost smoke dust noise light fog heat".split()  # noqa: SIM905
-    rows = [
-        {"id": topic, "text": f"The committee asked what the price of {topic} might be for the tower clock."}
-        for topic in topics
-    ]
-    box.add(write_rows("notes.jsonl", [*rows, {"id": "bill", "text": "The tower clock cost $4,000."}]))
+    talk = "A {0} guild once asked: {1} price for a tower, {2} price for a clock?"
+    words = iter(f"{a}{b}" for a in ("bel", "cor", "dun", "fal", "gri", "hov", "jas") for b in "aeiouy")
+    rows = [{"id": f"n{n}", "text": talk.format(next(words), next(words), next(words))} for n in range(14)]
+    box.add(write_rows("notes.jsonl", [*rows, {"id": "bill", "text": "The clock cost $4,000."}]))
     events = []
-    outcome = box.ask("What was the price of the tower clock?", risk=0.4, on_event=events.append)
+    outcome = box.ask("What was the price of the tower clock?", on_event=events.append)
     assert "there is more to read" in next(event.summary for event in events if event.stage == "widen")
     assert outcome.guess == "$4,000"
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from askance._ask.question import Question
 from askance._ask.wording import Wording
@@ -22,10 +22,8 @@ def echoes(question: Question, wording: Wording, chunk: Chunk) -> list[Span]:
     asked = [stem(word) for word in words(question.text)]
     marks = set(asked[:1]) if question.kind == "yes_no" else _ASKING.intersection(asked)
     text = chunk.with_context
-    if (
-        question.kind == "how" and chunk.kind == "list" and chunk.section
-    ):  # a procedure may be headed "How to …"
-        return []
+    if question.kind == "how" and chunk.kind == "list" and chunk.section:
+        return []  # a procedure may be headed "How to …"
     if not marks or len(wording.stems) < _FEWEST_TERMS or wording.coverage(text) < _MOST_OF:
         return []
     every = sentences(text)
@@ -55,7 +53,7 @@ def _is_question(sentence: str) -> bool:
     return sentence.endswith("?") or sentence.lower().startswith(("how to ", "how do ", "q:"))
 
 
-def _repeats(asked: list[str], marks: set[str] | frozenset[str], text: str, sentence: Span) -> Iterator[Span]:
+def _repeats(asked: list[str], marks: Set[str], text: str, sentence: Span) -> Iterator[Span]:
     """Runs of words that hold most of the question, in any order, with the word that makes it one."""
     found, wanted = list(_WORD.finditer(text, *sentence)), Counter(asked)
     terms, start = [stem(word[0].lower()) for word in found], 0

@@ -98,7 +98,8 @@ def nothing_read(documents: int) -> str:
 
 
 def doubt(options: Sequence[Option], judged: Verdict, calibration: Calibration, risk: float) -> str:
-    signals, surest = options[0].signals, max(judged.confidences)
+    signals = options[0].signals
+    surest = math.floor(100 * max(judged.confidences)) / 100  # so that it never rounds up to what is needed
     if options[0].objection:
         return options[0].objection
     if math.isinf(threshold := threshold_for(risk, calibration)):
