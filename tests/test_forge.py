@@ -88,6 +88,8 @@ def test_the_seed_decides_the_adapter(train, tmp_path):
     ("content", "cause"), [('{"a": "x", "b": "y", "label": true}', "at least 20"), ('{"a": "x"}', "Line 1")]
 )
 def test_faulty_examples_are_refused(cli, write, content, cause):
-    refused = cli("forge", "train", write("examples.jsonl", content), "out", "--role", "verify")
+    refused = cli(
+        "forge", "train", write("examples.jsonl", content), "out", "--role", "verify", "--base", "."
+    )
     assert refused.status == 2
     assert cause in refused.err
