@@ -36,7 +36,10 @@ def calibrate(
             report(as_json, {"reset": True}, plain("This library uses the pack's calibration."))
             return
         evaluation = box.calibrate(file, risk=risk, on_event=listener)
-    saved = plain("\nEach figure is from fits that had not seen the question. This library now uses the fit.")
+    reminder = (
+        "" if risk <= DEFAULT_RISK else f"\nGive `ask` the same --risk {risk:g}, or it may answer nothing."
+    )
+    saved = plain(f"\nThe figures are cross-validated. This library now uses the fit.{reminder}")
     report(as_json, asdict(evaluation), Group(evaluation_view(evaluation), saved))
 
 
