@@ -14,8 +14,7 @@ from _invented import Inventor
 
 from askance import Appliance
 from askance._ask.question import parse_question
-from askance._ask.read import read
-from askance._ask.rerank import DEPTH
+from askance._ask.read import chosen_to_read
 from askance._ask.verify import as_evidence
 from askance._chunk import Chunk, StoredChunk
 from askance._language.sentences import sentences, sentences_around
@@ -29,9 +28,9 @@ Quote = tuple[StoredChunk, str]
 
 def quotes(box: Appliance, question: str, within: Sequence[str]) -> tuple[list[Quote], list[Quote]]:
     """What the reader points at, and everything quotable in the best passages, the likeliest first."""
-    with box._inquiry(parse_question(question), within, ignore) as inquiry:
-        found = inquiry.find(DEPTH)
-        readings = read(found.question.text, found.wording, found.candidates, inquiry.pack.reader)
+    with box._inquiry(within, ignore) as inquiry:
+        found = inquiry.find(parse_question(question))
+        readings = inquiry.read(found, chosen_to_read(found.candidates))
     pointed = [
         (
             chunk,

@@ -20,13 +20,17 @@ from askance._values import (
     Document,
     Evaluation,
     Event,
+    Exchange,
+    JournalEntry,
     Notice,
+    Opening,
     Outcome,
     Passage,
     Problem,
     Progress,
     Status,
     Step,
+    Turn,
 )
 
 __all__ = [
@@ -42,8 +46,11 @@ __all__ = [
     "Document",
     "Evaluation",
     "Event",
+    "Exchange",
     "InputError",
+    "JournalEntry",
     "Notice",
+    "Opening",
     "Outcome",
     "Passage",
     "Problem",
@@ -51,4 +58,5 @@ __all__ = [
     "SetupError",
     "Status",
     "Step",
+    "Turn",
 ]

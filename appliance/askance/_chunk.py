@@ -62,3 +62,4 @@ class StoredChunk(Chunk):
     document: str
     title: str
     document_stamp: str
+    part: Literal["sentence", "column"] | None = None  # set on a copy that has been cut down to one

@@ -7,9 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Self
 
+from askance._ask.conversation import Conversation
 from askance._ask.pipeline import Inquiry
-from askance._ask.question import Question, parse_question
+from askance._ask.question import parse_question
 from askance._ask.risk import DEFAULT_RISK, checked_risk, threshold_for
+from askance._ask.trace import Trace
+from askance._dialogue.threads import AnyTurn, checked_history
 from askance._errors import InputError, SetupError
 from askance._ingest.texts import TextPass, existing_paths
 from askance._ingest.vectors import embed_pending
@@ -23,11 +26,13 @@ from askance._quality.evaluate import evaluate
 from askance._quality.in_force import forget_calibration, in_force, store_calibration
 from askance._quality.labelled import Labelled, read_labelled
 from askance._quality.trials import Rated, Trial, run_trial
+from askance._store.journal import Journal
 from askance._store.library import Library, Store
 from askance._values import (
     AddReport,
     Document,
     Evaluation,
+    JournalEntry,
     Listener,
     Notice,
     Outcome,
@@ -51,6 +56,7 @@ class Appliance:
 
     def __init__(self, library: StrPath | None = None, *, pack: StrPath | None = None) -> None:
         self._library = Library(library_folder(library))
+        self._journal = Journal(self._library.folder)
         self._pack_folder = pack_folder(pack)
         self._loaded_pack: Pack | None = None
         self._lock = threading.Lock()
@@ -91,7 +97,9 @@ class Appliance:
         found, pack, listener = existing_paths(paths), self._pack, on_event or ignore
         pack.load("embed")  # a bad pack is refused before anything is written
         with self._library.writing() as store:
-            report = TextPass(store.documents, pack, label, listener).run(found, self._library.folder)
+            texts = TextPass(store.documents, pack, label, listener)
+            report = texts.run(found, self._library.folder)
+            self._journal.forget(texts.removed)
             embed_pending(store, pack, listener)
         return report
 
@@ -101,6 +109,7 @@ class Appliance:
             found = _resolve(store, ids)
         if found:
             with self._library.writing() as store:
+                self._journal.forget(found)
                 store.documents.delete(found)
                 store.sweep()
         return found
@@ -123,32 +132,51 @@ class Appliance:
         *,
         top: int = 10,
         within: Iterable[StrPath] = (),
+        history: Iterable[AnyTurn] = (),
         on_event: Listener | None = None,
     ) -> tuple[Passage, ...]:
         """The passages that `ask` would consider, best first."""
         if not 1 <= top <= MOST_HITS:
             raise InputError(f"Cannot give the top {top} passages.\nAsk for 1 to {MOST_HITS}.")
-        with self._inquiry(
-            parse_question(question), within, on_event or ignore, "embed", "rerank"
-        ) as inquiry:
-            return inquiry.search(top)
+        parsed, turns, listener = parse_question(question), checked_history(history), on_event or ignore
+        with self._inquiry(within, listener, "embed", "rerank") as inquiry:
+            conversation = Conversation(parsed, turns, inquiry)
+            hits = conversation.search(top)
+        self._record(conversation.entry(None), listener)
+        return hits
 
     def ask(
         self,
         question: str,
         *,
         within: Iterable[StrPath] = (),
+        history: Iterable[AnyTurn] = (),
         risk: float = DEFAULT_RISK,
         on_event: Listener | None = None,
     ) -> Outcome:
-        """Answers with a citation, or abstains. `within` limits the search to some documents.
+        """Answers with a citation, asks back, or abstains. `within` limits the search to some documents.
 
+        `history` is the conversation so far. A reply is a `question` whose history ends with the prompt.
         `risk` is the share of answers that may be wrong, on questions like those of the calibration.
         """
-        parsed, listener = parse_question(question), on_event or ignore
+        parsed, turns, listener = parse_question(question), checked_history(history), on_event or ignore
         calibration = self._calibration(checked_risk(risk), listener)
-        with self._inquiry(parsed, within, listener, *self._pack.manifest.models) as inquiry:
-            return inquiry.ask(calibration, risk)
+        with self._inquiry(within, listener, *self._pack.manifest.models) as inquiry:
+            conversation = Conversation(parsed, turns, inquiry)
+            outcome = conversation.ask(calibration, risk)
+        self._record(conversation.entry(outcome), listener)
+        return outcome
+
+    def journal(self, *, last: int = 20, document: StrPath | None = None) -> tuple[JournalEntry, ...]:
+        """The latest entries, oldest first. With a `document`, only those that opened it."""
+        if last < 1:
+            raise InputError(f"Cannot give the last {last} entries.\nAsk for 1 or more.")
+        names = [] if document is None else [os.fspath(document)]
+        with self._library.reading() as store:  # a document that has been removed keeps its entries
+            ids = [
+                id_ for name in names for id_ in _documents_named(store, name) or [name, str(absolute(name))]
+            ]
+        return tuple(self._journal.entries(last, ids))
 
     def evaluate(
         self, questions: StrPath, *, risk: float = DEFAULT_RISK, on_event: Listener | None = None
@@ -229,20 +257,28 @@ class Appliance:
         self._catch_up(listener)
         trials = []
         for each in labelled:
-            with self._inquiry(each.question, each.within, ignore) as inquiry:
-                trials.append(run_trial(inquiry, each.answers, self._pack.manifest.calibration))
+            with self._inquiry(each.within, ignore) as inquiry:
+                trials.append(
+                    run_trial(inquiry, each.question, each.answers, self._pack.manifest.calibration)
+                )
             listener(Progress(task="Asking the questions", done=len(trials), total=len(labelled)))
         return trials
 
     @contextmanager
-    def _inquiry(
-        self, question: Question, within: Iterable[StrPath], listener: Listener, *roles: Role
-    ) -> Iterator[Inquiry]:
+    def _inquiry(self, within: Iterable[StrPath], listener: Listener, *roles: Role) -> Iterator[Inquiry]:
         self._pack.load(*roles)
         self._catch_up(listener)
         with self._library.reading() as store:
             scope = _resolve(store, [within] if isinstance(within, str | os.PathLike) else within)
-            yield Inquiry(question, scope, store, self._pack, listener)
+            yield Inquiry(scope, store, self._pack, Trace(listener))
+
+    def _record(self, entry: JournalEntry, listener: Listener) -> None:
+        """A library on a read-only disk must still answer."""
+        try:
+            if self._library.exists:
+                self._journal.record(entry)
+        except SetupError as error:
+            listener(Notice(text=f"This is not on the record. {' '.join(str(error).split())}"))
 
     def _catch_up(self, listener: Listener) -> None:
         """After an interrupted `add` or a change of embedder: does a little work now, and names a lot."""

@@ -30,6 +30,14 @@ class Citation:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Turn:
+    """One earlier message of a conversation."""
+
+    role: Literal["user", "assistant"]
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class _Outcome:
     outcome: ClassVar[str]
 
@@ -87,6 +95,42 @@ class Clarification(_Outcome):
 
 
 Outcome = Answer | Clarification | Abstention
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exchange:
+    """A clarifying question, and the user's reply. That is None while the question is open."""
+
+    question: str
+    reply: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opening:
+    """A passage that a search brought up, and how far it got: `ranked`, `read` or `cited`."""
+
+    document: str
+    passage: int
+    page: int | None
+    section: str | None
+    use: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class JournalEntry:
+    """One `ask` or `search`, from the question as first put to the passages that it led to."""
+
+    id: int
+    time: str
+    follows: int | None
+    command: str
+    original: str
+    exchanges: tuple[Exchange, ...]
+    question: str
+    searches: tuple[str, ...]
+    within: tuple[str, ...]
+    passages: tuple[Opening, ...]
+    outcome: str | None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,6 +21,7 @@ class _RecipeFile(msgspec.Struct, forbid_unknown_fields=True):
     read: str
     critique: str | None = None
     verify: str | None = None
+    clarify: str | None = None
     calibration: str | None = None
     description: str = ""
 

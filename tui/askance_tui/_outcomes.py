@@ -1,5 +1,6 @@
 """Answers, abstentions and search hits."""
 
+import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 
@@ -8,7 +9,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from askance import Abstention, Answer, Outcome, Passage, Step
+from askance import Abstention, Answer, Clarification, Outcome, Passage, Step
 from askance_tui._text import plain, short_path, source
 
 Namer = Callable[[str], str]
@@ -17,12 +18,15 @@ _NEAREST = 3
 _EXCERPT = 240
 
 
-def outcome_view(outcome: Outcome, name: Namer = short_path) -> RenderableType:
+def outcome_view(outcome: Outcome, name: Namer = short_path, *, asked: str | None = None) -> RenderableType:
+    """`asked` is what the user typed. If it was taken to mean more, that is shown first."""
+    is_rewritten = asked is not None and asked.split() != outcome.question.split()
+    taken_as = [plain(f"Taken as: {outcome.question}", "dim")] if is_rewritten else []
     if isinstance(outcome, Answer):
-        return Group(*_answer(outcome, name))
+        return Group(*taken_as, *_answer(outcome, name))
     if isinstance(outcome, Abstention):
-        return Group(*_abstention(outcome, name))
-    return Group(plain(outcome.prompt, "bold"), *(plain(f"  - {option}") for option in outcome.options))
+        return Group(*taken_as, *_abstention(outcome, name))
+    return Group(*taken_as, *_clarification(outcome))
 
 
 def hits_view(
@@ -68,6 +72,14 @@ def _answer(answer: Answer, name: Namer) -> Iterator[RenderableType]:
         yield Padding(source(citation, name(citation.document)), (0, 0, 0, 2), expand=False)
     sure = "" if answer.confidence is None else f"confidence {answer.confidence:.2f} · "
     yield Text(f"  {sure}{answer.by} · {answer.ms:.0f} ms", "dim")
+
+
+def _clarification(asked: Clarification) -> Iterator[RenderableType]:
+    yield Text.assemble(plain(asked.prompt, "bold cyan"), " ", plain(asked.reason, "dim"))
+    # A reply of "2" means "Line 2" before it means the second option, so such options get no numbers.
+    has_numbers = any(re.search(r"(?<![\d.])\d(?![\d.])", option) for option in asked.options)
+    for number, option in enumerate(asked.options, 1):
+        yield plain(f"  {'-' if has_numbers else f'{number}.'} {option}")
 
 
 def _abstention(abstention: Abstention, name: Namer) -> Iterator[RenderableType]:

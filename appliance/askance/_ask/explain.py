@@ -30,6 +30,19 @@ _FORMS: dict[Form, str] = {
 }
 
 
+def lack(likelihood: float | None, *, is_asked: bool) -> str:
+    opinion = "" if likelihood is None else f" (clarifier: {likelihood:.2f} that it lacks something)"
+    return f"{'ask back' if is_asked else 'clear enough to search for'}{opinion}"
+
+
+def rivals(judged: Sequence[tuple[Draft, Verdict]]) -> Explanation:
+    lines = [
+        f'{_place(draft.candidate)}: "{_brief(draft.text)}", confidence {verdict.confidence:.2f}'
+        for draft, verdict in judged
+    ]
+    return f"readings judged apart from their siblings: {len(judged)}", lines
+
+
 def retrieval(found: Retrieved) -> Explanation:
     summary = f"passages found: {found.by_keywords} by keywords, {found.by_vectors} by vectors"
     return summary, [f"keywords: {' '.join(query_terms(found.question.text))}"]
@@ -62,8 +75,7 @@ def widening(before: Retrieved, after: Retrieved, *, has_news: bool) -> str:
 
 def reading(readings: Sequence[Reading]) -> Explanation:
     def line(span: Reading) -> str:
-        words = textwrap.shorten(span.text, 60, placeholder="…")
-        return f'{_place(span.candidate)}: "{words}", {span.margin:+.1f} against no answer'
+        return f'{_place(span.candidate)}: "{_brief(span.text)}", {span.margin:+.1f} against no answer'
 
     return f"{len(readings)} of them read", [line(span) for span in readings]
 
@@ -114,6 +126,10 @@ def doubt(options: Sequence[Option], judged: Verdict, calibration: Calibration, 
     if signals.get("verifier", 0) < _CONTRADICTED:
         return "The closest sentence has the question's words, but seems to say something else with them."
     return "Some passages are close, but none clearly holds the answer."
+
+
+def _brief(text: str) -> str:
+    return textwrap.shorten(text, 60, placeholder="…")
 
 
 def _place(candidate: Candidate) -> str:

@@ -38,5 +38,9 @@ def parse_question(raw: str) -> Question:
         raise InputError(f"The question has {len(raw):,} characters.\nShorten it to {LONGEST_QUESTION:,}.")
     if not (text := one_line(raw)):
         raise InputError("The question is empty.\nAsk something, such as: What is the warranty period?")
+    return as_question(text)
+
+
+def as_question(text: str) -> Question:
     kinds = (kind for kind, pattern in _KINDS if re.search(pattern, text, re.IGNORECASE))
     return Question(text, next(kinds, "other"))

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,6 +41,10 @@ class Reading:
     def text(self) -> str:
         return self.span.of(self.candidate.chunk.text)
 
+    def of(self, candidate: Candidate) -> "Reading":
+        """The same span, now that more is known of its passage."""
+        return replace(self, candidate=candidate)
+
 
 def chosen_to_read(candidates: list[Candidate]) -> list[Candidate]:
     return [
@@ -48,9 +52,8 @@ def chosen_to_read(candidates: list[Candidate]) -> list[Candidate]:
     ]
 
 
-def read(question: str, wording: Wording, candidates: list[Candidate], reader: Reader) -> list[Reading]:
+def read(question: str, wording: Wording, chosen: list[Candidate], reader: Reader) -> list[Reading]:
     """Best first."""
-    chosen = chosen_to_read(candidates)
     shown = [present(question, wording, candidate.chunk) for candidate in chosen]
     scores = reader.read([(presentation.question, presentation.text) for presentation in shown])
     readings = []

@@ -69,6 +69,12 @@ def retrieve(question: Question, within: Sequence[str], count: int, store: Store
     return Retrieved(question, wording, candidates, len(keywords), by_vectors)
 
 
+def reworded(found: Retrieved, question: str, store: Store) -> Retrieved:
+    """The same passages, for a narrower question."""
+    wording = Wording(question, store.keywords.frequency, store.documents.passage_count())
+    return replace(found, question=replace(found.question, text=question), wording=wording)
+
+
 def fuse(keyword_shares: Mapping[int, float], cosines: Mapping[int, float]) -> dict[int, float]:
     """Best first. Scores are fused, not ranks: a lone exact match should be able to run away."""
     low, high = min(cosines.values(), default=0), max(cosines.values(), default=0)

@@ -5,25 +5,21 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any, BinaryIO, Literal
+from typing import Any, BinaryIO
 
 import msgspec
 
 from askance._cli.common import Exit, print_json
 from askance._errors import InputError
+from askance._values import Turn
 
-Handler = Callable[[str, Sequence[str]], dict[str, Any]]
-
-
-class _Turn(msgspec.Struct):
-    role: Literal["user", "assistant"]
-    text: str
+Handler = Callable[[str, Sequence[str], Sequence[Turn]], dict[str, Any]]
 
 
 class _Request(msgspec.Struct):
     question: str
     within: list[str] | None = None
-    history: list[_Turn] | None = None  # checked, but each question is taken as it stands
+    history: list[Turn] | None = None
 
 
 def run_batch(source: str, within: Sequence[str], handle: Handler) -> Exit:
@@ -54,7 +50,7 @@ def _reply(number: int, line: bytes, within: Sequence[str], handle: Handler) -> 
         result = {"error": f'Line {number} is not a request: {error}. Write {{"question": "…"}} in UTF-8.'}
     else:
         try:
-            result = handle(request.question, request.within or within)
+            result = handle(request.question, request.within or within, request.history or ())
         except InputError as error:
             result = {"error": str(error).replace("\n", " ")}
     return {"id": row.get("id") if isinstance(row, dict) else None, **result}

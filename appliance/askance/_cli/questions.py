@@ -1,5 +1,6 @@
 """`ask` and `search`."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Annotated, Any
@@ -9,9 +10,9 @@ from rich.console import Group
 
 from askance._ask.risk import DEFAULT_RISK, checked_risk
 from askance._cli.batch import run_batch
-from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, RiskOption, progress, report
+from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, RiskOption, progress, report, say
 from askance._engine import MOST_HITS, Appliance
-from askance._values import Outcome, Passage, Step
+from askance._values import Clarification, Outcome, Passage, Step, Turn
 from askance_tui._outcomes import hits_view, outcome_view, steps_view
 from askance_tui._text import plain
 
@@ -37,22 +38,29 @@ def ask(
     pack: PackOption = None,
     as_json: JsonOption = False,
 ) -> Exit:
-    """Answer a question with a quote, or say that the documents do not."""
+    """Answer with a quote, ask which thing is meant, or say that the documents do not tell."""
     _require_one(question, batch)
     checked_risk(risk)  # once, and not for each row of a batch
-    with Appliance.open(library, pack=pack) as box, progress() as listener:
+    with Appliance.open(library, pack=pack) as box:
 
-        def reply(text: str, scope: Sequence[str]) -> tuple[Outcome, list[Step]]:
+        def put(text: str, scope: Sequence[str], history: Sequence[Turn]) -> tuple[Outcome, list[Step]]:
             listener.steps.clear()
-            return box.ask(
-                text, within=scope, risk=risk, on_event=listener
-            ), listener.steps if explain else []
+            outcome = box.ask(text, within=scope, history=history, risk=risk, on_event=listener)
+            return outcome, listener.steps if explain else []
 
         if batch is not None:
-            return run_batch(batch, within or (), lambda text, scope: _outcome_json(*reply(text, scope)))
-        outcome, steps = reply(" ".join(question or ()), within or ())
-    view = Group(outcome_view(outcome), *(("", steps_view(steps)) if steps else ()))
-    report(as_json, _outcome_json(outcome, steps), view)
+            with progress() as listener:
+                return run_batch(batch, within or (), lambda *request: _outcome_json(*put(*request)))
+        text, history = " ".join(question or ()), list[Turn]()
+        while text:
+            with progress() as listener:
+                outcome, steps = put(text, within or (), history)
+            view = Group(outcome_view(outcome, asked=text), *(("", steps_view(steps)) if steps else ()))
+            report(as_json, _outcome_json(outcome, steps), view)
+            if as_json or not isinstance(outcome, Clarification):
+                break
+            history += [Turn(role="user", text=text), Turn(role="assistant", text=outcome.prompt)]
+            text = _reply_from_terminal(outcome)
     return Exit.DONE
 
 
@@ -69,15 +77,28 @@ def search(
     _require_one(question, batch)
     with Appliance.open(library, pack=pack) as box, progress() as listener:
 
-        def find(text: str, scope: Sequence[str]) -> Sequence[Passage]:
-            return box.search(text, top=top, within=scope, on_event=listener)
+        def find(text: str, scope: Sequence[str], history: Sequence[Turn] = ()) -> Sequence[Passage]:
+            return box.search(text, top=top, within=scope, history=history, on_event=listener)
 
         if batch is not None:
-            return run_batch(batch, within or (), lambda text, scope: _hits_json(find(text, scope)))
+            return run_batch(batch, within or (), lambda *request: _hits_json(find(*request)))
         hits = find(" ".join(question or ()), within or ())
     nothing = plain("Nothing was found. Add documents with `askance add PATH`.")
     report(as_json, {"id": None, **_hits_json(hits)}, hits_view(hits) if hits else nothing)
     return Exit.DONE
+
+
+def _reply_from_terminal(asked: Clarification) -> str:
+    """Empty if there is no terminal, or the user has nothing to say."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return ""
+    ways = 'Pick one, say "all", or ask' if asked.options else "Reply, or ask"
+    say(plain(f"{ways} something else. Enter alone stops.", "dim"))
+    try:
+        return input("> ").strip()
+    except (EOFError, UnicodeDecodeError):
+        print()
+        return ""
 
 
 def _require_one(question: list[str] | None, batch: str | None) -> None:

@@ -44,6 +44,7 @@ class TextPass:
         self._skipped: list[Problem] = []
         self._warnings: list[Problem] = []
         self._seen: set[str] = set()
+        self.removed: list[str] = []
 
     def run(self, paths: Sequence[Path], library: Path) -> AddReport:
         folders = [path for path in paths if path.is_dir()]
@@ -64,7 +65,7 @@ class TextPass:
             added=self._counts["added"],
             updated=self._counts["updated"],
             unchanged=self._counts["unchanged"],
-            removed=self._counts["removed"],
+            removed=len(self.removed),
             skipped=tuple(self._skipped),
             warnings=tuple(self._warnings),
         )
@@ -137,7 +138,7 @@ class TextPass:
 
     def _remove(self, ids: Sequence[str]) -> None:
         self._documents.delete(ids)
-        self._counts["removed"] += len(ids)
+        self.removed += ids
 
 
 def _first_few(faults: list[str], most: int = 20) -> list[str]:

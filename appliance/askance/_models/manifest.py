@@ -11,13 +11,13 @@ from askance._errors import SetupError
 from askance._models.calibration import Calibration
 from askance._places import packs_folder
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 GRAPH, WEIGHTS, TOKENIZER, PROBES = "model.onnx", "weights.bin", "tokenizer.json", "probes.json"
 MODEL_FILES = (GRAPH, WEIGHTS, TOKENIZER, PROBES)
 
 BaseRole = Literal["embed", "rerank", "read"]  # every pack has these
-TrainedRole = Literal["critique", "verify"]  # a pack may have these, which the forge trains
+TrainedRole = Literal["critique", "verify", "clarify"]  # a pack may have these, which the forge trains
 Role = Literal[BaseRole, TrainedRole]
 ROLES: tuple[BaseRole, ...] = get_args(BaseRole)
 TRAINED_ROLES: tuple[TrainedRole, ...] = get_args(TrainedRole)

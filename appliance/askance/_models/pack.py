@@ -42,6 +42,10 @@ class Pack:
     def verifier(self) -> PairScorer | None:
         return self._trained("verify")
 
+    @property
+    def clarifier(self) -> PairScorer | None:
+        return self._trained("clarify")
+
     def load(self, *roles: Role) -> None:
         """Loads several models side by side, which is quicker than meeting them one by one."""
         self._workers.map(self._encoder, [role for role in roles if role not in self._encoders])

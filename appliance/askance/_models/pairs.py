@@ -1,4 +1,4 @@
-"""One logit for a pair of texts, by a cross-encoder: the reranker, the critic or the verifier."""
+"""One logit for a pair of texts, by a cross-encoder: the reranker, or a model that the forge trained."""
 
 from collections.abc import Sequence
 

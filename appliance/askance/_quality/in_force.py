@@ -32,7 +32,10 @@ class InForce:
 
 
 def basis_of(manifest: Manifest) -> dict[str, str]:
-    models = {f"{role} model": model.fingerprint for role, model in manifest.models.items()}
+    """What the gate's signals depend on. The clarifier gives it none."""
+    models = {
+        f"{role} model": model.fingerprint for role, model in manifest.models.items() if role != "clarify"
+    }
     return {**models, "chunker": str(chunk.VERSION), "set of signals": str(signals.VERSION)}
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from askance._ask.gate import Option, choose, probability
 from askance._ask.pipeline import Inquiry
-from askance._ask.rerank import DEPTH
+from askance._ask.question import Question
 from askance._models.calibration import Calibration, Tally
 from askance._quality.scoring import is_right
 
@@ -47,7 +47,7 @@ class Rated:
         )
 
     def at(self, threshold: float) -> Result:
-        """What `ask` would do."""
+        """What `ask` would do, if it never asked back."""
         doubts = []
         for marked, confidences in zip(self.trial.attempts, self.confidences, strict=True):
             verdict = choose(confidences, threshold)
@@ -60,8 +60,10 @@ class Rated:
         return max(doubts, key=lambda doubt: doubt.confidence, default=Result(False, False, 0))
 
 
-def run_trial(inquiry: Inquiry, answers: Sequence[str], calibration: Calibration) -> Trial:
-    attempts = inquiry.attempts(inquiry.find(DEPTH), calibration)
+def run_trial(
+    inquiry: Inquiry, question: Question, answers: Sequence[str], calibration: Calibration
+) -> Trial:
+    attempts = inquiry.attempts(inquiry.find(question), calibration)
     marked = [
         Marked(each.options, [is_right(draft.text, answers) for draft in each.drafts]) for each in attempts
     ]

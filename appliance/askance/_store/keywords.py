@@ -32,6 +32,10 @@ class Keywords:
         """How many passages hold the term."""
         return int(self._db.execute("SELECT count(*) FROM keywords(?)", [_quoted(term)]).fetchone()[0])
 
+    def is_in_several_documents(self, term: str) -> bool:
+        sql = "SELECT DISTINCT document FROM passages WHERE id IN (SELECT rowid FROM keywords(?)) LIMIT 2"
+        return len(self._db.execute(sql, [_quoted(term)]).fetchall()) > 1
+
     def purge(self) -> None:
         """FTS5 keeps a deleted passage's words until its segments are merged."""
         self._db.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")

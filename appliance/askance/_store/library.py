@@ -13,6 +13,7 @@ from askance._store.documents import Documents
 from askance._store.index import IndexFiles, VectorIndex
 from askance._store.keywords import Keywords
 from askance._store.migrations import known_migrations, migrations
+from askance._store.sql import connect
 from askance._store.vectors import Vectors
 
 DATABASE = "documents.db"
@@ -52,7 +53,11 @@ class Library:
         self.folder = folder
         self._path = folder / DATABASE
         self._files = IndexFiles(folder)
-        self._known_migrations = known_migrations()
+        self._known_migrations = known_migrations(migrations)
+
+    @property
+    def exists(self) -> bool:
+        return self._path.exists()
 
     @contextmanager
     def reading(self) -> Iterator[Store]:
@@ -67,7 +72,7 @@ class Library:
         lock = FileLock(self.folder / "write.lock", timeout=_WAIT_FOR_WRITER if wait else 0)
         with self._explaining_errors():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with lock, closing(self._connect(self._path)) as db:
+            with lock, closing(connect(self._path)) as db:
                 if self._applied_migrations(db) != self._known_migrations:
                     db.enable_wal()
                     migrations.apply(db)
@@ -78,23 +83,17 @@ class Library:
 
     @contextmanager
     def _connect_to_read(self) -> Iterator[Database]:
-        if self._path.exists():
-            with closing(self._connect(self._path)) as db:
+        if self.exists:
+            with closing(connect(self._path)) as db:
                 if applied := self._applied_migrations(db):  # else its first writer has only just begun
                     if applied != self._known_migrations:
                         with self.writing():  # migrates it
                             pass
                     yield db
                     return
-        with closing(self._connect(":memory:")) as empty:
+        with closing(connect(":memory:")) as empty:
             migrations.apply(empty)
             yield empty
-
-    def _connect(self, path: Path | str) -> Database:
-        connection = sqlite3.connect(path, timeout=_WAIT_FOR_WRITER)
-        for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
-            connection.execute(f"PRAGMA {pragma}")
-        return Database(connection, execute_plugins=False)
 
     def _applied_migrations(self, db: Database) -> set[str]:
         applied = {migration.name for migration in migrations.applied(db)}

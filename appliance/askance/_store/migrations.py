@@ -1,8 +1,9 @@
-"""The schema. Append only: a library made by any release must open in every later one."""
+"""The schemas. Append only: a library made by any release must open in every later one."""
 
 from sqlite_utils import Database, Migrations
 
 migrations = Migrations("library")
+journal_migrations = Migrations("journal")
 
 
 @migrations(name="001_documents_passages_vectors")
@@ -57,6 +58,21 @@ def _documents_passages_vectors(db: Database) -> None:
         db.execute(statement)
 
 
-def known_migrations() -> set[str]:
+@journal_migrations(name="001_entries")
+def _entries(db: Database) -> None:
+    # `awaits` is the digest of a dialogue that ends in an open question, by which its reply finds it.
+    for statement in (
+        "CREATE TABLE entries (id INTEGER PRIMARY KEY AUTOINCREMENT, awaits BLOB, body TEXT NOT NULL)",
+        "CREATE INDEX entries_awaits ON entries (awaits) WHERE awaits IS NOT NULL",
+        """CREATE TABLE openings (
+            document TEXT NOT NULL,
+            entry INTEGER NOT NULL REFERENCES entries (id) ON DELETE CASCADE,
+            PRIMARY KEY (document, entry)
+        ) WITHOUT ROWID""",
+    ):
+        db.execute(statement)
+
+
+def known_migrations(schema: Migrations) -> set[str]:
     with Database(memory=True, execute_plugins=False) as empty:
-        return {migration.name for migration in migrations.pending(empty)}
+        return {migration.name for migration in schema.pending(empty)}

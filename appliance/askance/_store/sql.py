@@ -1,8 +1,10 @@
 """Small helpers that the store's modules share."""
 
 import json
+import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
@@ -12,6 +14,15 @@ Value = TypeVar("Value")
 
 # `x IN {LISTED}` with `listed(values)` takes any number of values as one parameter.
 LISTED = "(SELECT value FROM json_each(?))"
+
+_WAIT_WHILE_BUSY = 10  # seconds
+
+
+def connect(path: Path | str) -> Database:
+    connection = sqlite3.connect(path, timeout=_WAIT_WHILE_BUSY)
+    for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
+        connection.execute(f"PRAGMA {pragma}")
+    return Database(connection, execute_plugins=False)
 
 
 def listed(values: Iterable[int | str]) -> str:

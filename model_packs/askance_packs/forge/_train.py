@@ -3,6 +3,7 @@
 import copy
 import io
 import random
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -93,8 +94,10 @@ def train_blueprint(
 
 def _split(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
     """Pairs that share their second text stay together, as one is often an edit of another."""
-    texts = sorted({example.b for example in examples})
-    held = set(random.Random(seed).sample(texts, int(_HELD_OUT_SHARE * len(texts))))
+    counts = Counter(example.b for example in examples)
+    drawn = random.Random(seed).sample(sorted(counts), int(_HELD_OUT_SHARE * len(counts)))
+    # A text that many pairs have, such as an empty history, must be learnt from.
+    held = {text for text in drawn if counts[text] <= _HELD_OUT_SHARE * len(examples)}
     return [pair for pair in examples if pair.b not in held], [pair for pair in examples if pair.b in held]
 
 

@@ -1,0 +1,106 @@
+"""For a question that stands alone: answer, ask which reading is meant, or abstain."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from askance._ask import explain
+from askance._ask.contest import Contest
+from askance._ask.outcomes import Outcomes
+from askance._ask.pipeline import Inquiry, Judged
+from askance._ask.question import as_question
+from askance._ask.retrieve import Retrieved
+from askance._ask.risk import threshold_for
+from askance._ask.rivals import Rivals
+from askance._dialogue.intent import Intent
+from askance._dialogue.prompts import Prompt, in_order
+from askance._dialogue.references import Reference
+from askance._language.terms import query_terms
+from askance._models.calibration import Calibration
+from askance._values import Answer, Outcome
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`descriptions`, such as "the film", are asked about only if the documents do not settle them."""
+
+    inquiry: Inquiry
+    calibration: Calibration
+    risk: float
+    may_ask: bool
+    descriptions: Sequence[Reference]
+
+    def outcome(self, intent: Intent) -> Outcome:
+        outcomes = Outcomes(intent.question, self.inquiry.trace)
+        if intent.is_withdrawn:
+            return outcomes.abstention("None of the options was the one meant. Ask again, and name it.")
+        if intent.choices:
+            # The very search that gave the options, so that each leads to the answer it was offered for.
+            _, rivals = self._find(intent.unnarrowed)
+            for choice in intent.choices:
+                rivals = rivals.chosen(choice.picks)
+            if outcome := self._among(rivals, outcomes, may_ask=self.may_ask and not intent.each):
+                return outcome
+        return self._each(intent, outcomes) if intent.each else self._afresh(outcomes)
+
+    @property
+    def _threshold(self) -> float:
+        return threshold_for(self.risk, self.calibration)
+
+    def _find(self, question: str) -> tuple[Retrieved, Rivals]:
+        found = self.inquiry.find(as_question(question))
+        rivals = Contest(self.inquiry, self.calibration, self._threshold).rivals_in(found)
+        if judged := [(member.judged.draft, member.judged.verdict) for member in rivals.members]:
+            self.inquiry.trace.report("rivals", *explain.rivals(judged))
+        return found, rivals
+
+    def _afresh(self, outcomes: Outcomes) -> Outcome:
+        found, rivals = self._find(outcomes.question)
+        among = (
+            self._among(rivals, outcomes, may_ask=self.may_ask) if rivals.split or rivals.ruled_out else None
+        )
+        if among:
+            return among
+        if not (judged := self.inquiry.decide(found, self.calibration, self._threshold)):
+            return outcomes.nothing_read(found, explain.nothing_read(self.inquiry.store.documents.count()))
+        if judged.is_sure and rivals.rules_out(judged.draft):
+            reason = "The closest answer is about something other than what the question names."
+            return replace(outcomes.abstention(reason, judged), confidence=0.0)
+        if judged.is_sure:
+            return outcomes.answer(judged)
+        return self._among(rivals, outcomes, may_ask=self.may_ask) or self._unsure(judged, outcomes)
+
+    def _among(self, rivals: Rivals, outcomes: Outcomes, *, may_ask: bool) -> Outcome | None:
+        """None if no reading is sure, or nothing tells apart those that differ."""
+        sure = [member.judged for member in rivals.members if member.judged.is_sure]
+        if sure and rivals.are_agreed:
+            return outcomes.answer(sure[0])
+        if not sure or not (facet := rivals.split):
+            return None
+        if may_ask:
+            options = [
+                value for value, m in zip(facet.values, rivals.members, strict=True) if m.judged.is_sure
+            ]
+            prompt = Prompt.among(facet.noun, options, of=len(set(facet.values)))
+            return outcomes.clarification(prompt, "The documents give a different answer for each.", sure[0])
+        order = in_order(rivals.labels)
+        labelled = sorted(
+            zip(rivals.labels, rivals.members, strict=True), key=lambda pair: order.index(pair[0])
+        )
+        return outcomes.answers(
+            [(label, outcomes.answer(m.judged) if m.judged.is_sure else None) for label, m in labelled]
+        )
+
+    def _each(self, intent: Intent, outcomes: Outcomes) -> Outcome:
+        silent = replace(self, may_ask=False)
+        results = [(label, silent._afresh(replace(outcomes, question=text))) for label, text in intent.each]
+        answers = [(label, result if isinstance(result, Answer) else None) for label, result in results]
+        return outcomes.answers(answers) if any(answer for _, answer in answers) else results[0][1]
+
+    def _unsure(self, judged: Judged, outcomes: Outcomes) -> Outcome:
+        for description in self.descriptions:
+            head = query_terms(description.noun or "")[-1:]
+            if head and self.inquiry.store.keywords.is_in_several_documents(head[0]):
+                reason = f"Several documents speak of a {head[0]}, and the question does not say which."
+                return outcomes.clarification(Prompt.about(description), reason, judged)
+        reason = explain.doubt(judged.attempt.options, judged.verdict, self.calibration, self.risk)
+        return outcomes.abstention(reason, judged)

@@ -1,0 +1,79 @@
+"""The public outcomes, from what the stages found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import TypedDict
+
+from askance._ask.candidate import as_passages
+from askance._ask.pipeline import Judged
+from askance._ask.retrieve import Retrieved
+from askance._ask.trace import Trace
+from askance._dialogue.prompts import Prompt
+from askance._values import Abstention, Answer, Clarification, Passage
+
+_PASSAGES_SHOWN = 5
+
+
+class _Shared(TypedDict):
+    question: str
+    guess: str | None
+    confidence: float | None
+    passages: tuple[Passage, ...]
+    ms: float
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """For one stand-alone question."""
+
+    question: str
+    trace: Trace
+
+    def answer(self, judged: Judged) -> Answer:
+        self.trace.opened([judged.draft.candidate.chunk], "cited")
+        return Answer(answer=judged.draft.text, citations=judged.draft.citations, **self._shared(judged))
+
+    def answers(self, labelled: Sequence[tuple[str, Answer | None]]) -> Answer:
+        """Each after its option, and only as sure as the least sure."""
+        answers = [answer for _, answer in labelled if answer]
+        texts = [(label, answer.answer if answer else "not known") for label, answer in labelled]
+        return Answer(
+            question=self.question,
+            answer="\n".join(
+                f"{label}:\n{text}" if "\n" in text else f"{label}: {text}" for label, text in texts
+            ),
+            citations=tuple(dict.fromkeys(chain.from_iterable(answer.citations for answer in answers))),
+            guess=answers[0].guess,
+            confidence=min(answer.confidence or 0 for answer in answers),
+            passages=tuple(answer.passages[0] for answer in answers)[:_PASSAGES_SHOWN],
+            ms=self.trace.ms,
+        )
+
+    def abstention(self, reason: str, judged: Judged | None = None) -> Abstention:
+        return Abstention(reason=reason, **self._shared(judged))
+
+    def nothing_read(self, found: Retrieved, reason: str) -> Abstention:
+        return replace(self.abstention(reason), passages=_shown(found))
+
+    def clarification(self, prompt: Prompt, reason: str, judged: Judged | None = None) -> Clarification:
+        return Clarification(
+            stage="after" if judged else "before",
+            prompt=prompt.text,
+            options=prompt.options,
+            reason=reason,
+            **self._shared(judged),
+        )
+
+    def _shared(self, judged: Judged | None) -> _Shared:
+        return _Shared(
+            question=self.question,
+            guess=judged.draft.guess if judged else None,
+            confidence=round(judged.verdict.confidence, 4) if judged else None,
+            passages=_shown(judged.attempt.found) if judged else (),
+            ms=self.trace.ms,
+        )
+
+
+def _shown(found: Retrieved) -> tuple[Passage, ...]:
+    return as_passages(found.candidates[:_PASSAGES_SHOWN])

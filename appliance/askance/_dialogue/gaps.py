@@ -1,0 +1,55 @@
+"""What a question lacks. Heuristics find the words that point outside it, and the clarifier judges them."""
+
+from dataclasses import dataclass
+
+from askance._dialogue.prompts import Prompt, as_option
+from askance._dialogue.references import Reference, descriptions_in, is_vague, reference_in
+from askance._dialogue.topic import Topic
+from askance._language.identifiers import identifiers
+from askance._language.phrases import phrases
+from askance._language.terms import stems
+
+_LIKELY, _SURE = 0.5, 0.9
+_FEW_WORDS = 2
+
+
+@dataclass(frozen=True)
+class Gap:
+    prompt: Prompt
+    reason: str
+
+
+def gap_before(question: str, topic: Topic, lack: float | None, *, has_setting: bool) -> Gap | None:
+    """A reason not to search at all. `lack` is the clarifier's, and without it only plain cases count."""
+    if reference := reference_in(question):
+        said = reference.span.of(question)
+        if (
+            not reference.is_plural
+            and len(topic.subjects) > 1
+            and (topic.are_distinct or _is_above(lack, _LIKELY))
+        ):
+            options = [as_option(subject.removeprefix("the ")) for subject in topic.subjects]
+            noun = reference.noun or ("model" if all(map(identifiers, options)) else "one")
+            return Gap(Prompt.among(noun, options), f'"{said}" could mean any of them.')
+        if not has_setting and _dangles(question, reference, topic, lack):
+            return Gap(Prompt.about(reference), f'Nothing said so far tells what "{said}" stands for.')
+    is_terse = len(stems(question)) <= _FEW_WORDS and not phrases(question) and _is_above(lack, _SURE)
+    if not topic.subjects and (is_vague(question) or is_terse):
+        return Gap(Prompt(), "The question names nothing to search for.")
+    return None
+
+
+def open_descriptions(question: str, lack: float | None) -> list[Reference]:
+    """Those like "the film", which only the documents could still pin down."""
+    return descriptions_in(question) if _is_above(lack, _LIKELY) and not identifiers(question) else []
+
+
+def _dangles(question: str, reference: Reference, topic: Topic, lack: float | None) -> bool:
+    if reference.noun:
+        return not topic.subjects if lack is None else lack > _LIKELY
+    is_bare = len(stems(question)) <= _FEW_WORDS and not any(phrase.is_name for phrase in phrases(question))
+    return not topic.subjects and not topic.answered and (is_bare or _is_above(lack, _SURE))
+
+
+def _is_above(lack: float | None, level: float) -> bool:
+    return lack is not None and lack > level

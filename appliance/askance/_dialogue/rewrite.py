@@ -1,0 +1,115 @@
+"""A follow-up as a question that stands alone. Heuristics propose, and the library's wording decides."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from askance._chunk import Span
+from askance._dialogue.references import Reference, reference_in
+from askance._dialogue.topic import Topic, is_introduced
+from askance._language import word_classes as classes
+from askance._language.identifiers import identifiers
+from askance._language.phrases import YEAR, name_in, phrases, tokens_of
+from askance._language.terms import stems
+
+# How much of a question's wording one passage has, from 0 to 1, among the passages that mention a subject.
+Fit = Callable[[str, str], float]
+
+_SWAP = re.compile(
+    r"(?:(?:ok|okay|and|so|now|thanks)\b\W*)*(?:(?:what|how) about|and|same for|what of)"
+    r"(?: (?:for|in|at|on|with|of|under))? (.+?)(?: then| instead)?[?.! ]*",
+    re.IGNORECASE,
+)
+_LONGEST_SWAP_WORDS = 5
+_SAYS_ENOUGH = 10  # content words
+_AS_GOOD = 0.05
+_STILL_ON_TOPIC = 0.5  # of the best fit anywhere, for a question with no subject of its own
+
+
+def unknown_fit(question: str, subject: str) -> float:
+    return 0
+
+
+def rewritten(question: str, topic: Topic, fit: Fit = unknown_fit) -> str:
+    if len(stems(question)) > _SAYS_ENOUGH:
+        return question
+    if reference := reference_in(question):
+        return _with_referent(question, reference, topic, fit)
+    if topic.question and (swap := _SWAP.fullmatch(question)) and _is_fragment(swap[1]):
+        options = list(_swaps(swap[1], topic))
+        return _fittest(options, [fit(option, swap[1]) for option in options]) if options else question
+    subject = " and ".join(topic.subjects)
+    return qualified(question, subject) if subject and _goes_on(question, topic, fit) else question
+
+
+def substituted(question: str, reference: Reference, referent: str) -> str:
+    if noun := [word for word in (reference.noun or "").split() if not stems(word) <= stems(referent)]:
+        referent = " ".join(["the", re.sub(r"(?i)^(?:the|an?) ", "", referent), *noun])
+    elif reference.is_possessive:
+        referent += "'" if referent.endswith("s") else "'s"
+    return _replaced(question, reference.span, referent)
+
+
+def qualified(question: str, subject: str) -> str:
+    body = question.rstrip("?.! ")
+    return f"{body} for {subject}{question[len(body) :].strip()[:1]}"
+
+
+def _with_referent(question: str, reference: Reference, topic: Topic, fit: Fit) -> str:
+    referents = [each for each in (" and ".join(topic.subjects), topic.name) if each]
+    if topic.answered:
+        is_likelier = reference.is_person and topic.question.lower().startswith("who") and not topic.are_names
+        referents.insert(0 if is_likelier else len(referents), topic.answered)
+    if not referents:
+        return question
+    return substituted(question, reference, _fittest(referents, [fit(question, each) for each in referents]))
+
+
+def _goes_on(question: str, topic: Topic, fit: Fit) -> bool:
+    subject, own = " ".join(topic.subjects), phrases(question)
+    if len(topic.subjects) > 2 or stems(subject) & stems(question) or any(phrase.is_name for phrase in own):
+        return False
+    here, anywhere = max(fit(question, each) for each in topic.subjects), fit(question, "")
+    if any(map(is_introduced, own)):
+        return here > 0 and here >= anywhere - _AS_GOOD
+    return here >= _STILL_ON_TOPIC * anywhere
+
+
+def _is_fragment(text: str) -> bool:
+    asks = classes.WH_WORDS | classes.AUXILIARIES | classes.PERSONS - {"one"}
+    return len(text.split()) <= _LONGEST_SWAP_WORDS and not any(t.word in asks for t in tokens_of(text))
+
+
+def _swaps(fragment: str, topic: Topic) -> Iterator[str]:
+    """The last question with the fragment in the place of each of its parts, the likeliest first."""
+    last, parts = topic.question, phrases(topic.question)
+    bare = re.sub(r"(?i)^the ", "", fragment)
+    if YEAR.fullmatch(bare):
+        yield YEAR.sub(bare, last, count=1) if YEAR.search(last) else qualified(last, bare)
+        return
+    families = {identifier.family for identifier in identifiers(bare)}
+    yield from (_replaced(last, old.span, bare) for old in identifiers(last) if old.family in families)
+    is_name = any(token.is_name for token in tokens_of(f"and {fragment}"))
+    names = [span for part in parts if (span := name_in(part))]
+    others = [part.span for part in parts if not part.is_name]
+    alike = [part.span for part in parts if stems(part.noun) & stems(bare)]
+    if is_name:
+        yield from (_replaced(last, span, fragment) for span in (*alike, *names[::-1]))
+        yield qualified(last, fragment)
+        return
+    yield from (_replaced(last, span, fragment) for span in alike)
+    if topic.subjects and all(phrase.is_aspect or phrase.determiner for phrase in phrases(fragment)):
+        about = (
+            f"What is {fragment if fragment != bare else f'the {bare}'} of {' and '.join(topic.subjects)}?"
+        )
+        yield from (_replaced(last, span, fragment) for span in others[1:])
+        yield about
+    yield from (_replaced(last, span, fragment) for span in (*others[::-1], *names[::-1]))
+    yield qualified(last, fragment)
+
+
+def _fittest(options: list[str], fits: list[float]) -> str:
+    return next(option for option, fit in zip(options, fits, strict=True) if fit >= max(fits) - _AS_GOOD)
+
+
+def _replaced(text: str, span: Span, new: str) -> str:
+    return text[: span.start] + new + text[span.end :]

@@ -1,0 +1,34 @@
+#!/usr/bin/env python3
+"""Scores a pack's clarifier, as it runs, on the output of `make_clarifier_examples.py --unseen`."""
+
+import argparse
+import json
+import statistics
+from collections import defaultdict
+from pathlib import Path
+
+from askance._models.pack import Pack
+from askance._places import pack_folder
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("examples", type=Path)
+    parser.add_argument("--pack")
+    arguments = parser.parse_args()
+    if not (clarifier := Pack(pack_folder(arguments.pack)).clarifier):
+        parser.error("this pack has no clarifier")
+    right: dict[str, list[bool]] = defaultdict(list)
+    for example in map(json.loads, arguments.examples.read_text(encoding="utf-8").splitlines()):
+        check = "second check" if "with evidence" in example["source"] else "first check"
+        is_hard = "hard negative" in example["source"]
+        kind = "ambiguous" if example["label"] else "hard negatives" if is_hard else "other negatives"
+        is_right = (clarifier.score(example["a"], example["b"]) > 0) == example["label"]
+        for group in ("all", check, kind):
+            right[group].append(is_right)
+    for group, marks in sorted(right.items()):
+        print(f"{group}: {statistics.fmean(marks):.3f} of {len(marks):,}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,112 @@
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from askance import Exchange, JournalEntry, Notice, Opening, SetupError
+from askance._store.journal import ERASED, Journal
+
+FEE = "What is the mooring fee?"
+
+
+@pytest.fixture
+def harbours(box, write):
+    for town, fee in (("Arles", 12), ("Zwolle", 31)):
+        write(f"docs/{fee}.md", f"# {town} harbour\n\n## Quayside\n\nThe mooring fee is {fee} EUR a night.")
+    box.add("docs")
+    prompt = box.ask(FEE).prompt
+    box.ask("2", history=[{"role": "user", "text": FEE}, {"role": "assistant", "text": prompt}])
+    return box
+
+
+def test_it_links_the_question_the_reply_the_search_and_the_passages(harbours, cli):
+    asked, answered = harbours.journal()
+    prompt = "Which harbour: Arles or Zwolle?"
+    assert (asked.outcome, asked.exchanges) == ("clarify", (Exchange(question=prompt, reply=None),))
+    assert (answered.follows, answered.original, answered.searches) == (asked.id, FEE, (FEE,))
+    assert answered.exchanges == (Exchange(question=prompt, reply="2"),)
+    assert answered.question == "What is the mooring fee for Zwolle?"
+    assert {Path(p.document).name: p.use for p in answered.passages} == {"12.md": "read", "31.md": "cited"}
+
+    assert cli("audit", "show", "--last", "1", "--json").json["entries"][0]["follows"] == asked.id
+    shown = " ".join(cli("audit", "show").out.split())
+    assert f"Asked back {prompt} Reply 2" in shown
+    assert "Cited docs/31.md · Quayside" in shown
+
+
+def test_it_finds_what_opened_a_document(harbours):
+    harbours.search("fee", within=["docs/12.md"])
+    assert [entry.command for entry in harbours.journal(document="docs/12.md")] == ["ask", "ask", "search"]
+    assert [entry.command for entry in harbours.journal(document="docs/31.md")] == ["ask", "ask"]
+
+
+@pytest.mark.parametrize("how", ["remove", "add"])
+def test_a_forgotten_document_leaves_its_entries_but_none_of_its_words(harbours, tmp_path, how):
+    (tmp_path / "docs/31.md").unlink()
+    getattr(harbours, how)("docs/31.md" if how == "remove" else "docs")
+    _, answered = harbours.journal(document="docs/31.md")
+    assert (answered.original, answered.question, answered.exchanges[0].reply) == (FEE, ERASED, "2")
+    assert not any(b"Zwolle" in file.read_bytes() for file in (tmp_path / "library").glob("journal*"))
+
+
+def test_a_damaged_journal_is_named_and_stops_no_answer(harbours, tmp_path, cli):
+    (tmp_path / "library/journal.db").write_bytes(b"not a database" * 100)
+    events = []
+    assert harbours.ask("What is the mooring fee in Arles?", on_event=events.append).outcome == "answer"
+    assert "not on the record" in next(event.text for event in events if isinstance(event, Notice))
+    shown = cli("audit", "show")
+    assert shown.status == 3
+    assert "move it away" in shown.err
+
+
+def test_a_newer_journal_is_refused_by_name(harbours, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "library/journal.db")) as db, db:
+        db.execute("UPDATE _sqlite_migrations SET name = '999_future'")
+    with pytest.raises(SetupError, match="999_future"):
+        harbours.journal()
+
+
+def test_asking_creates_no_library(box, tmp_path):
+    assert box.ask(FEE).outcome == "abstain"
+    assert box.journal() == ()
+    assert not (tmp_path / "library").exists()
+
+
+def entry(original, document="d"):
+    return JournalEntry(
+        id=0,
+        time="2030-01-01T00:00:00+00:00",
+        follows=None,
+        command="ask",
+        original=original,
+        exchanges=(),
+        question=original,
+        searches=(original,),
+        within=(),
+        passages=(Opening(document=document, passage=1, page=None, section=None, use="read"),),
+        outcome="abstain",
+    )
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.text(), st.sampled_from(["a", "b'; --", "%"])), max_size=5))
+def test_whatever_is_recorded_comes_back_in_order(pairs):
+    with TemporaryDirectory() as folder:
+        journal, entries = Journal(Path(folder)), [entry(*pair) for pair in pairs]
+        for each in entries:
+            journal.record(each)
+        numbered = [replace(each, id=id_) for id_, each in enumerate(entries, 1)]
+        assert journal.entries(9) == numbered
+        assert journal.entries(9, ["%"]) == [each for each in numbered if each.passages[0].document == "%"]
+
+
+def test_writers_at_once_lose_nothing(tmp_path):
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda number: Journal(tmp_path).record(entry(str(number))), range(40)))
+    assert sorted(int(each.original) for each in Journal(tmp_path).entries(99)) == list(range(40))
