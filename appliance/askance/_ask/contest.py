@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 
 from askance._ask.candidate import Candidate
 from askance._ask.clarifier import Clarifier
 from askance._ask.contenders import contenders, not_outnamed
 from askance._ask.gate import judge
-from askance._ask.parallels import are_parallel, as_sentence
+from askance._ask.parallels import are_parallel
 from askance._ask.pipeline import Attempt, Inquiry, Judged
 from askance._ask.retrieve import Retrieved, reworded
 from askance._ask.rivals import Rival, Rivals
@@ -29,13 +30,15 @@ class Contest:
         """None, one that the question singles out from its siblings, or several."""
         every = contenders(found)
         left = not_outnamed(found.question.text, every, found.wording)
-        ruled_out = [
-            loser.chunk
-            for loser in every
-            if loser not in left
-            and any(are_parallel(loser.chunk, c.chunk, found.wording) for c in every if c is not loser)
-        ]
-        fewest, members = 1 if ruled_out else 2, list[Rival]()
+
+        def has_sibling(candidate: Candidate, among: Sequence[Candidate]) -> bool:
+            return any(
+                c is not candidate and are_parallel(c.chunk, candidate.chunk, found.wording) for c in among
+            )
+
+        losers = [candidate for candidate in every if candidate not in left]
+        ruled_out = [loser.chunk for loser in losers if has_sibling(loser, every)]
+        fewest, members = 1 if any(has_sibling(c, losers) for c in left) else 2, list[Rival]()
         if len(left) >= fewest:
             bystanders = [c for c in found.candidates if all(c.chunk.id != other.chunk.id for other in every)]
             members = self._members(replace(found, candidates=bystanders), left)
@@ -43,26 +46,29 @@ class Contest:
 
     def _members(self, field: Retrieved, left: Sequence[Candidate]) -> list[Rival]:
         """One in the mould of the best may be unsure. Any other must be sure, and pass the clarifier."""
-        judged = [Rival(each.draft.candidate.chunk, each) for each in self._judged_apart(field, left)]
+        judged = [
+            self._by_its_key(Rival(j.draft.candidate.chunk, j), field)
+            for j in self._judged_apart(field, left)
+        ]
         if not (best := next((rival for rival in judged if self._is_credible(rival)), None)):
             return []
-        parallel = [rival for rival in judged if are_parallel(rival.chunk, best.chunk, field.wording)]
-        others = [
-            r for r in judged if r not in parallel and self._is_credible(r) and self._opposes(r, best, field)
+        others = [rival for rival in judged if rival is not best]
+        parallel = [rival for rival in others if are_parallel(rival.chunk, best.chunk, field.wording)]
+        strangers = [
+            r for r in others if r not in parallel and self._is_credible(r) and self._opposes(r, best, field)
         ]
-        rivals = Rivals(
-            [best, *(r for r in parallel if r is not best), *others], self.inquiry.store.documents.text
-        )
-        if rivals.are_agreed and (len(parallel) < 2 or best.judged.is_sure):
-            return list(rivals.members)
-        labels = rivals.labels if rivals.split else [""] * len(rivals.members)
-        retried = [
-            self._retried(rival, label, field) for rival, label in zip(rivals.members, labels, strict=True)
-        ]
+        rivals = Rivals([best, *parallel, *strangers], self.inquiry.store.documents.text)
+        if rivals.are_agreed:
+            # Strangers that agree, and mere copies, add nothing to what the gate already weighs.
+            siblings = replace(rivals, members=[best, *parallel])
+            return [self._retried(r, "", field) for r in siblings.members] if siblings.facets else [best]
+        labelled = zip(rivals.members, rivals.labels or repeat(""), strict=False)
+        retried = [self._retried(rival, label, field) for rival, label in labelled]
         return [
             r
-            for at, r in enumerate(retried)
-            if r.judged.is_sure or (at < len(parallel) and self._is_credible(r))
+            for r in retried
+            if r.judged.is_sure
+            or (self._is_credible(r) and are_parallel(r.quoted, best.quoted, field.wording))
         ]
 
     def _judged_apart(self, field: Retrieved, left: Sequence[Candidate]) -> Iterator[Judged]:
@@ -77,17 +83,24 @@ class Contest:
             options = [option_for(draft, alone, [reading], opinions) for draft in drafts]
             yield Judged(Attempt(alone, drafts, options), judge(options, self.calibration, self.threshold))
 
+    def _by_its_key(self, rival: Rival, field: Retrieved) -> Rival:
+        """Only once a row is named does a question such as "the reach of the module" ask for one cell."""
+        if not rival.chunk.cells or rival.chunk.part or rival.judged.draft.form == "named cell":
+            return rival
+        again = self._again(rival, rival.chunk.cells[0].value.of(rival.chunk.text), field)
+        return next((each for each in again if each.judged.draft.form == "named cell"), rival)
+
     def _retried(self, rival: Rival, label: str, field: Retrieved) -> Rival:
-        """An unsure one is judged again by its own sentence, on the question that choosing it would make."""
         if rival.judged.is_sure:
             return rival
+        return max((rival, *self._again(rival, label, field)), key=lambda each: each.judged.confidence)
+
+    def _again(self, rival: Rival, label: str, field: Retrieved) -> Iterator[Rival]:
+        """Judged by its own sentence, on the question that choosing `label` would make."""
         if label:
             field = reworded(field, qualified(field.question.text, label), self.inquiry.store)
-        draft = rival.judged.draft
-        is_in_prose = draft.form in ("value", "sentence") and not rival.chunk.cells
-        chunk = as_sentence(rival.chunk, draft.quote) if is_in_prose else rival.chunk
-        again = self._judged_apart(field, [replace(draft.candidate, chunk=chunk, logit=None)])
-        return Rival(rival.chunk, max((rival.judged, *again), key=lambda judged: judged.confidence))
+        candidate = replace(rival.judged.draft.candidate, chunk=rival.quoted, logit=None)
+        return (Rival(rival.chunk, judged) for judged in self._judged_apart(field, [candidate]))
 
     def _opposes(self, rival: Rival, best: Rival, field: Retrieved) -> bool:
         clarifier = Clarifier(self.inquiry.pack)

@@ -18,6 +18,8 @@ from askance._language.terms import query_terms
 from askance._models.calibration import Calibration
 from askance._values import Answer, Outcome
 
+_SPECIFIC, _ALL = 4, 0.9  # a passage with all of so many words is what the question describes
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -55,19 +57,19 @@ class Decision:
 
     def _afresh(self, outcomes: Outcomes) -> Outcome:
         found, rivals = self._find(outcomes.question)
-        among = (
-            self._among(rivals, outcomes, may_ask=self.may_ask) if rivals.split or rivals.ruled_out else None
-        )
-        if among:
+        if rivals.split and (among := self._among(rivals, outcomes, may_ask=self.may_ask)):
             return among
         if not (judged := self.inquiry.decide(found, self.calibration, self._threshold)):
             return outcomes.nothing_read(found, explain.nothing_read(self.inquiry.store.documents.count()))
-        if judged.is_sure and rivals.rules_out(judged.draft):
+        if judged.is_sure and not rivals.rules_out(judged.draft):
+            return outcomes.answer(judged)
+        # Siblings that agree, or that the question rules out, may be all that the gate doubted.
+        if among := self._among(rivals, outcomes, may_ask=self.may_ask):
+            return among
+        if judged.is_sure:
             reason = "The closest answer is about something other than what the question names."
             return replace(outcomes.abstention(reason, judged), confidence=0.0)
-        if judged.is_sure:
-            return outcomes.answer(judged)
-        return self._among(rivals, outcomes, may_ask=self.may_ask) or self._unsure(judged, outcomes)
+        return self._unsure(judged, outcomes)
 
     def _among(self, rivals: Rivals, outcomes: Outcomes, *, may_ask: bool) -> Outcome | None:
         """None if no reading is sure, or nothing tells apart those that differ."""
@@ -80,7 +82,10 @@ class Decision:
             options = [
                 value for value, m in zip(facet.values, rivals.members, strict=True) if m.judged.is_sure
             ]
-            prompt = Prompt.among(facet.noun, options, of=len(set(facet.values)))
+            described = [
+                each.noun for each in self.descriptions if each.noun and facet.noun in ("one", "model")
+            ]
+            prompt = Prompt.among([*described, facet.noun][0], options, of=len(set(facet.values)))
             return outcomes.clarification(prompt, "The documents give a different answer for each.", sure[0])
         order = in_order(rivals.labels)
         labelled = sorted(
@@ -97,7 +102,12 @@ class Decision:
         return outcomes.answers(answers) if any(answer for _, answer in answers) else results[0][1]
 
     def _unsure(self, judged: Judged, outcomes: Outcomes) -> Outcome:
-        for description in self.descriptions:
+        wording = judged.attempt.found.wording
+        is_settled = (
+            len(wording.stems) >= _SPECIFIC
+            and wording.coverage(judged.draft.candidate.chunk.with_context) > _ALL
+        )
+        for description in () if is_settled else self.descriptions:
             head = query_terms(description.noun or "")[-1:]
             if head and self.inquiry.store.keywords.is_in_several_documents(head[0]):
                 reason = f"Several documents speak of a {head[0]}, and the question does not say which."

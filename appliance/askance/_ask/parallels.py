@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, product
 
 from askance._ask.cells import named_cell, open_cells
 from askance._ask.witnesses import are_copies
@@ -13,12 +13,12 @@ from askance._chunk import StoredChunk
 from askance._language.identifiers import identifiers
 from askance._language.phrases import tokens_of
 from askance._language.sentences import statements
-from askance._language.terms import stem
+from askance._language.terms import stem, stems
 
 SAME_WORDING = 0.05
 
-_ONE_MOULD = 0.6
-_SHORTEST_SENTENCE, _LONGEST_SENTENCE = 3, 80  # words
+_ALIKE, _ONE_MOULD = 0.6, 0.85
+_SHORTEST_SENTENCE, _SHORT_SENTENCE, _LONGEST_SENTENCE = 3, 14, 80  # words
 _SENTENCES_COMPARED = 12
 
 
@@ -27,13 +27,12 @@ def are_parallel(one: StoredChunk, other: StoredChunk, wording: Wording) -> bool
         return True
     if one.cells or other.cells:
         return [cell.header for cell in one.cells] == [cell.header for cell in other.cells]
-    if are_copies(one, other) or (
-        one.kind == other.kind == "list" and one.section and one.section == other.section
-    ):
+    has_one_heading = one.section is not None and one.section == other.section
+    if are_copies(one, other) or (has_one_heading and one.kind == other.kind == "list"):
         return True
-    return any(
-        _are_alike(ours, theirs) for ours in _likest(one, wording) for theirs in _likest(other, wording)
-    )
+    are_kin = has_one_heading or one.document == other.document
+    pairs = product(_likest(one, wording), _likest(other, wording))
+    return any(_are_alike(ours, theirs, are_kin=are_kin) for ours, theirs in pairs)
 
 
 def parallel_parts(chunk: StoredChunk, wording: Wording) -> list[StoredChunk]:
@@ -42,7 +41,9 @@ def parallel_parts(chunk: StoredChunk, wording: Wording) -> list[StoredChunk]:
         return _columns(chunk, wording)
     likest = _likest(chunk, wording)
     return [
-        as_sentence(chunk, text) for text in likest if any(_are_alike(text, o) for o in likest if o != text)
+        as_sentence(chunk, text)
+        for text in likest
+        if any(_are_alike(text, o, are_kin=True) for o in likest if o != text)
     ]
 
 
@@ -74,11 +75,13 @@ def _likest(chunk: StoredChunk, wording: Wording) -> list[str]:
     ]
 
 
-def _are_alike(one: str, other: str) -> bool:
+def _are_alike(one: str, other: str, *, are_kin: bool) -> bool:
+    """Long sentences, and those of unrelated documents, are often a little alike by chance."""
     ours, theirs = _mould(one), _mould(other)
-    if min(len(ours), len(theirs)) < _SHORTEST_SENTENCE:
+    if min(len(ours), len(theirs)) < _SHORTEST_SENTENCE or not stems(one) & stems(other):
         return False
-    return SequenceMatcher(None, ours, theirs, autojunk=False).ratio() >= _ONE_MOULD
+    is_plain = are_kin and max(len(ours), len(theirs)) <= _SHORT_SENTENCE
+    return SequenceMatcher(None, ours, theirs, autojunk=False).ratio() >= (_ALIKE if is_plain else _ONE_MOULD)
 
 
 @lru_cache(maxsize=512)

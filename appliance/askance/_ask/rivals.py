@@ -6,6 +6,7 @@ from functools import cached_property
 
 from askance._ask.draft import Draft
 from askance._ask.facets import best_split, facets_of
+from askance._ask.parallels import as_sentence
 from askance._ask.pipeline import Judged
 from askance._chunk import StoredChunk
 from askance._dialogue.labels import Facet
@@ -19,6 +20,13 @@ class Rival:
 
     chunk: StoredChunk
     judged: Judged
+
+    @property
+    def quoted(self) -> StoredChunk:
+        """Cut down to the answer's sentence, if it is prose."""
+        draft = self.judged.draft
+        is_in_prose = draft.form in ("value", "sentence", "statement") and not self.chunk.cells
+        return as_sentence(self.chunk, draft.quote) if is_in_prose else self.chunk
 
     def agrees_with(self, other: "Rival") -> bool:
         one, two = self.judged.attempt.drafts[0], other.judged.attempt.drafts[0]

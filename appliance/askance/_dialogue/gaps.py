@@ -48,7 +48,9 @@ def _dangles(question: str, reference: Reference, topic: Topic, lack: float | No
     if reference.noun:
         return not topic.subjects if lack is None else lack > _LIKELY
     is_bare = len(stems(question)) <= _FEW_WORDS and not any(phrase.is_name for phrase in phrases(question))
-    return not topic.subjects and not topic.answered and (is_bare or _is_above(lack, _SURE))
+    if topic.subjects or topic.answered:
+        return not topic.are_names and _is_above(lack, _SURE)
+    return is_bare or _is_above(lack, _SURE)
 
 
 def _is_above(lack: float | None, level: float) -> bool:

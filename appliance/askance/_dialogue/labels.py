@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from askance._language.identifiers import identifiers
 from askance._language.phrases import YEAR, Token, tokens_of
-from askance._language.word_classes import PAPERWORK
+from askance._language.word_classes import FUNCTION_WORDS, PAPERWORK
 
 _MARK = re.compile(r"[A-Z]|[IVX]{2,4}|v?\d{1,3}(?:\.\d+)*[a-z]?")  # the C of "revision C"
 _DEFINED = re.compile(r"\b(?:The|This) ([a-z]+) is an? ")
@@ -47,7 +47,7 @@ class Labels:
         ]
         others = [[t for t in each if t not in known] for each, known in zip(telling, typed, strict=True)]
         for words in (others, telling):
-            if all(words):
+            if all(words) and self._shared - FUNCTION_WORDS:  # labels with nothing in common stay whole
                 yield Facet(self._kind(words[0][-1]) or "one", self._spanning(words))
         yield Facet("one", tuple(self._texts))
 
@@ -67,9 +67,8 @@ class Labels:
         return Facet("version", tuple(mark.text for mark in marks))
 
     def _spanning(self, words: Sequence[Sequence[Token]]) -> tuple[str, ...]:
-        return tuple(
-            text[w[0].span.start : w[-1].span.end] for text, w in zip(self._texts, words, strict=True)
-        )
+        parts = (text[w[0].span.start : w[-1].span.end] for text, w in zip(self._texts, words, strict=True))
+        return tuple(part + ")" * (part.count("(") > part.count(")")) for part in parts)
 
     def _kind(self, name: Token) -> str | None:
         """The `oven` of "DK-40 oven manual" or "Oven DK-40", or of documents that begin "The oven is a"."""

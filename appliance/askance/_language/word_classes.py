@@ -23,7 +23,7 @@ FUNCTION_WORDS = (
     | CONJUNCTIONS
     | _listed(
         """above across again against already always among around away back behind below besides between both
-        during either else even ever exactly far here him just less like long more most near neither never nor
+        during either else even ever exactly far further here him just less like long more most near neither never nor
         not now off often ok okay old once one ones only other out outside over per please really regarding
         still through too toward towards under until up upon us versus very via vs well within without yes yet
         anything anyone everything nothing something someone actually currently usually today down together"""
@@ -42,9 +42,9 @@ VERBS = _listed(
     work write"""
 )
 PAST_FORMS = _listed(
-    """became began begun born bought broke broken brought built came chosen done drawn fell found gave given
+    """became began begun born bought broke broken brought built came chosen died done drawn fell found gave given
     got grew grown held kept known led left lost made meant met paid ran said sang seen sent shown sold spent
-    spoken sung taken taught thought told took went won worn written wrote"""
+    spoken sung taken taught thought told took used went won worn written wrote"""
 )
 ADJECTIVES = _listed(
     """able available bad best better big cheap common different difficult due easy expensive famous fast free
