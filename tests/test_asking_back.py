@@ -94,7 +94,21 @@ def test_before_retrieval_no_document_is_opened(staff, question, prompt):
 
 def test_a_named_document_is_what_it_points_at(staff):
     leeds = FIXTURES / "cases/staff/documents/handbook-leeds.md"
-    assert "112" in staff[0].ask("How many desks does it have?", within=[leeds]).answer
+    assert staff[0].ask("How many desks does it have?", within=[leeds]).guess.startswith("112")
+
+
+def test_a_change_of_topic_drops_the_history(staff):
+    *_, follow_up, other = talk(staff[0], "Who manages the Leeds office?", PROBATION, "Who runs payroll?")
+    assert follow_up.question == "How long is the probation period for the Leeds office?"
+    assert (other.question, "Ledgerwick" in other.answer) == ("Who runs payroll?", True)
+
+
+def test_what_only_a_sibling_says_is_no_change_of_topic(staff):
+    *_, outcome = talk(staff[0], "Who manages the Lisbon office?", "Can visitors park in the courtyard?")
+    assert (outcome.outcome, outcome.question) == (
+        "abstain",
+        "Can visitors park in the courtyard for the Lisbon office?",
+    )
 
 
 def test_it_asks_twice_at_most_and_then_gives_every_answer(staff):

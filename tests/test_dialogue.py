@@ -54,6 +54,13 @@ def test_the_topic_lasts_until_it_changes():
     assert stand_alone("What was the fee in 2021?", "8 EUR", "And in 2023?") == "What was the fee in 2023?"
 
 
+def test_a_revision_is_asked_for_and_swapped_by_its_letter():
+    prompt = Prompt.among("revision", ["revision C", "revision B"])
+    assert (prompt.text, parse_prompt(prompt.text)) == ("Which revision: B or C?", prompt)
+    chat = ["When is the filter due?", prompt.text, "b", "Monthly"]
+    assert stand_alone(*chat, "And revision C?") == "When is the filter due for revision C?"
+
+
 def test_a_chosen_option_becomes_the_topic():
     chat = ["How hot does the oven get?", "Which oven: DK-40 or DK-60?", "the 60"]
     assert stand_alone(*chat) == "How hot does the DK-60 oven get?"

@@ -56,7 +56,7 @@ class Conversation:
             command="ask" if outcome else "search",
             original=self._thread.question,
             exchanges=tuple(exchanges),
-            question=self._question,
+            question=outcome.question if outcome else self._question,
             searches=tuple(self._trace.searches),
             within=tuple(self._inquiry.within),
             passages=self._trace.openings,

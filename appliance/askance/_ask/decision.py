@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from askance._ask import explain
 from askance._ask.contest import Contest
 from askance._ask.outcomes import Outcomes
+from askance._ask.parallels import are_sibling_titles
 from askance._ask.pipeline import Inquiry, Judged
 from askance._ask.question import as_question
 from askance._ask.retrieve import Retrieved
@@ -14,9 +15,9 @@ from askance._ask.rivals import Rivals
 from askance._dialogue.intent import Intent
 from askance._dialogue.prompts import Prompt, in_order
 from askance._dialogue.references import Reference
-from askance._language.terms import query_terms
+from askance._language.terms import query_terms, stems
 from askance._models.calibration import Calibration
-from askance._values import Answer, Outcome
+from askance._values import Abstention, Answer, Outcome
 
 _SPECIFIC, _ALL = 4, 0.9  # a passage with all of so many words is what the question describes
 
@@ -42,7 +43,12 @@ class Decision:
                 rivals = rivals.chosen(choice.picks)
             if outcome := self._among(rivals, outcomes, may_ask=self.may_ask and not intent.each):
                 return outcome
-        return self._each(intent, outcomes) if intent.each else self._afresh(outcomes)
+        outcome = self._each(intent, outcomes) if intent.each else self._afresh(outcomes)
+        if isinstance(outcome, Abstention) and intent.borrowed:
+            return self._on_a_new_topic(*intent.borrowed, outcome) or replace(
+                outcome, ms=self.inquiry.trace.ms
+            )
+        return outcome
 
     @property
     def _threshold(self) -> float:
@@ -101,6 +107,16 @@ class Decision:
         answers = [(label, result if isinstance(result, Answer) else None) for label, result in results]
         return outcomes.answers(answers) if any(answer for _, answer in answers) else results[0][1]
 
+    def _on_a_new_topic(self, question: str, old_subject: str, doubt: Abstention) -> Answer | None:
+        """The question as it was asked. The manual of a sibling product is no change of topic."""
+        self.inquiry.trace.report("rewrite", f"perhaps the topic has changed: {question}")
+        outcome = self._afresh(Outcomes(question, self.inquiry.trace))
+        if not isinstance(outcome, Answer):
+            return None
+        title = outcome.citations[0].title
+        old_titles = [p.title for p in doubt.passages if stems(old_subject) & stems(p.title) - stems(title)]
+        return None if any(are_sibling_titles(title, old) for old in old_titles) else outcome
+
     def _unsure(self, judged: Judged, outcomes: Outcomes) -> Outcome:
         wording = judged.attempt.found.wording
         is_settled = (
@@ -108,9 +124,10 @@ class Decision:
             and wording.coverage(judged.draft.candidate.chunk.with_context) > _ALL
         )
         for description in () if is_settled else self.descriptions:
-            head = query_terms(description.noun or "")[-1:]
-            if head and self.inquiry.store.keywords.is_in_several_documents(head[0]):
-                reason = f"Several documents speak of a {head[0]}, and the question does not say which."
+            *_, head = query_terms(description.noun or "") or [""]
+            asked_of_it = [term for term in query_terms(outcomes.question) if term != head]
+            if head and self.inquiry.store.keywords.is_in_several_documents(head, asked_of_it):
+                reason = "The documents speak of more than one, and the question does not say which."
                 return outcomes.clarification(Prompt.about(description), reason, judged)
         reason = explain.doubt(judged.attempt.options, judged.verdict, self.calibration, self.risk)
         return outcomes.abstention(reason, judged)

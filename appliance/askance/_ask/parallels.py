@@ -35,6 +35,12 @@ def are_parallel(one: StoredChunk, other: StoredChunk, wording: Wording) -> bool
     return any(_are_alike(ours, theirs, are_kin=are_kin) for ours, theirs in pairs)
 
 
+def are_sibling_titles(one: str, other: str) -> bool:
+    """As "Acme K-1 service manual" and "Acme K-2 service manual" are."""
+    ours, theirs = stems(one), stems(other)
+    return ours != theirs and 2 * len(ours & theirs) >= max(len(ours), len(theirs))
+
+
 def parallel_parts(chunk: StoredChunk, wording: Wording) -> list[StoredChunk]:
     """The sentences or columns that say the same of several things in turn."""
     if chunk.cells:

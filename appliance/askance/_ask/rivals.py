@@ -79,10 +79,11 @@ class Rivals:
         )
 
     def chosen(self, picks: Sequence[str]) -> "Rivals":
-        for facet in (self.split, *self.facets):
-            if facet and set(picks) & set(facet.values):
-                pairs = zip(self.members, facet.values, strict=True)
-                return replace(self, members=[member for member, value in pairs if value in picks])
+        wanted = {pick.lower() for pick in picks}
+        for facet in filter(None, (self.split, *self.facets)):
+            pairs = zip(self.members, facet.values, strict=True)
+            if kept := [m for m, value in pairs if wanted & {value.lower(), f"{facet.noun} {value}".lower()}]:
+                return replace(self, members=kept)
         return replace(self, members=[])
 
 

@@ -35,7 +35,8 @@ def gap_before(question: str, topic: Topic, lack: float | None, *, has_setting: 
             return Gap(Prompt.about(reference), f'Nothing said so far tells what "{said}" stands for.')
     is_terse = len(stems(question)) <= _FEW_WORDS and not phrases(question) and _is_above(lack, _SURE)
     if not topic.subjects and (is_vague(question) or is_terse):
-        return Gap(Prompt(), "The question names nothing to search for.")
+        prompt = next(map(Prompt.about, descriptions_in(question)), Prompt())
+        return Gap(prompt, "The question names nothing to search for.")
     return None
 
 

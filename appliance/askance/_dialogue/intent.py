@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from askance._dialogue.prompts import Prompt
-from askance._dialogue.references import Reference, descriptions_in, reference_in
+from askance._dialogue.references import Reference, descriptions_in, is_vague, reference_in
 from askance._dialogue.replies import Reply, understand
 from askance._dialogue.rewrite import Fit, qualified, rewritten, substituted, unknown_fit
 from askance._dialogue.threads import Thread
 from askance._dialogue.topic import Topic, name_given, topic_of
 from askance._language.terms import stems
 
+_LONGEST_NAME = 3  # words
 _LONGEST_REWRITE = 2000  # characters; a chain of follow-ups must not grow without end
 
 
@@ -23,6 +24,9 @@ class Intent:
     choices: tuple[Reply, ...] = ()
     each: tuple[tuple[str, str], ...] = ()  # an option and its question, where the user wants several
     is_withdrawn: bool = False
+    borrowed: tuple[str, str] | None = (
+        None  # the question as asked, and a subject that was only guessed to go with it
+    )
 
 
 def topic_after(threads: Sequence[Thread], fit: Fit = unknown_fit) -> Topic:
@@ -35,7 +39,9 @@ def topic_after(threads: Sequence[Thread], fit: Fit = unknown_fit) -> Topic:
         # "Which is heavier, A or B?" "B is."
         said = tuple(subject for subject in topic.subjects if stems(subject) <= stems(thread.answer))
         topic = replace(
-            topic, subjects=said if len(said) == 1 else topic.subjects, answered=name_given(thread.answer)
+            topic,
+            subjects=said if len(said) == 1 else topic.subjects,
+            answered=name_given(thread.answer, question),
         )
     return topic
 
@@ -53,7 +59,9 @@ def intent_of(thread: Thread, topic: Topic, fit: Fit) -> Intent:
     is_explained = thread.exchanges and _asked_about(thread.question, thread.exchanges[0][0])
     question = thread.question if is_explained else rewritten(thread.question, topic, fit)
     question = question if len(question) <= _LONGEST_REWRITE else thread.question
-    intent = Intent(question, question)
+    subject = " and ".join(topic.subjects)
+    is_borrowed = question == qualified(thread.question, subject)
+    intent = Intent(question, question, borrowed=(thread.question, subject) if is_borrowed else None)
     for prompt, text in thread.exchanges:
         reply = understand(text, prompt.options)
         if reply.picks:
@@ -71,6 +79,8 @@ def intent_of(thread: Thread, topic: Topic, fit: Fit) -> Intent:
 
 
 def _narrowed(question: str, prompt: Prompt, choice: str) -> str:
+    if is_vague(question) and len(choice.split()) > _LONGEST_NAME:  # "It is broken." "The lamp shows E-7."
+        return choice
     reference = _asked_about(question, prompt)
     return substituted(question, reference, choice) if reference else qualified(question, choice)
 

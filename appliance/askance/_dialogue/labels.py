@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from askance._language.identifiers import identifiers
-from askance._language.phrases import YEAR, Token, tokens_of
+from askance._language.phrases import MARK, YEAR, Token, tokens_of
 from askance._language.word_classes import FUNCTION_WORDS, PAPERWORK
 
-_MARK = re.compile(r"[A-Z]|[IVX]{2,4}|v?\d{1,3}(?:\.\d+)*[a-z]?")  # the C of "revision C"
 _DEFINED = re.compile(r"\b(?:The|This) ([a-z]+) is an? ")
 
 
@@ -32,7 +31,7 @@ class Labels:
     def facets(self) -> Iterator[Facet]:
         """Each model, year or revision by which they differ; then the other words; then all together."""
         years = self._first_that(YEAR.fullmatch)
-        marks = self._first_that(_MARK.fullmatch)
+        marks = self._first_that(re.compile(MARK).fullmatch)
         models = self._first_that(identifiers)
         if models:
             yield Facet(self._kind(models[0]) or "model", tuple(model.text for model in models))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from askance._dialogue.references import Reference
+from askance._language.phrases import MARK
 
 MOST_OPTIONS = 6
 
@@ -39,7 +40,11 @@ class Prompt:
     @property
     def text(self) -> str:
         if self.options:
-            *others, last = [*self.options, *([_MORE] if self.has_more else [])]
+            marked = [
+                re.fullmatch(rf"(?i:{re.escape(self.noun or '')}) ({MARK})", each) for each in self.options
+            ]
+            shown = [mark[1] for mark in marked if mark] if all(marked) else self.options
+            *others, last = [*shown, *([_MORE] if self.has_more else [])]
             if any(re.search(r",|\bor\b", option) for option in self.options):
                 return f"Which {self.noun}: {'; '.join(others)}; or {last}?"
             return f"Which {self.noun}: {', '.join(others)} or {last}?"
@@ -68,7 +73,10 @@ def parse_prompt(text: str) -> Prompt | None:
     if choice := _CHOICE.fullmatch(text):
         options = re.split(r"; or |; " if "; " in choice[2] else r", | or ", choice[2])
         has_more = options[-1] == _MORE
-        return Prompt(choice[1], None, tuple(options[:-1] if has_more else options), has_more)
+        options = options[:-1] if has_more else options
+        if all(re.fullmatch(MARK, option) for option in options):  # "Which revision: B or C?"
+            options = [f"{choice[1]} {option}" for option in options]
+        return Prompt(choice[1], None, tuple(options), has_more)
     if which := _WHICH.fullmatch(text):
         return Prompt(noun=which[1])
     if pronoun := _PRONOUN.fullmatch(text):

@@ -8,7 +8,7 @@ from askance._dialogue.references import Reference, reference_in
 from askance._dialogue.topic import Topic, is_introduced
 from askance._language import word_classes as classes
 from askance._language.identifiers import identifiers
-from askance._language.phrases import YEAR, name_in, phrases, tokens_of
+from askance._language.phrases import MARK, YEAR, name_in, phrases, tokens_of
 from askance._language.terms import stems
 
 # How much of a question's wording one passage has, from 0 to 1, among the passages that mention a subject.
@@ -19,6 +19,7 @@ _SWAP = re.compile(
     r"(?: (?:for|in|at|on|with|of|under))? (.+?)(?: then| instead)?[?.! ]*",
     re.IGNORECASE,
 )
+_MARKED = re.compile(rf"(\w+) {MARK}")
 _LONGEST_SWAP_WORDS = 5
 _SAYS_ENOUGH = 10  # content words
 _AS_GOOD = 0.05
@@ -88,6 +89,8 @@ def _swaps(fragment: str, topic: Topic) -> Iterator[str]:
         return
     families = {identifier.family for identifier in identifiers(bare)}
     yield from (_replaced(last, old.span, bare) for old in identifiers(last) if old.family in families)
+    if (marked := _MARKED.fullmatch(bare)) and (old_mark := re.search(rf"(?i:{marked[1]}) {MARK}\b", last)):
+        yield _replaced(last, Span(*old_mark.span()), bare)
     is_name = any(token.is_name for token in tokens_of(f"and {fragment}"))
     names = [span for part in parts if (span := name_in(part))]
     others = [part.span for part in parts if not part.is_name]
@@ -101,7 +104,8 @@ def _swaps(fragment: str, topic: Topic) -> Iterator[str]:
         about = (
             f"What is {fragment if fragment != bare else f'the {bare}'} of {' and '.join(topic.subjects)}?"
         )
-        yield from (_replaced(last, span, fragment) for span in others[1:])
+        details = [part.span for part in parts[1:] if not stems(part.noun) & stems(" ".join(topic.subjects))]
+        yield from (_replaced(last, span, fragment) for span in details)
         yield about
     yield from (_replaced(last, span, fragment) for span in (*others[::-1], *names[::-1]))
     yield qualified(last, fragment)

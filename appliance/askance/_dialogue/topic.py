@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from askance._chunk import Span
 from askance._language.identifiers import identifiers
 from askance._language.phrases import Phrase, name_in, phrases
+from askance._language.terms import stems
 from askance._language.word_classes import ARTICLES, ASPECTS
 
 _JOINED = re.compile(r",? (?:and|or|vs\.?|versus) |, ")
 _COMPARED = re.compile(r" (?:with|to|from|against|(?:\w+ ){1,2}(?:than|from|with|to)) ")
 _COMPARISON = re.compile(r"\b(?:compar\w+|differ\w*|than)\b", re.IGNORECASE)
-_LONGEST_NAME_WORDS = 5
+_SHORT_ANSWER_WORDS = 20
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Topic:
     are_names: bool = False
     are_distinct: bool = False  # as "the red one or the blue one" are, and "health and safety" are not
     name: str | None = None  # the `Velorin` of a subject such as "the Velorin dose"
-    answered: str | None = None  # the last answer, if it was a name
+    answered: str | None = None  # a name that the last answer brought up
 
 
 def topic_of(question: str) -> Topic:
@@ -48,10 +49,15 @@ def is_introduced(phrase: Phrase) -> bool:
     return phrase.is_name or (not phrase.is_aspect and phrase.determiner in (None, "a", "an"))
 
 
-def name_given(answer: str) -> str | None:
-    found = phrases(answer) if len(answer.split()) <= _LONGEST_NAME_WORDS else []
-    is_name = len(found) == 1 and answer[0].isupper() and found[0].span.of(answer) == answer.rstrip(".")
-    return answer.rstrip(".") if is_name else None
+def name_given(answer: str, question: str) -> str | None:
+    """The one name that a short answer has and its question had not."""
+    if len(answer.split()) > _SHORT_ANSWER_WORDS:
+        return None
+    found = phrases(answer)
+    is_all_name = len(found) == 1 and answer[:1].isupper() and found[0].span.of(answer) == answer.rstrip(".")
+    names = [p.noun for p in found if (p.is_name or is_all_name) and not p.noun[0].isdigit()]
+    new = [name for name in names if not stems(name) <= stems(question)]
+    return new[0] if len(new) == 1 else None
 
 
 def _subject(phrase: Phrase) -> Span:

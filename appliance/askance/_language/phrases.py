@@ -16,6 +16,7 @@ _ADJECTIVE_ENDING = re.compile(r"\w{3}(?:[ai]ble|ous|ful|ly)\Z")
 _NOT_ADJECTIVES = frozenset(("supply", "assembly", "family", "timetable", "variable", "consumable"))
 _POSSESSIVE = ("'s", "’s")
 _ASKING = ("what", "which", "whose", "many", "much", "other")
+MARK = r"(?:[A-Z]|[IVX]{2,4}|v?\d{1,3}(?:\.\d+)*[a-z]?)"  # the C of "revision C"
 YEAR = re.compile(r"(?<![\w.-])(?:1[5-9]|20)\d\d(?![\w-]|\.\d)")
 
 

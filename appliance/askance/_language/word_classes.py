@@ -23,33 +23,34 @@ FUNCTION_WORDS = (
     | CONJUNCTIONS
     | _listed(
         """above across again against already always among around away back behind below besides between both
-        during either else even ever exactly far further here him just less like long more most near neither never nor
-        not now off often ok okay old once one ones only other out outside over per please really regarding
-        still through too toward towards under until up upon us versus very via vs well within without yes yet
-        anything anyone everything nothing something someone actually currently usually today down together"""
+    during either else even ever exactly far further here him just less like long more most near neither
+    never nor not now off often ok okay old once one ones only other out outside over per please really
+    regarding still through too toward towards under until up upon us versus very via vs well within without
+    yes yet anything anyone everything nothing something someone actually currently usually today down
+    together"""
     )
 )
 
 VERBS = _listed(
     """accept add affect allow appear apply arrive ask become begin believe belong break bring build buy call
     cancel carry cause change charge check choose claim clean close come compare configure connect consider
-    contain cost cover create define delete describe develop die differ draw earn eat enable end establish
-    exist expect expire explain fail find fit fix follow get give go grow happen help hold improve include
-    increase install involve join keep know last lead learn leave let live look lose make manage mean measure
-    meet move need occur offer open operate originate pay perform play premiere prevent produce provide put
-    reach receive recommend reduce remove replace require reset return run say see seem sell send set show
-    speak start stay stop store supply support take tell think try turn understand update use want weigh win
-    work write"""
+    contain cost cover create default define delete describe develop die differ draw earn eat enable end
+    establish exist expect expire explain fail find fit fix follow get give go grow happen help hold improve
+    include increase install involve join keep know last lead learn leave let live look lose make manage mean
+    measure meet move need occur offer open operate originate pay perform play premiere prevent produce
+    provide put reach receive recommend reduce remove replace require reset return run say see seem sell send
+    set show speak start stay stop store supply support take tell think try turn understand update use want
+    weigh win work write"""
 )
 PAST_FORMS = _listed(
-    """became began begun born bought broke broken brought built came chosen died done drawn fell found gave given
-    got grew grown held kept known led left lost made meant met paid ran said sang seen sent shown sold spent
-    spoken sung taken taught thought told took used went won worn written wrote"""
+    """became began begun born bought broke broken brought built came chosen died done drawn fell found gave
+    given got grew grown held kept known led left lost made meant met paid ran said sang seen sent shown sold
+    spent spoken sung taken taught thought told took used went won worn written wrote"""
 )
 ADJECTIVES = _listed(
-    """able available bad best better big cheap common different difficult due easy expensive famous fast free
-    good hard heavy high hot important interesting large legal low necessary new popular possible rare safe
-    same similar slow small special tall true useful wide worth wrong"""
+    """able available bad best better big cheap common different difficult due easy expensive famous fast
+    free good hard heavy high hot important interesting large legal low necessary new popular possible rare
+    safe same similar slow small special tall true useful wide worth wrong"""
 )
 # Nouns that are always of something else, and so never the topic of a conversation.
 ASPECTS = _listed(
@@ -62,10 +63,10 @@ ASPECTS = _listed(
 )
 # With only these and function words, a question gives nothing to search for.
 VAGUE_WORDS = _listed(
-    """advice ask broke broken bust dead doesn don error explain fail failed failing fails fault fix get going
-    got happen happened happening happens hello help hey hi idea ideas info information isn issue keeps know
-    matter mean need odd problem problems question right seems stopped strange stuck stuff t tell thanks thing
-    things trouble want weird went won work working works wrong"""
+    """advice ask broke broken bust dead doesn don error explain fail failed failing fails fault fix get
+    going got happen happened happening happens hello help hey hi idea ideas info information isn issue keeps
+    know matter mean need odd problem problems question right seems stopped strange stuck stuff t tell thanks
+    thing things trouble want weird went won work working works wrong"""
 )
 # Words of a title that say what sort of document it is, and not what it is about.
 PAPERWORK = _listed(

@@ -32,9 +32,11 @@ class Keywords:
         """How many passages hold the term."""
         return int(self._db.execute("SELECT count(*) FROM keywords(?)", [_quoted(term)]).fetchone()[0])
 
-    def is_in_several_documents(self, term: str) -> bool:
+    def is_in_several_documents(self, term: str, beside: Sequence[str]) -> bool:
+        """In a passage that also has one of the terms `beside` it, if there are any."""
+        query = _quoted(term) + (f" AND ({' OR '.join(map(_quoted, beside))})" if beside else "")
         sql = "SELECT DISTINCT document FROM passages WHERE id IN (SELECT rowid FROM keywords(?)) LIMIT 2"
-        return len(self._db.execute(sql, [_quoted(term)]).fetchall()) > 1
+        return len(self._db.execute(sql, [query]).fetchall()) > 1
 
     def purge(self) -> None:
         """FTS5 keeps a deleted passage's words until its segments are merged."""
