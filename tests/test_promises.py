@@ -71,6 +71,21 @@ def test_a_library_and_a_pack_of_format_1_open_whole(tiny, tmp_path, write):
         assert box.remove("note-1") == ("note-1",)
 
 
+def test_a_pack_of_format_3_and_a_journal_of_format_1_open_whole(tmp_path, monkeypatch, write):
+    monkeypatch.setenv("ASKANCE_PACKS_DIR", str(tmp_path / "packs"))
+    with askance.Appliance.open(pack=import_pack(FIXTURES / "pack-format-3.zip", ignore)) as box:
+        box.add(write("kiln.txt", "The kiln is hot."), write("glaze.txt", "The glaze is blue."))
+        shutil.copyfile(FIXTURES / "journal-format-1.db", tmp_path / "library/journal.db")
+        events = []
+        box.ask("What is hot?", on_event=events.append)
+        assert "clarifier" in events[0].summary
+        asked, replied, new = box.journal()
+        assert (asked.id, replied.follows, new.id) == (1, 1, 3)
+        assert replied.exchanges == (askance.Exchange(question="Which kiln: K-1 or K-2?", reply="2"),)
+        assert [(p.document, p.use) for p in replied.passages if p.use == "cited"] == [("k-2", "cited")]
+        assert box.journal(document="k-1") == (asked, replied)
+
+
 def test_a_pack_of_format_2_and_a_calibration_of_format_1_open_whole(tmp_path, monkeypatch, write):
     monkeypatch.setenv("ASKANCE_PACKS_DIR", str(tmp_path / "packs"))
     for part in ("_ingest.chunk", "_ask.signals"):  # as they were then, or it would rightly be stale

@@ -24,8 +24,9 @@ def test_the_demo_runs_from_the_wheel_alone(standard, tmp_path):
     ]
 
     assert outcomes[0]["citations"][0]["document"] == str(site / "askance/_sample/generator-manual.pdf")
-    oil, fault, stock, boat, start, unknown = (outcome["answer"] for outcome in outcomes)
+    oil, fault, stock, _, boat, start, unknown = (outcome["answer"] for outcome in outcomes)
     assert (oil, stock, boat, unknown) == ("4.7 litres", "6", "Never take the boat out alone.", None)
+    assert outcomes[3]["clarification"]["options"] == ["Air filter", "Fuel filter", "Oil filter"]
     assert "Coolant temperature too high" in fault
     assert start.startswith("Warning")
     assert not (tmp_path / "library").exists()

@@ -17,6 +17,7 @@ QUESTIONS = (
     "How much oil does the generator hold?",
     "What does fault f17 mean?",
     "How many fuel filters are in stock?",
+    "What is the part number of the filter?",
     "Can I take the boat out alone?",
     "How do I start the generator by hand?",
     "What is the Wi-Fi password?",
