@@ -30,14 +30,14 @@ def check_type(path: Path) -> None:
         raise UnreadableError(f"{kind} are not read; save it as PDF, DOCX, HTML, Markdown, CSV or .txt")
 
 
-def parse(path: Path, data: bytes) -> Parsed:
+def parse(path: Path, data: bytes, password: str | None = None) -> Parsed:
     """Raises `UnreadableError`, and nothing else, for a file that cannot be read."""
     check_type(path)
     if not data:
         raise UnreadableError("it is empty; add it again once it has text")
     module = import_module(f"{__name__}.{_MODULES[path.suffix.lower()]}")
     try:
-        parsed: Parsed = module.parse(data)
+        parsed: Parsed = module.parse(data, password) if path.suffix.lower() == ".pdf" else module.parse(data)
     except UnreadableError:
         raise
     except Exception as error:  # a parser fed a damaged file may raise anything, and the rest must go on

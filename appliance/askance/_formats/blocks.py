@@ -1,7 +1,7 @@
 """What every format is turned into."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from askance._chunk import Cell
@@ -39,6 +39,7 @@ class Parsed:
     blocks: list[Block]
     title: str | None = None
     warnings: tuple[str, ...] = ()
+    page_labels: dict[int, str] = field(default_factory=dict)  # as printed, where that is not the number
 
 
 def heading(text: str, level: int) -> Block:

@@ -25,8 +25,8 @@ _COLUMN_GAP = 0.9  # in ems; wider than a space, even in justified text
 _TIGHT_COLUMN_GAP = 0.2
 
 
-def parse(data: bytes) -> Parsed:
-    with _PDFIUM, closing(_open(data)) as pdf:
+def parse(data: bytes, password: str | None = None) -> Parsed:
+    with _PDFIUM, closing(_open(data, password)) as pdf:
         pages = [_page_lines(pdf, index) for index in range(len(pdf))]
     if not any(pages):
         raise UnreadableError("it has no text layer, as in a scan; run it through OCR and add the result")
@@ -36,9 +36,9 @@ def parse(data: bytes) -> Parsed:
     return Parsed(blocks, opening_heading(blocks), warnings)
 
 
-def _open(data: bytes) -> pypdfium2.PdfDocument:
+def _open(data: bytes, password: str | None) -> pypdfium2.PdfDocument:
     try:
-        return pypdfium2.PdfDocument(data)
+        return pypdfium2.PdfDocument(data, password)
     except pypdfium2.PdfiumError as error:
         if error.err_code == raw.FPDF_ERR_PASSWORD:
             raise UnreadableError("it needs a password; save a copy without one and add that") from error
