@@ -255,3 +255,27 @@ def test_kinds_of_question(question, kind):
 def test_a_number_keeps_its_sign_and_unit(text, number, expected):
     start = text.index(number)
     assert with_unit(text, Span(start, start + len(number))).of(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "file"),
+    [
+        ("Wie hoch ist der maximale Druck?", "de.txt"),
+        ("最大工作压力", "zh.txt"),
+        ("ｼｬｯﾀｰ", "ja.txt"),
+        ("냉각수", "ko.txt"),
+        ("Cre\u0300che e\u0301te\u0301", "fr.txt"),
+    ],
+)
+def test_another_language_is_found_and_shown_but_not_quoted(box, write, question, file):
+    texts = {
+        "de.txt": "Der maximale Druck ist 10 bar, und die Pumpe wiegt 38 kg.",
+        "zh.txt": "本泵的最大工作压力为十巴。",
+        "ja.txt": "作業の前にシャッターを閉めてください。",
+        "ko.txt": "냉각수는 매년 교체하십시오.",
+        "fr.txt": "La crèche est fermée pendant les mois de l'été.",
+    }
+    box.add(FIXTURES / "bakery/oven-dk-40.md", *(write(name, text) for name, text in texts.items()))
+    outcome = box.ask(question)
+    assert outcome.passages[0].document.endswith(file)
+    assert "not seem to be in English" in outcome.reason

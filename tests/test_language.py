@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from askance._ask.near_miss import near_miss
 from askance._chunk import Span
 from askance._language.clean import clean
+from askance._language.english import is_foreign
 from askance._language.identifiers import identifiers, identifiers_and_parts
 from askance._language.sentences import excerpt, sentences
 from askance._language.terms import query_terms
@@ -109,3 +110,33 @@ def test_an_excerpt_is_cut_at_clauses():
         excerpt(text, Span(0, len(text)), Span(start, start + 4)).of(text)
         == "the near part, CORE of it, the next part"
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Wie hoch ist der Druck?",
+        "La pression maximale est de 10 bars.",
+        "最大工作压力是多少？",
+        "Насос весит 38 kg.",
+        "Il-bnedmin kollha jitwieldu ħielsa u ugwali fid-dinjità u d-drittijiet. Huma mogħnija bir-raġuni "
+        "u bil-kuxjenza u għandhom iġibu ruħhom ma' xulxin bi spirtu ta' aħwa.",
+    ],
+)
+def test_another_language_is_noticed(text):
+    assert is_foreign(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "who sang la vie en rose",
+        "XR-300 drain plug torque",
+        "The café is in Rio de la Plata.",
+        "Use 5 µm at α = 0.05.",
+        "What does 羅生門 mean?",
+        "",
+    ],
+)
+def test_english_with_foreign_words_is_english(text):
+    assert not is_foreign(text)

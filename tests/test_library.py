@@ -59,6 +59,22 @@ def test_a_copy_that_is_titled_by_its_name_shows_once(box, write):
     assert len(box.search("glaze")) == 1
 
 
+def test_a_renamed_file_is_not_embedded_again_although_its_name_is_its_title(box, write, tmp_path):
+    assert embedded_by(box, write("docs/one.txt", "Stir the glaze.").parent) == 1
+    (tmp_path / "docs/one.txt").rename("docs/two.txt")
+    assert embedded_by(box, "docs") == 0
+    assert ([document.title for document in box.documents()], box.status().problems) == (["two"], ())
+
+
+def test_a_walk_passes_over_what_is_excluded_or_binary(cli, standard, write):
+    for name in ("keep.md", "a.LOG", "old/b.md", "new/old.md", "new/deep/c.md", "tool.exe"):
+        write(f"docs/{name}", f"Text of {name}.")
+    run = cli("add", "docs", "--exclude", "*.log", "--exclude", "old/", "--exclude", "new/deep/*")
+    assert run.status == 0
+    ids = [document["id"] for document in cli("list", "--json").json["documents"]]
+    assert [id_.rpartition("docs/")[2] for id_ in ids] == ["keep.md", "new/old.md"]
+
+
 def test_many_copies_do_not_crowd_out_other_passages(box, write_rows):
     copies = [{"id": f"copy{n}", "text": "The kiln is hot."} for n in range(120)]
     box.add(
@@ -134,8 +150,8 @@ def test_remove_is_all_or_nothing_and_leaves_no_word_behind(box, write, tmp_path
     with pytest.raises(InputError, match="absent"):
         box.remove("secret.txt", "absent")
     assert box.remove("secret.txt") == (str(tmp_path / "secret.txt"),)
-    assert all(hit.document.endswith("kiln.md") for hit in box.search("zanzibarquux"))
     assert not any(b"zanzibarquux" in file.read_bytes() for file in (tmp_path / "library").iterdir())
+    assert all(hit.document.endswith("kiln.md") for hit in box.search("zanzibarquux"))
 
 
 def interrupt_embedding(box, path):
@@ -216,6 +232,6 @@ def test_a_damaged_library_is_explained(write):
 def test_an_older_library_is_migrated_when_opened(box, write, tmp_path, monkeypatch):
     box.add(write("a.txt", "One."))
     monkeypatch.setattr(migrations, "_migrations", list(migrations._migrations))
-    migrations(name="002_later")(lambda db: db.execute("UPDATE documents SET title = 'migrated'"))
+    migrations(name="900_later")(lambda db: db.execute("UPDATE documents SET title = 'migrated'"))
     with Appliance.open() as later:
         assert later.documents()[0].title == "migrated"

@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
 import typer
 
 import askance
@@ -56,9 +57,13 @@ def test_every_command_flag_and_name_is_documented():
     assert [name for name in askance.__all__ if not re.search(rf"\b{name}\b", api)] == []
 
 
-def test_a_library_and_a_pack_of_format_1_open_whole(tiny, tmp_path, write):
-    shutil.unpack_archive(FIXTURES / "library-format-1.zip", tmp_path / "old")
+@pytest.mark.parametrize("fixture", ["library-format-1", "library-format-2", "export-format-1"])
+def test_each_library_format_opens_whole_with_a_pack_of_format_1(tiny, tmp_path, write, fixture):
+    if fixture.startswith("library"):
+        shutil.unpack_archive(FIXTURES / f"{fixture}.zip", tmp_path / "old")
     with askance.Appliance.open("old", pack=tiny) as box:
+        if fixture.startswith("export"):
+            box.import_library(FIXTURES / f"{fixture}.zip")
         assert [(d.id, d.title, d.label, d.passages) for d in box.documents()] == [
             ("/srv/manuals/kiln.md", "Kiln", "public", 2),
             ("note-1", "Glaze", "private", 1),

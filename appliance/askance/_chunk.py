@@ -40,6 +40,7 @@ class Chunk:
     context: str
     section: str | None
     page: int | None
+    page_label: str | None = None
     kind: ChunkKind = "prose"
     body: int = 0
     unit: int | None = None

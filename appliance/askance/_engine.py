@@ -1,10 +1,9 @@
 """The appliance: wires a library and a pack to ingest and to questions."""
 
 import os
-import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Self
 
 from askance._ask.conversation import Conversation
@@ -14,9 +13,9 @@ from askance._ask.risk import DEFAULT_RISK, checked_risk, threshold_for
 from askance._ask.trace import Trace
 from askance._dialogue.threads import AnyTurn, checked_history
 from askance._errors import InputError, SetupError
-from askance._ingest.texts import TextPass, existing_paths
+from askance._ingest.names import documents_named, resolve
+from askance._ingest.texts import TextPass, Wishes, existing_paths
 from askance._ingest.vectors import embed_pending
-from askance._ingest.walk import file_path
 from askance._models.calibration import Calibration
 from askance._models.manifest import Role
 from askance._models.pack import Pack
@@ -27,9 +26,13 @@ from askance._quality.in_force import forget_calibration, in_force, store_calibr
 from askance._quality.labelled import Labelled, read_labelled
 from askance._quality.trials import Rated, Trial, run_trial
 from askance._store.journal import Journal
-from askance._store.library import Library, Store
+from askance._store.library import Library, StillInUseError
+from askance._upkeep.catch_up import NO_INDEX, catch_up, unfinished
+from askance._upkeep.doctor import Doctor
+from askance._upkeep.transfer import export_library, import_library
 from askance._values import (
     AddReport,
+    Check,
     Document,
     Evaluation,
     JournalEntry,
@@ -43,9 +46,6 @@ from askance._values import (
 )
 
 MOST_HITS = 1000
-
-_LABEL = re.compile(r"\w[\w.:-]{0,63}")
-_LONGEST_CATCH_UP = 500  # passages that a question will wait to have embedded
 
 
 class Appliance:
@@ -85,34 +85,54 @@ class Appliance:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def add(self, *paths: StrPath, label: str | None = None, on_event: Listener | None = None) -> AddReport:
+    def add(
+        self,
+        *paths: StrPath,
+        label: str | None = None,
+        exclude: Iterable[str] = (),
+        password: str | None = None,
+        on_event: Listener | None = None,
+    ) -> AddReport:
         """Adds or refreshes files and folders, and returns when the whole library is indexed.
 
-        Without a `label`, a new document is `private` and a known one keeps its label.
+        Without a `label`, a new document is `private` and a known one keeps its label. `exclude` has
+        patterns such as `*.log`. The `password` opens encrypted PDFs, and is not stored.
         """
-        if label is not None and not _LABEL.fullmatch(label):
-            raise InputError(
-                f"{label!r} cannot be a label.\nUse one word of up to 64 characters, such as public."
-            )
+        wishes = Wishes.checked(label, exclude, password)
         found, pack, listener = existing_paths(paths), self._pack, on_event or ignore
         pack.load("embed")  # a bad pack is refused before anything is written
         with self._library.writing() as store:
-            texts = TextPass(store.documents, pack, label, listener)
-            report = texts.run(found, self._library.folder)
-            self._journal.forget(texts.removed)
+            report = TextPass(store, self._journal, pack, wishes, listener).run(found, self._library.folder)
             embed_pending(store, pack, listener)
+            try:
+                if store.documents.have_left_traces():
+                    store.sweep()
+            except StillInUseError as error:
+                listener(Notice(text=str(error).replace("\n", " ")))
         return report
 
     def remove(self, *ids: StrPath) -> tuple[str, ...]:
         """Forgets documents and returns their ids. If one is unknown, none is removed."""
         with self._library.reading() as store:
-            found = _resolve(store, ids)
+            found = resolve(store, ids)
         if found:
             with self._library.writing() as store:
-                self._journal.forget(found)
+                self._journal.forget(found, store.keywords)
                 store.documents.delete(found)
                 store.sweep()
         return found
+
+    def export_library(self, archive: StrPath) -> int:
+        """Writes a consistent copy, without the journal, and returns its number of documents."""
+        return export_library(self._library, absolute(archive))
+
+    def import_library(self, archive: StrPath, *, replace: bool = False) -> int:
+        """Takes in such a copy. A library that has documents gives them up only with `replace`."""
+        return import_library(self._library, self._journal, absolute(archive), replace=replace)
+
+    def doctor(self, *, on_event: Listener | None = None) -> tuple[Check, ...]:
+        """Checks the pack, the library and the journal, and mends what is derived from the documents."""
+        return tuple(Doctor(self._library, self._journal, lambda: self._pack, on_event or ignore).checks())
 
     def documents(self) -> tuple[Document, ...]:
         with self._library.reading() as store:
@@ -121,7 +141,7 @@ class Appliance:
     def show(self, document: StrPath) -> str:
         """The text extracted from a document. Every quote is verbatim in it."""
         with self._library.reading() as store:
-            found = _resolve(store, [document])
+            found = resolve(store, [document])
             if len(found) > 1:
                 raise InputError(f"{document} holds {len(found)} documents.\nName one, such as {found[0]}.")
             return store.documents.text(found[0])
@@ -174,7 +194,7 @@ class Appliance:
         names = [] if document is None else [os.fspath(document)]
         with self._library.reading() as store:  # a document that has been removed keeps its entries
             ids = [
-                id_ for name in names for id_ in _documents_named(store, name) or [name, str(absolute(name))]
+                id_ for name in names for id_ in documents_named(store, name) or [name, str(absolute(name))]
             ]
         return tuple(self._journal.entries(last, ids))
 
@@ -216,9 +236,9 @@ class Appliance:
             maker = store.vectors.embedder()
             pending = store.vectors.missing(fingerprint or (maker.fingerprint if maker else ""))
             if pending:
-                problems.append(_unfinished(pending))
+                problems.append(unfinished(pending))
             elif not store.index.is_sound():
-                problems.append("The vector index is missing or damaged. Run `askance add` to rebuild it.")
+                problems.append(NO_INDEX)
             return Status(
                 library=str(self._library.folder),
                 pack=str(self._pack_folder),
@@ -253,8 +273,8 @@ class Appliance:
                 raise InputError(
                     "The library is empty.\nAdd the questions' documents with `askance add PATH`."
                 )
-            _resolve(store, {name for each in labelled for name in each.within})
-        self._catch_up(listener)
+            resolve(store, {name for each in labelled for name in each.within})
+        catch_up(self._library, self._pack, listener)
         trials = []
         for each in labelled:
             with self._inquiry(each.within, ignore) as inquiry:
@@ -267,9 +287,9 @@ class Appliance:
     @contextmanager
     def _inquiry(self, within: Iterable[StrPath], listener: Listener, *roles: Role) -> Iterator[Inquiry]:
         self._pack.load(*roles)
-        self._catch_up(listener)
+        catch_up(self._library, self._pack, listener)
         with self._library.reading() as store:
-            scope = _resolve(store, [within] if isinstance(within, str | os.PathLike) else within)
+            scope = resolve(store, [within] if isinstance(within, str | os.PathLike) else within)
             yield Inquiry(scope, store, self._pack, Trace(listener))
 
     def _record(self, entry: JournalEntry, listener: Listener) -> None:
@@ -279,44 +299,3 @@ class Appliance:
                 self._journal.record(entry)
         except SetupError as error:
             listener(Notice(text=f"This is not on the record. {' '.join(str(error).split())}"))
-
-    def _catch_up(self, listener: Listener) -> None:
-        """After an interrupted `add` or a change of embedder: does a little work now, and names a lot."""
-        fingerprint = self._pack.manifest.models["embed"].fingerprint
-        with self._library.reading() as store:
-            if store.vectors.are_complete(fingerprint) or not (pending := store.vectors.missing(fingerprint)):
-                return
-        if pending <= _LONGEST_CATCH_UP:
-            # Busy or read-only: the question must not wait for it.
-            with suppress(SetupError), self._library.writing(wait=False) as store:
-                embed_pending(store, self._pack, listener)
-                return
-        listener(Notice(text=_unfinished(pending)))
-
-
-def _unfinished(pending: int) -> str:
-    return (
-        f"{pending:,} passages have no vector from this pack, so only keywords find them. "
-        "Run `askance add` with this pack to embed them."
-    )
-
-
-def _resolve(store: Store, names: Iterable[StrPath]) -> tuple[str, ...]:
-    ids: list[str] = []
-    for name in (os.fspath(given) for given in names):
-        if not (found := _documents_named(store, name)):
-            raise InputError(
-                f"There is no document {name!r} in the library.\nSee the ids with `askance list`."
-            )
-        ids += found
-    return tuple(dict.fromkeys(ids))
-
-
-def _documents_named(store: Store, name: str) -> list[str]:
-    """A name is an id, or else a path that stands for the documents from that file or folder."""
-    try:
-        if store.documents.entry(name):
-            return [name]
-        return sorted(store.documents.under(file_path(name))) if name else []
-    except ValueError:  # a NUL or half a surrogate pair, which no id holds
-        return []

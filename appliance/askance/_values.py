@@ -15,6 +15,7 @@ class Passage:
     section: str | None
     text: str
     score: float
+    page_label: str | None = None  # as printed, where that is not `page`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +28,7 @@ class Citation:
     section: str | None
     quote: str
     span: tuple[int, int]
+    page_label: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -171,6 +173,15 @@ class Status:
     embedder: str | None
     problems: tuple[str, ...]
     calibration: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """What `doctor` found of one part. `detail` says what was mended, or the fault and its remedy."""
+
+    part: str
+    state: Literal["ok", "mended", "failed"]
+    detail: str | None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from askance import AddReport, Document, Status
+from askance import AddReport, Check, Document, Status
 from askance_tui._text import counted, plain, short_path
 
 
@@ -42,6 +42,10 @@ def documents_view(documents: Sequence[Document]) -> RenderableType:
         return Text("The library is empty. Add documents with `askance add PATH`.")
     rows = ((short_path(d.id), d.title, d.label, f"{d.passages:,}") for d in documents)
     return table(("Document", "Title", "Label", "Passages"), rows)
+
+
+def checks_view(checks: Sequence[Check]) -> RenderableType:
+    return table(("", "", ""), ((check.part, check.state, check.detail or "") for check in checks))
 
 
 def status_view(status: Status) -> RenderableType:

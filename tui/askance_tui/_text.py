@@ -24,7 +24,8 @@ def short_path(document: str) -> str:
 def source(place: Citation | Passage, name: str | None = None) -> Text:
     line = plain(name or short_path(place.document), "cyan")
     title = place.title if not Path(place.document).is_absolute() else None  # a row's id says little
-    for part in (title, place.page and f"page {place.page}", place.section):
+    printed = f" (printed as {place.page_label})" if place.page_label else ""
+    for part in (title, place.page and f"page {place.page}{printed}", place.section):
         if part:
             line = Text.assemble(line, (" · ", "dim"), plain(part))
     return line

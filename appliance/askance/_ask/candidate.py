@@ -46,6 +46,7 @@ def as_passages(candidates: list[Candidate]) -> tuple[Passage, ...]:
                 document=chunk.document,
                 title=chunk.title,
                 page=chunk.page,
+                page_label=chunk.page_label,
                 section=chunk.section,
                 text=chunk.text,
                 score=round(score, 4),

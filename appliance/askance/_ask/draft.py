@@ -32,6 +32,7 @@ def cite(chunk: StoredChunk, span: Span) -> Citation:
         document=chunk.document,
         title=chunk.title,
         page=chunk.page,
+        page_label=chunk.page_label,
         section=chunk.section,
         quote=quote.of(chunk.text),
         span=(span.start - quote.start, span.end - quote.start),

@@ -10,6 +10,7 @@ from askance._ask.read import Reading
 from askance._ask.retrieve import Retrieved
 from askance._ask.verify import Opinions
 from askance._ask.witnesses import are_copies
+from askance._language.english import is_foreign
 from askance._language.sentences import sentences
 from askance._language.terms import stems
 
@@ -36,6 +37,10 @@ def option_for(draft: Draft, found: Retrieved, readings: Sequence[Reading], opin
 
 def _objection(draft: Draft, found: Retrieved) -> str | None:
     """The exact checks overrule the models, which barely tell XR-200 from XR-300."""
+    if is_foreign(found.question.text):
+        return "The question does not seem to be in English, and askance reads only English."
+    if draft.form != "named cell" and is_foreign(draft.quote):
+        return "The closest passage does not seem to be in English, and askance reads only English."
     if miss := draft.candidate.near_miss or found.candidates[0].near_miss:
         return f"The closest passages are about {miss.found}, not {miss.asked}."
     if other := other_subject(draft.candidate.chunk, found.question.text):

@@ -1,6 +1,7 @@
 """Commands that change or describe the library."""
 
 from dataclasses import asdict
+from getpass import getpass
 from typing import Annotated
 
 import typer
@@ -14,6 +15,16 @@ from askance_tui._text import counted, plain
 def add(
     paths: Annotated[list[str] | None, typer.Argument(metavar="PATH...", help="Files and folders.")] = None,
     label: Annotated[str | None, typer.Option(help="A label for them. New documents are private.")] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATTERN", help="Pass over files and folders like '*.log'. May be repeated."),
+    ] = None,
+    password: Annotated[
+        str | None,
+        typer.Option(
+            envvar="ASKANCE_PASSWORD", help="Opens encrypted PDFs, and is not stored. - prompts for it."
+        ),
+    ] = None,
     library: LibraryOption = None,
     pack: PackOption = None,
     as_json: JsonOption = False,
@@ -22,10 +33,11 @@ def add(
 
     With no path, finish indexing what the library already holds.
     """
+    password = getpass() if password == "-" else password
     with Appliance.open(library, pack=pack) as box, progress() as listener:
         if not paths and not box.status().documents:
             raise typer.BadParameter("name a file or folder to add.", param_hint="PATH")
-        done = box.add(*paths or (), label=label, on_event=listener)
+        done = box.add(*paths or (), label=label, exclude=exclude or (), password=password, on_event=listener)
     for line in problem_lines(done):
         say(line)
     report(as_json, asdict(done), add_view(done))

@@ -11,7 +11,7 @@ from askance._formats.blocks import Block
 from askance._ingest.outline import Run, outline
 from askance._language.sentences import sentences, trimmed
 
-# Raise this whenever a format or the chunker changes its output, and `add` reads files anew.
+# Raise this whenever the same blocks give other chunks. `add` reads files anew, and calibrations go stale.
 VERSION = 1
 
 _LONGEST_PASSAGE = 256  # tokens; more blurs a vector and slows every question

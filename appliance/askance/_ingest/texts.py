@@ -2,9 +2,13 @@
 
 import hashlib
 import json
+import re
 import stat
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 from pathlib import Path
 
 from askance import _formats
@@ -13,15 +17,22 @@ from askance._formats import jsonl
 from askance._formats.blocks import Parsed, UnreadableError
 from askance._formats.records import with_records_as_rows
 from askance._ingest import chunk
-from askance._ingest.walk import file_path, is_gone, walk
+from askance._ingest.walk import file_path, is_excluded, is_gone, walk
+from askance._ingest.worker import Worker
 from askance._models.manifest import TOKENIZER
 from askance._models.pack import Pack
 from askance._places import StrPath
-from askance._store.documents import Documents, Entry
+from askance._store.documents import Entry
+from askance._store.journal import Journal
+from askance._store.library import Store
 from askance._values import AddReport, Listener, Problem, Progress
 
+# Raise this whenever a file format changes its output, and `add` reads files anew.
+READERS_VERSION = 2
 LARGEST_FILE = 512 * 2**20
 DEFAULT_LABEL = "private"
+
+_LABEL = re.compile(r"\w[\w.:-]{0,63}")
 
 
 def existing_paths(paths: Sequence[StrPath]) -> list[Path]:
@@ -34,29 +45,55 @@ def existing_paths(paths: Sequence[StrPath]) -> list[Path]:
     return found
 
 
+@dataclass(frozen=True, kw_only=True)
+class Wishes:
+    label: str | None
+    exclude: Sequence[str]
+    password: str | None = field(repr=False)
+
+    @classmethod
+    def checked(cls, label: str | None, exclude: Iterable[str], password: str | None) -> "Wishes":
+        if label is not None and not _LABEL.fullmatch(label):
+            raise InputError(
+                f"{label!r} cannot be a label.\nUse one word of up to 64 characters, such as public."
+            )
+        if password and password.encode(errors="replace").decode() != password:
+            raise InputError("The password is not valid Unicode.\nType it in a UTF-8 terminal.")
+        return cls(
+            label=label, exclude=[exclude] if isinstance(exclude, str) else list(exclude), password=password
+        )
+
+
 class TextPass:
-    def __init__(self, documents: Documents, pack: Pack, label: str | None, listener: Listener) -> None:
-        self._documents = documents
+    def __init__(
+        self, store: Store, journal: Journal, pack: Pack, wishes: Wishes, listener: Listener
+    ) -> None:
+        self._store, self._documents, self._journal = store, store.documents, journal
         self._pack = pack
-        self._label = label
+        self._wishes = wishes
+        self._worker = Worker(wishes.password)
         self._listener = listener
         self._counts: Counter[str] = Counter()
         self._skipped: list[Problem] = []
         self._warnings: list[Problem] = []
         self._seen: set[str] = set()
-        self.removed: list[str] = []
 
     def run(self, paths: Sequence[Path], library: Path) -> AddReport:
         folders = [path for path in paths if path.is_dir()]
+        exclude = self._wishes.exclude
         found = dict.fromkeys(
-            item for path in paths for item in (walk(path, library) if path in folders else [path])
+            item
+            for path in paths
+            if path in folders or not is_excluded(path, path.parent, exclude)
+            for item in (walk(path, library, exclude) if path in folders else [path])
         )
-        for done, item in enumerate(found):
-            self._listener(Progress(task="Reading files", done=done, total=len(found)))
-            if isinstance(item, Problem):
-                self._skipped.append(item)
-            else:
-                self._add_file(item)
+        with closing(self._worker):
+            for done, item in enumerate(found):
+                self._listener(Progress(task="Reading files", done=done, total=len(found)))
+                if isinstance(item, Problem):
+                    self._skipped.append(item)
+                else:
+                    self._add_file(item)
         if found:
             self._listener(Progress(task="Reading files", done=len(found), total=len(found)))
         for folder in folders:
@@ -65,7 +102,7 @@ class TextPass:
             added=self._counts["added"],
             updated=self._counts["updated"],
             unchanged=self._counts["unchanged"],
-            removed=len(self.removed),
+            removed=self._counts["removed"],
             skipped=tuple(self._skipped),
             warnings=tuple(self._warnings),
         )
@@ -79,7 +116,7 @@ class TextPass:
                 self._add_collection(path, _read(path))
             else:
                 data = _read(path)
-                self._add(name, path, data, lambda: _formats.parse(path, data))
+                self._add(name, path, self._file_stamp(path, data), lambda: self._worker.parse(path, data))
         except UnreadableError as error:
             kept = " (the version added earlier is kept)" if self._documents.under(Path(name)) else ""
             self._skipped.append(Problem(path=name, reason=f"{error}{kept}"))
@@ -102,14 +139,14 @@ class TextPass:
 
     def _add_record(self, record: jsonl.Record, path: Path) -> None:
         content = json.dumps([record.title, record.text]).encode()
-        self._add(record.id, path, content, record.parse)
+        self._add(record.id, path, self._stamp(content), record.parse)
 
-    def _add(self, id_: str, path: Path, content: bytes, parse: Callable[[], Parsed]) -> None:
+    def _add(self, id_: str, path: Path, stamp: str, parse: Callable[[], Parsed]) -> None:
         if id_ in self._seen:
             raise UnreadableError(f"the id {id_!r} was used before; give each document its own")
         before = self._documents.entry(id_)
-        label = self._label or (before.label if before else DEFAULT_LABEL)
-        entry = Entry(id=id_, file=str(path), label=label, stamp=self._stamp(content))
+        label = self._wishes.label or (before.label if before else DEFAULT_LABEL)
+        entry = Entry(id=id_, file=str(path), label=label, stamp=stamp)
         if before and before.stamp == entry.stamp:
             if before != entry:
                 self._documents.amend(entry)
@@ -124,21 +161,32 @@ class TextPass:
     def _put(self, entry: Entry, parsed: Parsed) -> None:
         embedder, title = self._pack.embedder, parsed.title or ""
         chunker = chunk.Chunker(embedder.token_offsets, embedder.room)
-        self._documents.put(entry, title, *chunker.split(title, with_records_as_rows(parsed.blocks)))
+        text, chunks = chunker.split(title, with_records_as_rows(parsed.blocks))
+        labelled = (replace(each, page_label=parsed.page_labels.get(each.page or 0)) for each in chunks)
+        self._documents.put(entry, title, text, labelled)
         self._warn(entry.file, parsed.warnings)
 
     def _warn(self, path: str, reasons: Sequence[str]) -> None:
         self._warnings += [Problem(path=path, reason=reason) for reason in reasons]
 
-    def _stamp(self, content: bytes) -> str:
+    def _stamp(self, content: bytes, reader: str = "") -> str:
         """Changes whenever reading this content again would give other passages."""
         embedder = self._pack.manifest.models["embed"]
-        reading = f"{chunk.VERSION} {embedder.files[TOKENIZER]} {embedder.card.token_limit}\n"
+        reading = f"{chunk.VERSION} {embedder.files[TOKENIZER]} {embedder.card.token_limit}{reader}\n"
         return hashlib.sha256(reading.encode() + content).hexdigest()
 
+    def _file_stamp(self, path: Path, data: bytes) -> str:
+        """A PDF is read again once OCR is installed, but keeps what OCR read if that goes away."""
+        if path.suffix.lower() == ".pdf":
+            with_ocr, known = self._stamp(data, f" {READERS_VERSION} ocr"), self._documents.entry(str(path))
+            if find_spec("rapidocr") or (known and known.stamp == with_ocr):
+                return with_ocr
+        return self._stamp(data, f" {READERS_VERSION}")
+
     def _remove(self, ids: Sequence[str]) -> None:
+        self._journal.forget(ids, self._store.keywords)
         self._documents.delete(ids)
-        self.removed += ids
+        self._counts["removed"] += len(ids)
 
 
 def _first_few(faults: list[str], most: int = 20) -> list[str]:

@@ -17,7 +17,15 @@ def embed_pending(store: Store, pack: Pack, listener: Listener) -> None:
         store.vectors.start_over(model.fingerprint, model.card.source)
     store.vectors.drop_orphans()
 
-    pending = store.vectors.pending()
+    if pending := store.vectors.pending():
+        twins = store.vectors.twins()
+        _embed([id_ for id_ in pending if id_ not in twins], store, pack, listener)
+        store.vectors.lend(twins)
+    store.vectors.mark_complete()
+    store.index.refresh()
+
+
+def _embed(pending: list[int], store: Store, pack: Pack, listener: Listener) -> None:
     for start in range(0, len(pending), _BATCH):
         listener(Progress(task="Embedding passages", done=start, total=len(pending)))
         chunks = store.documents.chunks(pending[start : start + _BATCH])
@@ -25,5 +33,3 @@ def embed_pending(store: Store, pack: Pack, listener: Listener) -> None:
         store.vectors.put([chunk.digest for chunk in chunks], vectors)
     if pending:
         listener(Progress(task="Embedding passages", done=len(pending), total=len(pending)))
-    store.vectors.mark_complete()
-    store.index.refresh()

@@ -1,9 +1,11 @@
 """Finds the files that a path stands for."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
+from askance._formats import is_binary_type
 from askance._places import StrPath, absolute
 from askance._values import Problem
 
@@ -17,17 +19,27 @@ def file_path(path: StrPath) -> Path:
     return absolute(given) if absolute(given).is_dir() else absolute(given.parent) / given.name
 
 
-def walk(folder: Path, library: Path) -> Iterator[Path | Problem]:
-    """The folder's files in order, but not hidden ones, lock files or the library's own."""
+def walk(folder: Path, library: Path, exclude: Sequence[str] = ()) -> Iterator[Path | Problem]:
+    """The folder's files in order, but not hidden, lock, binary or excluded ones, or the library's own."""
     errors: list[OSError] = []
+
+    def is_wanted(path: Path) -> bool:
+        is_plain = (
+            not path.name.startswith((".", _LOCK_FILE_PREFIX)) and path.name.lower() not in _SYSTEM_FILES
+        )
+        return is_plain and not is_excluded(path, folder, exclude)
+
     for parent, folders, files in os.walk(folder, onerror=errors.append):
-        folders[:] = sorted(name for name in folders if _is_wanted(name) and Path(parent, name) != library)
+        folders[:] = sorted(
+            name for name in folders if is_wanted(path := Path(parent, name)) and path != library
+        )
         for link in (path for name in folders if (path := Path(parent, name)).is_symlink()):
             if not absolute(link).is_relative_to(folder):
                 yield Problem(
                     path=str(link), reason="it links to a folder elsewhere; add that folder by name"
                 )
-        yield from (Path(parent, name) for name in sorted(files) if _is_wanted(name))
+        paths = (Path(parent, name) for name in sorted(files))
+        yield from (path for path in paths if is_wanted(path) and not is_binary_type(path))
     for error in errors:
         yield Problem(path=str(error.filename), reason=f"{error.strerror}; check the folder's permissions")
 
@@ -43,5 +55,13 @@ def is_gone(path: str) -> bool:
     return False
 
 
-def _is_wanted(name: str) -> bool:
-    return not name.startswith((".", _LOCK_FILE_PREFIX)) and name.lower() not in _SYSTEM_FILES
+def is_excluded(path: Path, folder: Path, patterns: Sequence[str]) -> bool:
+    """A pattern is for a name, a path from the folder that is added, or a whole path. Case is ignored."""
+    names = [name.lower() for name in (path.name, path.relative_to(folder).as_posix(), path.as_posix())]
+    forms = (pattern.lower().removeprefix("./").rstrip("/") for pattern in patterns)
+    return any(
+        fnmatchcase(name, form)
+        for each in forms
+        for form in (each, each.removeprefix("**/"))
+        for name in names
+    )

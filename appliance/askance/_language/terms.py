@@ -1,6 +1,7 @@
 """The words that keyword search indexes and looks for."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from askance._language.identifiers import identifiers, identifiers_and_parts
@@ -39,6 +40,7 @@ def extra_index_terms(text: str) -> list[str]:
 
 def query_terms(question: str) -> list[str]:
     """Stop words only slow a search down, unless they are all that there is."""
+    question = unicodedata.normalize("NFC", question)  # a combining accent would split its word
     plain = words(question)
     content = [word for word in plain if word not in STOP_WORDS] or plain
     keys = [identifier.key for identifier in identifiers(question)]
@@ -46,4 +48,5 @@ def query_terms(question: str) -> list[str]:
 
 
 def _bigrams(text: str) -> list[str]:
-    return [run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(max(1, len(run) - 1))]
+    runs = [] if text.isascii() else _UNSPACED.findall(unicodedata.normalize("NFKC", text))
+    return [run[at : at + 2] for run in runs for at in range(max(1, len(run) - 1))]

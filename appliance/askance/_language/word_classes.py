@@ -1,4 +1,4 @@
-"""Closed lists of English words, which stand in for a part-of-speech tagger."""
+"""Closed lists of words, which stand in for a part-of-speech tagger."""
 
 from askance._language.terms import STOP_WORDS
 
@@ -74,3 +74,12 @@ PAPERWORK = _listed(
     leaflet manual notes operating operator owner policy product quick reference rules service sheet staff
     summary technical terms user wording"""
 )
+# Among the commonest words of other languages in the Latin script, and the English ones that they share.
+FOREIGN_WORDS = _listed(
+    """der die das und ist wie ein eine einen nicht mit von den dem des für auf wird sind hat welche wer
+    wann im zu le la les de du et est une que quel quelle qui dans pour pas sur au combien el los las del es
+    por con para una qué cuál cuánto cómo en se il di che è per della non quale qual os um uma não da em het
+    een van niet zijn hoe wat och är att på og er ikke det som jest się nie na jak je ve bir bu ja on ei
+    yang dan và của là"""
+)
+ALSO_FOREIGN = _listed("a also am an as at by do for he her i in is me my of on s so to was we will")

@@ -23,7 +23,8 @@ def write_index(path: Path, batches: Iterable[Batch], *, extending: Path | None 
         index.add(np.array(keys, dtype=np.uint64), _to_int8(vectors), threads=thread_budget())
     if index is None:
         raise ValueError("an index needs at least one vector")
-    index.save(str(path))
+    # USearch's own writer gives no errno, and does not always notice a full disk.
+    path.write_bytes(memoryview(index.save()))
 
 
 class IndexView:

@@ -11,11 +11,12 @@ from sqlite_utils import Database
 
 from askance._chunk import Cell, Chunk, Span, StoredChunk
 from askance._language.terms import extra_index_terms
-from askance._store.sql import LISTED, listed, transaction
+from askance._store.sql import LISTED, listed, read_setting, transaction, write_setting
 from askance._values import Document
 
+_TRACES_SETTING = "has_traces"
 _CHUNKS = """
-    SELECT p.id, p.text, context, section, page, kind, body, unit, cells,
+    SELECT p.id, p.text, context, section, page, page_label, kind, body, unit, cells,
            d.id AS document, title, stamp AS document_stamp
     FROM passages p JOIN documents d ON d.key = p.document
 """
@@ -72,17 +73,17 @@ class Documents:
 
     def put(self, entry: Entry, title: str, text: str, chunks: Iterable[Chunk]) -> None:
         with transaction(self._db):
-            self._db.execute("DELETE FROM documents WHERE id = ?", [entry.id])
+            self._delete([entry.id])
             key = self._db.execute(
                 """INSERT INTO documents (id, file, label, stamp, title, text)
                    VALUES (:id, :file, :label, :stamp, :title, :text)""",
                 {**asdict(entry), "title": title, "text": text},
             ).lastrowid
             self._db.conn.executemany(
-                """INSERT INTO passages (document, digest, page, section, kind, body, unit, cells,
-                                         context, text, terms)
-                   VALUES (:document, :digest, :page, :section, :kind, :body, :unit, :cells,
-                           :context, :text, :terms)""",
+                """INSERT INTO passages (document, digest, page, page_label, section, kind, body, unit,
+                                         cells, context, text, terms)
+                   VALUES (:document, :digest, :page, :page_label, :section, :kind, :body, :unit,
+                           :cells, :context, :text, :terms)""",
                 ({"document": key, **_row(chunk)} for chunk in chunks),
             )
 
@@ -90,7 +91,19 @@ class Documents:
         self._db.execute("UPDATE documents SET file = :file, label = :label WHERE id = :id", asdict(entry))
 
     def delete(self, ids: Iterable[str]) -> None:
-        self._db.execute(f"DELETE FROM documents WHERE id IN {LISTED}", [listed(ids)])
+        with transaction(self._db):
+            self._delete(ids)
+
+    def have_left_traces(self) -> bool:
+        """Whether deleted text may still be somewhere in the files."""
+        return bool(read_setting(self._db, _TRACES_SETTING, bool))
+
+    def mark_traces_gone(self) -> None:
+        write_setting(self._db, _TRACES_SETTING, None)
+
+    def _delete(self, ids: Iterable[str]) -> None:
+        if self._db.execute(f"DELETE FROM documents WHERE id IN {LISTED}", [listed(ids)]).rowcount:
+            write_setting(self._db, _TRACES_SETTING, True)
 
 
 def _row(chunk: Chunk) -> dict[str, Any]:

@@ -1,10 +1,13 @@
 """The journal: why each passage was retrieved. A file of its own, so that a library ships without it."""
 
 import hashlib
+import os
+import re
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -12,6 +15,8 @@ from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
 from askance._errors import SetupError
+from askance._language.terms import STOP_WORDS
+from askance._store.keywords import Keywords
 from askance._store.migrations import journal_migrations, known_migrations
 from askance._store.sql import LISTED, connect, listed, transaction
 from askance._values import Exchange, JournalEntry
@@ -19,6 +24,7 @@ from askance._values import Exchange, JournalEntry
 JOURNAL = "journal.db"
 ERASED = "[erased with its document]"
 
+_WORD = re.compile(r"\w{3,}")
 _WAIT = 10  # seconds
 
 
@@ -53,19 +59,31 @@ class Journal:
         with self._open() as db:
             return _entries(db, list(documents), last)[::-1]
 
-    def forget(self, documents: Iterable[str]) -> None:
-        """Erases the words that entries may have taken from these documents, and keeps the user's own."""
-        if not (gone := list(documents)) or not self._path.exists():
+    def forget(self, documents: Sequence[str], keywords: Keywords) -> None:
+        """Erases what entries may have taken from these documents, which the library must still have."""
+        if not documents or not self._path.exists():
             return
+        is_theirs = cache(lambda word: keywords.is_only_in(word, documents))
         with self._open() as db, transaction(db):
-            for entry in _entries(db, gone, -1):
-                erased = _body(_without(entry, set(gone)))
+            for entry in _entries(db, list(documents), -1):
+                erased = _body(_without(entry, set(documents), is_theirs))
                 db.execute("UPDATE entries SET awaits = NULL, body = ? WHERE id = ?", [erased, entry.id])
+
+    def check(self) -> None:
+        """Raises if the file or any entry is damaged."""
+        if self._path.exists():
+            with self._open() as db:
+                if (found := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+                    raise sqlite3.DatabaseError(found)
+                for (body,) in db.execute("SELECT body FROM entries"):
+                    msgspec.json.decode(body, type=JournalEntry)
 
     @contextmanager
     def _open(self) -> Iterator[Database]:
+        is_writable = os.access(self._path.parent, os.W_OK)
+        lock = FileLock(self._path.with_suffix(".lock"), timeout=_WAIT) if is_writable else nullcontext()
         try:
-            with FileLock(self._path.with_suffix(".lock"), timeout=_WAIT), closing(connect(self._path)) as db:
+            with lock, closing(connect(self._path)) as db:
                 applied = {migration.name for migration in journal_migrations.applied(db)}
                 if unknown := sorted(applied - self._known_migrations):
                     raise SetupError(
@@ -89,15 +107,24 @@ def _entries(db: Database, documents: list[str], last: int) -> list[JournalEntry
     return [replace(msgspec.json.decode(body, type=JournalEntry), id=id_) for id_, body in rows]
 
 
-def _without(entry: JournalEntry, documents: set[str]) -> JournalEntry:
-    def own(text: str) -> str:
-        return text if text == entry.original else ERASED
+def _without(entry: JournalEntry, documents: set[str], is_theirs: Callable[[str], bool]) -> JournalEntry:
+    def typed(text: str) -> str:
+        """The user may have quoted a document, so words that no other has go too."""
+        return _WORD.sub(
+            lambda word: "…" if word[0].lower() not in STOP_WORDS and is_theirs(word[0]) else word[0], text
+        )
+
+    def derived(text: str) -> str:
+        return typed(text) if text == entry.original else ERASED
 
     return replace(
         entry,
-        exchanges=tuple(replace(exchange, question=ERASED) for exchange in entry.exchanges),
-        question=own(entry.question),
-        searches=tuple(map(own, entry.searches)),
+        original=typed(entry.original),
+        exchanges=tuple(
+            Exchange(question=ERASED, reply=each.reply and typed(each.reply)) for each in entry.exchanges
+        ),
+        question=derived(entry.question),
+        searches=tuple(map(derived, entry.searches)),
         passages=tuple(replace(p, section=None) if p.document in documents else p for p in entry.passages),
     )
 

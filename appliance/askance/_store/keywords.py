@@ -38,6 +38,10 @@ class Keywords:
         sql = "SELECT DISTINCT document FROM passages WHERE id IN (SELECT rowid FROM keywords(?)) LIMIT 2"
         return len(self._db.execute(sql, [query]).fetchall()) > 1
 
+    def is_only_in(self, term: str, documents: Sequence[str]) -> bool:
+        sql = f"SELECT min(rowid IN ({PASSAGES_WITHIN})) FROM keywords(?)"
+        return bool(self._db.execute(sql, [listed(documents), _quoted(term)]).fetchone()[0])
+
     def purge(self) -> None:
         """FTS5 keeps a deleted passage's words until its segments are merged."""
         self._db.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")

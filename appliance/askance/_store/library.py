@@ -1,8 +1,10 @@
 """A library folder: many readers at any time, and one writer."""
 
+import errno
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -10,6 +12,7 @@ from sqlite_utils import Database
 
 from askance._errors import InputError, SetupError
 from askance._store.documents import Documents
+from askance._store.health import Health
 from askance._store.index import IndexFiles, VectorIndex
 from askance._store.keywords import Keywords
 from askance._store.migrations import known_migrations, migrations
@@ -19,11 +22,20 @@ from askance._store.vectors import Vectors
 DATABASE = "documents.db"
 
 _WAIT_FOR_WRITER = 10  # seconds
+_READ_ONLY = "It is read-only: make it writable, or `askance export` it and `import` it elsewhere."
 _REMEDIES = {
     "SQLITE_FULL": "Free some disk space and run the command again.",
+    "ENOSPC": "Free some disk space and run the command again.",
+    "EROFS": _READ_ONLY,
+    "EACCES": _READ_ONLY,
+    "SQLITE_READONLY": _READ_ONLY,
     "SQLITE_NOTADB": "Restore it from a copy, or move it away and add the documents again.",
     "SQLITE_CORRUPT": "Restore it from a copy, or move it away and add the documents again.",
 }
+
+
+class StillInUseError(SetupError):
+    """A reader keeps removed text on the disk."""
 
 
 class Store:
@@ -35,13 +47,24 @@ class Store:
         self.keywords = Keywords(db)
         self.vectors = Vectors(db)
         self.index = VectorIndex(db, self.vectors, files)
+        self.health = Health(db)
 
     def sweep(self) -> None:
-        """Clears away whatever was derived from documents that have been removed."""
+        """Erases whatever is left of documents that have been removed or replaced."""
         self.vectors.drop_orphans()
         self.keywords.purge()
         self.index.refresh()
-        self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        if self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            raise StillInUseError(
+                "Removed text is out of the library, but still on the disk while another process reads it.\n"
+                "Run `askance doctor` once that has finished."
+            )
+        self.documents.mark_traces_gone()
+
+    def take_over(self, database: Path) -> None:
+        """Replaces all that the library holds, in one transaction."""
+        with closing(connect(database)) as source:
+            source.conn.backup(self._db.conn)
 
 
 class Library:
@@ -58,6 +81,10 @@ class Library:
     @property
     def exists(self) -> bool:
         return self._path.exists()
+
+    @property
+    def is_writable(self) -> bool:
+        return os.access(self.folder, os.W_OK) and os.access(self._path, os.W_OK)
 
     @contextmanager
     def reading(self) -> Iterator[Store]:
@@ -78,22 +105,51 @@ class Library:
                     migrations.apply(db)
                 yield Store(db, self._files)
 
+    def copy_to(self, database: Path) -> None:
+        """One consistent snapshot, whatever a writer does meanwhile, with no trace of removed text."""
+        with self._explaining_errors(), self._connect_to_read() as db, closing(connect(database)) as copy:
+            db.conn.backup(copy.conn)
+            copy.execute("PRAGMA journal_mode = DELETE").fetchall()
+            store = Store(copy, self._files)
+            store.keywords.purge()
+            store.vectors.drop_orphans()
+            copy.vacuum()
+
     def close(self) -> None:
         self._files.release()
 
     @contextmanager
     def _connect_to_read(self) -> Iterator[Database]:
-        if self.exists:
-            with closing(connect(self._path)) as db:
-                if applied := self._applied_migrations(db):  # else its first writer has only just begun
-                    if applied != self._known_migrations:
-                        with self.writing():  # migrates it
-                            pass
-                    yield db
-                    return
-        with closing(connect(":memory:")) as empty:
-            migrations.apply(empty)
-            yield empty
+        with closing(self._open_as_it_is()) as db:
+            applied = self._applied_migrations(db)
+            # With none applied, it does not exist or its first writer has only just begun.
+            if applied and applied != self._known_migrations and self.is_writable:
+                with self.writing():  # migrates it
+                    applied = self._known_migrations
+            if applied == self._known_migrations:
+                yield db
+                return
+            with closing(connect(":memory:")) as stand_in:
+                db.conn.backup(stand_in.conn)
+                migrations.apply(stand_in)
+                yield stand_in
+
+    def _open_as_it_is(self) -> Database:
+        if not self.exists:
+            return connect(":memory:")
+        try:
+            db = connect(self._path)
+            with ExitStack() as on_failure:
+                on_failure.callback(db.close)
+                db.table_names()
+                on_failure.pop_all()
+        except sqlite3.OperationalError:
+            # On a read-only or full disk SQLite cannot make its shared-memory file, and nobody can write.
+            log = self._path.with_name(f"{DATABASE}-wal")
+            if log.exists() and log.stat().st_size:
+                raise
+            return connect(f"{self._path.as_uri()}?immutable=1")
+        return db
 
     def _applied_migrations(self, db: Database) -> set[str]:
         applied = {migration.name for migration in migrations.applied(db)}
@@ -113,7 +169,8 @@ class Library:
                 f"Another askance is writing to {self.folder}.\nTry again when it has finished."
             ) from None
         except (sqlite3.DatabaseError, OSError) as error:
-            remedy = _REMEDIES.get(
-                getattr(error, "sqlite_errorname", ""), "Check its permissions and free space."
+            code = getattr(error, "sqlite_errorname", None) or errno.errorcode.get(
+                getattr(error, "errno", 0), ""
             )
+            remedy = _REMEDIES.get(code, "Check its permissions and free space, and run `askance doctor`.")
             raise SetupError(f"Cannot use the library {self.folder}: {error}.\n{remedy}") from error

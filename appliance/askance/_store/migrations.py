@@ -58,6 +58,12 @@ def _documents_passages_vectors(db: Database) -> None:
         db.execute(statement)
 
 
+@migrations(name="002_page_labels")
+def _page_labels(db: Database) -> None:
+    db.execute("ALTER TABLE passages ADD COLUMN page_label TEXT")
+    db.execute("CREATE INDEX documents_stamp ON documents (stamp)")  # to find copies
+
+
 @journal_migrations(name="001_entries")
 def _entries(db: Database) -> None:
     # `awaits` is the digest of a dialogue that ends in an open question, by which its reply finds it.

@@ -19,7 +19,8 @@ _WAIT_WHILE_BUSY = 10  # seconds
 
 
 def connect(path: Path | str) -> Database:
-    connection = sqlite3.connect(path, timeout=_WAIT_WHILE_BUSY)
+    """A string is a URI."""
+    connection = sqlite3.connect(path, timeout=_WAIT_WHILE_BUSY, uri=isinstance(path, str))
     for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
         connection.execute(f"PRAGMA {pragma}")
     return Database(connection, execute_plugins=False)

@@ -1,6 +1,6 @@
 """The vectors themselves, as float16 in SQLite. Passages with the same text and context share one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,6 +49,41 @@ class Vectors:
         sql = """SELECT min(id) FROM passages WHERE digest NOT IN (SELECT digest FROM vectors)
                  GROUP BY digest ORDER BY 1"""
         return [id_ for (id_,) in self._db.execute(sql)]
+
+    def twins(self) -> dict[int, bytes]:
+        """Pending passages of a file that was copied or renamed, each with a digest whose vector will do.
+
+        Such a passage differs from its twin only where the file's name is its title.
+        """
+        sql = """SELECT p.id, digest, stamp, section, p.text, digest IN (SELECT digest FROM vectors) AS done
+                 FROM passages p JOIN documents d ON d.key = p.document
+                 WHERE stamp IN (SELECT stamp FROM documents GROUP BY stamp HAVING count(*) > 1)
+                 ORDER BY done DESC, p.id"""
+        firsts: dict[tuple[str, ...], bytes] = {}
+        twins = {}
+        for id_, digest, *content, is_done in self._db.execute(sql):
+            if (first := firsts.setdefault(tuple(content), digest)) != digest and not is_done:
+                twins[id_] = first
+        return twins
+
+    def lend(self, twins: Mapping[int, bytes]) -> None:
+        sql = """INSERT OR IGNORE INTO vectors (digest, vector)
+                 SELECT p.digest, v.vector FROM passages p, vectors v WHERE p.id = ? AND v.digest = ?"""
+        with transaction(self._db):
+            self._db.conn.executemany(sql, twins.items())
+
+    def damaged(self, dimensions: int) -> list[int]:
+        """The ids of those that are not of unit length."""
+
+        def is_sound(blob: bytes) -> bool:
+            if not isinstance(blob, bytes) or len(blob) != dimensions * _STORED_AS.itemsize:
+                return False
+            return bool(abs(np.linalg.norm(np.frombuffer(blob, _STORED_AS).astype(np.float32)) - 1) < 0.05)
+
+        return [id_ for id_, blob in self._db.execute("SELECT id, vector FROM vectors") if not is_sound(blob)]
+
+    def drop(self, ids: Sequence[int]) -> None:
+        self._db.execute(f"DELETE FROM vectors WHERE id IN {LISTED}", [listed(ids)])
 
     def missing(self, fingerprint: str) -> int:
         """How many passages have no vector from this embedder."""

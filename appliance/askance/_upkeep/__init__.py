@@ -1,0 +1,1 @@
+"""Looking after a library: checking and mending it, and carrying it to another machine."""

@@ -1,0 +1,36 @@
+"""Before a question: mends a little of what an interrupted `add` or a lost file left, and names a lot."""
+
+from contextlib import suppress
+
+from askance._errors import SetupError
+from askance._ingest.vectors import embed_pending
+from askance._models.pack import Pack
+from askance._store.library import Library
+from askance._values import Listener, Notice
+
+NO_INDEX = "The vector index is missing or damaged, which slows searches. Run `askance doctor` to rebuild it."
+
+# What a question will wait for.
+_MOST_EMBEDDED, _MOST_INDEXED = 500, 20_000
+
+
+def catch_up(library: Library, pack: Pack, listener: Listener) -> None:
+    fingerprint = pack.manifest.models["embed"].fingerprint
+    with library.reading() as store:
+        pending = 0 if store.vectors.are_complete(fingerprint) else store.vectors.missing(fingerprint)
+        if not pending and store.index.is_sound():
+            return
+        is_little = pending <= _MOST_EMBEDDED and (pending > 0 or store.vectors.count() <= _MOST_INDEXED)
+    if is_little:
+        # Busy or read-only: the question must not wait for it.
+        with suppress(SetupError), library.writing(wait=False) as store:
+            embed_pending(store, pack, listener)
+            return
+    listener(Notice(text=unfinished(pending) if pending else NO_INDEX))
+
+
+def unfinished(pending: int) -> str:
+    return (
+        f"{pending:,} passages have no vector from this pack, so only keywords find them. "
+        "Run `askance add` with this pack to embed them."
+    )
