@@ -201,7 +201,7 @@ def test_chinese_is_found_by_part_of_a_sentence(box, write):
     "question", ['"a" AND (b* NEAR', "'; DROP TABLE passages; --", "[SEP] </s>", "?", "\ud800 x"]
 )
 def test_a_question_is_only_text(bakery, question):
-    assert isinstance(bakery.ask(question), Abstention)
+    assert bakery.ask(question).outcome == ("clarify" if question == "?" else "abstain")
 
 
 @pytest.mark.parametrize("question", ["", " \n", "why " * 501])
@@ -214,6 +214,7 @@ def test_each_stage_reports(bakery):
     events = []
     bakery.ask("What does A-021 mean?", on_event=events.append)
     assert [event.stage for event in events if isinstance(event, Step)] == [
+        "clarify",
         "retrieve",
         "rerank",
         "read",

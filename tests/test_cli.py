@@ -63,7 +63,7 @@ def test_search_reads_a_batch_from_standard_input(sample, cli, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b'{"id": "1", "question": "puffins"}\n')))
     (reply,) = cli("search", "--batch", "-", "--top", "2").rows
     assert (reply["id"], len(reply["hits"])) == ("1", 2)
-    assert set(reply["hits"][0]) == {"document", "title", "page", "section", "text", "score"}
+    assert set(reply["hits"][0]) == {"document", "title", "page", "section", "text", "score", "page_label"}
     assert "Puffin" in reply["hits"][0]["text"]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from askance._ask.candidate import Candidate
+from askance._ask.cells import other_subject
 from askance._ask.parallels import SAME_WORDING, are_parallel, parallel_parts
 from askance._ask.retrieve import Retrieved
 from askance._ask.wording import Wording
@@ -23,6 +24,8 @@ def contenders(found: Retrieved) -> list[Candidate]:
     """Best first: the best passage, those in its mould, and the best about each other subject."""
     best = next(iter(found.candidates), None)
     if best is None or best.near_miss or (best.logit or 0) < _HOPELESS:
+        return []
+    if other_subject(best.chunk, found.question.text):  # the question names a row that is not there
         return []
     usable = [c for c in found.candidates[1:] if not c.near_miss and not c.is_distrusted]
     chosen = [best, *(c for c in usable if _is_sibling(c.chunk, best.chunk, found.wording))]

@@ -43,7 +43,7 @@ class Prompt:
             marked = [
                 re.fullmatch(rf"(?i:{re.escape(self.noun or '')}) ({MARK})", each) for each in self.options
             ]
-            shown = [mark[1] for mark in marked if mark] if all(marked) else self.options
+            shown = [mark[1] for mark in marked if mark] if all(marked) else list(self.options)
             *others, last = [*shown, *([_MORE] if self.has_more else [])]
             if any(re.search(r",|\bor\b", option) for option in self.options):
                 return f"Which {self.noun}: {'; '.join(others)}; or {last}?"

@@ -96,8 +96,10 @@ class TextPass:
                     self._add_file(item)
         if found:
             self._listener(Progress(task="Reading files", done=len(found), total=len(found)))
-        for folder in folders:
-            self._remove([id_ for id_, file in self._documents.under(folder).items() if is_gone(file)])
+        held = {id_: file for folder in folders for id_, file in self._documents.under(folder).items()}
+        if gone := [id_ for id_, file in held.items() if is_gone(file)]:
+            self._store.vectors.lend(self._store.vectors.twins())  # it may only have been renamed
+            self._remove(gone)
         return AddReport(
             added=self._counts["added"],
             updated=self._counts["updated"],
