@@ -8,20 +8,9 @@ from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askance._formats import parse
+from askance._formats import is_binary_type
 from askance._formats.blocks import UnreadableError
-
-
-def read(name, content):
-    return parse(Path(name), content.encode() if isinstance(content, str) else content)
-
-
-def shapes(name, content):
-    return [(block.kind, block.text) for block in read(name, content).blocks]
-
-
-def texts(name, content):
-    return [text for _, text in shapes(name, content)]
+from documents import read, shapes, texts
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
@@ -79,6 +68,11 @@ def test_markdown():
         ("row", "Cone: 6; Heat: 1222 °C"),
         ("prose", "kiln --on"),
     ]
+
+
+def test_front_matter_with_trailing_spaces():
+    parsed = read("a.md", "---  \ntitle: Kiln  \n---  \nText.")
+    assert (parsed.title, parsed.blocks[0].kind) == ("Kiln", "prose")
 
 
 def test_html_keeps_what_a_reader_sees():
@@ -190,6 +184,9 @@ def test_docx_in_order_with_tables_lists_and_insertions():
         ("a.docx", b"PK not a zip", "damaged"),
         ("a.docx", b"\xd0\xcf\x11\xe0....", "password"),
         ("a.xyz", b"text", ".xyz files are not read"),
+        ("a.PPT", b"text", "save it as PPTX"),
+        ("a.zip", b"text", "unpack it"),
+        pytest.param("a.csv", b"a," * 20_000, "16,384 columns", id="wide"),
     ],
 )
 def test_a_bad_file_names_its_cause(name, content, cause):
@@ -209,3 +206,53 @@ def test_no_markup_is_called_damaged_or_gives_a_blank_block(name, parts):
     blocks = read(name, "word " * 200 + "\n\n" + "".join(parts)).blocks
     assert blocks
     assert all(block.text == block.text.strip() != "" for block in blocks)
+
+
+def test_only_what_nobody_takes_for_a_document_is_binary():
+    binary = ["a.EXE", "libc.so.6", "a.tar.gz", "uv.lock", "package-lock.json", "a.mp4"]
+    others = ["a.doc", "a.msg", "a.png", "a.jsonl.gz", "a.xyz", "Makefile"]
+    assert [name for name in binary + others if is_binary_type(Path(name))] == binary
+
+
+def test_a_page_that_declares_shift_jis_gets_the_characters_of_windows():
+    parsed = read("a.html", '<meta charset="Shift_JIS">髙①'.encode("cp932"))
+    assert (parsed.blocks[0].text, parsed.warnings) == ("髙①", ())
+
+
+def test_restructured_text_keeps_what_only_sphinx_knows_and_includes_nothing(tmp_path):
+    (tmp_path / "other.txt").write_text("outside")
+    source = (
+        "Kiln\n====\n\nCall :func:`fire` once.\n\n.. warning:: Hot.\n\n3. Load\n4. Fire\n\n"
+        "==== ====\nCone Heat\n==== ====\n6    1222\n==== ====\n\n"
+        ".. py:function:: fire(cone)\n\n   Heats it.\n\n.. include:: other.txt\n"
+    )
+    assert shapes("a.rst", source) == [
+        ("heading", "Kiln"),
+        ("prose", "Call fire once."),
+        ("prose", "Warning:"),
+        ("prose", "Hot."),
+        ("item", "3. Load"),
+        ("item", "4. Fire"),
+        ("row", "Cone: 6; Heat: 1222"),
+        ("prose", "fire(cone)"),
+        ("prose", "Heats it."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.py", "# Heats it.\n@cache\ndef fire(cone):\n    if cone:\n        return 1"),
+        ("a.c", "static int *fire(int cone) {\n  return heat(cone);\n}"),
+        ("a.go", "func (k *Kiln) fire() {\n\theat()\n}"),
+        ("a.ts", "export const fire = (cone) => {\n  heat()\n}"),
+        ("a.rs", "pub async fn fire() {\n    heat();\n}"),
+        ("Makefile", "fire: load\n\tkiln --on"),
+    ],
+)
+def test_source_code_keeps_its_lines_under_each_definition(name, source):
+    assert shapes(name, f"limit = 3\n\n{source}\n") == [
+        ("prose", "limit = 3"),
+        ("heading", "fire"),
+        ("prose", source),
+    ]

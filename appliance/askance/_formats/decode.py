@@ -16,6 +16,8 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+# As in a browser, text that claims one of these gets the superset that Windows really wrote.
+_SUPERSETS = {"iso8859-1": "cp1252", "shift_jis": "cp932", "gb2312": "gb18030", "euc_kr": "cp949"}
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 
@@ -29,7 +31,7 @@ def decode(data: bytes, declared: str | None = None) -> tuple[str, tuple[str, ..
 def decode_verbatim(data: bytes, declared: str | None = None) -> tuple[str, tuple[str, ...]]:
     marked = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
     is_binary = len(_BINARY.findall(data[:4096])) > len(data[:4096]) / 20
-    for encoding in (marked, *(() if is_binary else ("utf-8", declared))):
+    for encoding in (marked, *(() if is_binary else _candidates(declared))):
         with suppress(UnicodeError, LookupError):
             if encoding:
                 return data.decode(encoding), ()
@@ -38,6 +40,17 @@ def decode_verbatim(data: bytes, declared: str | None = None) -> tuple[str, tupl
         raise UnreadableError("it is not text in any known encoding; save it as UTF-8")
     warning = f"it is not valid UTF-8, and was read as {guess}; save it as UTF-8 if characters look wrong"
     return data.decode(guess, errors="replace"), (warning,)
+
+
+def _candidates(declared: str | None) -> tuple[str, ...]:
+    try:
+        name = codecs.lookup(declared or "utf-8").name
+    except (LookupError, ValueError):
+        return ("utf-8",)
+    if name.startswith("iso2022"):  # it has seven bits, so it is valid UTF-8 as well
+        return name, "utf-8"
+    # A declaration that could be read byte by byte is not in a wide encoding, whatever it says.
+    return ("utf-8",) if name.startswith(("utf-16", "utf-32")) else ("utf-8", _SUPERSETS.get(name, name))
 
 
 def _guess(data: bytes, is_binary: bool) -> str | None:

@@ -12,6 +12,10 @@ from askance._formats.tables import table_blocks
 from askance._language.clean import clean, one_line
 
 _CHARSET = re.compile(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+# XHTML may close these at once. To an HTML parser they would stay open, and swallow the rest of the page.
+_SELF_CLOSED = re.compile(
+    r"<(?:title|script|style|textarea|iframe|template|nav)(?:\s[^<>]*)?/>", re.IGNORECASE
+)
 _UNSEEN = ["script", "style", "template", "nav"]
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 BLOCK_TAGS = frozenset(
@@ -23,16 +27,14 @@ _WIDEST_SPAN = 100
 
 def parse(data: bytes) -> Parsed:
     declared = _CHARSET.search(data[:4096])
-    # As in a browser, a page that claims Latin-1 gets its superset.
-    encoding = re.sub(r"(?i)^(iso-8859-1|latin-?1)$", "cp1252", declared[1].decode()) if declared else None
-    markup, warnings = decode(data, encoding)
+    markup, warnings = decode(data, declared[1].decode() if declared else None)
     blocks, title = html_blocks(markup)
     return Parsed(blocks, title or opening_heading(blocks), warnings)
 
 
 def html_blocks(markup: str) -> tuple[list[Block], str | None]:
     """The page's blocks, and its `<title>`."""
-    page = LexborHTMLParser(markup)
+    page = LexborHTMLParser(_SELF_CLOSED.sub("", markup))
     page.strip_tags(_UNSEEN)
     title = page.css_first("head > title")
     return _blocks(page.body) if page.body else [], one_line(title.text()) if title else None
@@ -125,7 +127,8 @@ def _grid(rows: list[list[LexborNode]]) -> Iterator[list[str]]:
     """A cell that spans rows is repeated in each, so that every row stands alone."""
     hanging: dict[int, tuple[str, int]] = {}  # column: its text, and the last row that it reaches
     for number, cells in enumerate(rows):
-        row = {column: text for column, (text, last) in hanging.items() if last >= number}
+        hanging = {column: (text, last) for column, (text, last) in hanging.items() if last >= number}
+        row = {column: text for column, (text, _) in hanging.items()}
         column = 0
         for cell in cells:
             while column in row:

@@ -9,8 +9,8 @@ from askance._formats.blocks import RECORD, Block, Parsed, opening_heading
 from askance._formats.decode import decode
 from askance._formats.html import BLOCK_TAGS, html_blocks
 
-_FRONT_MATTER = re.compile(r"---\n(\w[\w-]*:.*?)\n---\n", re.DOTALL)
-_TITLE = re.compile(r"""^title: *["']?(.+?)["']?$""", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*\n", re.DOTALL)
+_TITLE = re.compile(r"""^title: *["']?(.+?)["']? *$""", re.MULTILINE)
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)")
 _KNOWN_TAGS = BLOCK_TAGS | set("a b br code em i img kbd mark span strong sub sup tbody thead u".split())  # noqa: SIM905
 
@@ -25,7 +25,7 @@ def parse(data: bytes) -> Parsed:
     blocks, _ = html_blocks(parser.renderer.render(tokens, parser.options, {}))
     stated = _TITLE.search(front[1]) if front else None
     title = stated[1] if stated else opening_heading(blocks)
-    return Parsed([Block("prose", front[1]), *blocks] if front else blocks, title, warnings)
+    return Parsed([Block("prose", front[1].rstrip()), *blocks] if front else blocks, title, warnings)
 
 
 def _mend(tokens: list[Token]) -> None:

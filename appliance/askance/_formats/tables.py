@@ -7,11 +7,13 @@ from statistics import median_low
 from typing import Literal
 
 from askance._chunk import Cell, Span
-from askance._formats.blocks import WARNING, Block
+from askance._formats.blocks import WARNING, Block, UnreadableError
 from askance._language.clean import one_line
 from askance._language.quantities import unit_of_column
 
 Header = Literal["marked", "usual", "unknown"]
+
+MOST_COLUMNS = 16_384  # as in Excel
 
 _LONGEST_HEADER = 50
 _QUANTITY = re.compile(r"(?!(?:19|20)\d\d$)[^\w\s]?\s?\d[\d.,]*\s?\S{0,5}")  # a year may head a column
@@ -20,6 +22,8 @@ _QUANTITY = re.compile(r"(?!(?:19|20)\d\d$)[^\w\s]?\s?\d[\d.,]*\s?\S{0,5}")  # a
 def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") -> list[Block]:
     """`header` is what the format knows of the first full row. Unless it is marked, a heuristic decides."""
     rows = [row for row in ([one_line(cell) for cell in row] for row in table) if any(row)]
+    if any(len(row) > MOST_COLUMNS for row in rows):
+        raise UnreadableError(f"it has a table of more than {MOST_COLUMNS:,} columns; turn them into rows")
     if len(rows) == 1 and WARNING.match(boxed := " ".join(_filled(rows[0]))):  # it belongs with its procedure
         return [Block("prose", boxed)]
     first = _end_of_preamble(rows)
@@ -35,11 +39,10 @@ def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") 
         ]
     elif len(body) > 1 and _continues_header(names, body[0]):
         names = _joined(names, body.pop(0))
-    never_filled = [
-        name for at, name in enumerate(names) if name and not any(any(r[at : at + 1]) for r in body)
-    ]
+    filled = {at for row in body for at, cell in enumerate(row) if cell}
+    never_filled = [name for at, name in enumerate(names) if name and at not in filled]
     blocks += [Block("prose", " | ".join(never_filled))] if never_filled else []
-    return blocks + [_row(zip_longest(names, row, fillvalue="")) for row in body]
+    return blocks + [_row(zip_longest(names[: len(row)], row, fillvalue="")) for row in body]
 
 
 def _filled(row: Sequence[str]) -> list[str]:

@@ -4,19 +4,16 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsmap, qn
 
-from askance._formats.blocks import ITEM_MARKER, Block, Parsed, UnreadableError, heading, opening_heading
+from askance._formats.blocks import ITEM_MARKER, Block, Parsed, heading, opening_heading
+from askance._formats.container import Element, open_container
 from askance._formats.tables import table_blocks
 from askance._language.clean import clean, one_line
 
-Element = Any  # an lxml element
-
-_OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _CHARACTERS = {
     qn("w:tab"): " ",
@@ -32,8 +29,7 @@ _DEEPEST_STYLE = 10
 
 
 def parse(data: bytes) -> Parsed:
-    if data.startswith(_OLE_SIGNATURE):
-        raise UnreadableError("it has a password or is in Word's old format; save a plain .docx copy")
+    open_container(data)
     document = docx.Document(io.BytesIO(data))
     parts = [(link.reltype, link.target_part) for link in document.part.rels.values() if not link.is_external]
     numbering = next((parse_xml(part.blob) for kind, part in parts if kind.endswith("/numbering")), None)
@@ -47,6 +43,10 @@ def parse(data: bytes) -> Parsed:
 def _value(element: Element, path: str) -> str | None:
     found = element.find(path, nsmap) if element is not None else None
     return None if found is None else str(found.get(qn("w:val"), ""))
+
+
+def _by_id(parent: Element, tag: str, attribute: str) -> dict[str | None, Element]:
+    return {} if parent is None else {child.get(qn(attribute)): child for child in parent.iterfind(qn(tag))}
 
 
 def _text(element: Element) -> str:
@@ -63,8 +63,9 @@ def _text(element: Element) -> str:
 
 class _Reader:
     def __init__(self, styles: Element, numbering: Element) -> None:
-        self._styles = {style.get(qn("w:styleId")): style for style in styles.findall("w:style", nsmap)}
-        self._numbering = numbering
+        self._styles = _by_id(styles, "w:style", "w:styleId")
+        self._lists = _by_id(numbering, "w:num", "w:numId")
+        self._list_styles = _by_id(numbering, "w:abstractNum", "w:abstractNumId")
         self._counts: Counter[tuple[str, int]] = Counter()
 
     def blocks(self, container: Element) -> Iterator[Block]:
@@ -102,14 +103,14 @@ class _Reader:
         return None
 
     def _marker(self, list_id: str, depth: int) -> str:
-        abstract = _value(self._numbering, f"w:num[@w:numId='{int(list_id)}']/w:abstractNumId") or "0"
-        level = f"w:abstractNum[@w:abstractNumId='{int(abstract)}']/w:lvl[@w:ilvl='{depth}']"
+        style = self._list_styles.get(_value(self._lists.get(list_id), "w:abstractNumId") or "0")
+        level = f"w:lvl[@w:ilvl='{depth}']"
         for deeper in range(depth + 1, _BODY_OUTLINE_LEVEL):
             del self._counts[list_id, deeper]
-        if _value(self._numbering, f"{level}/w:numFmt") in ("bullet", "none", None):
+        if _value(style, f"{level}/w:numFmt") in ("bullet", "none", None):
             return "- "
         self._counts[list_id, depth] += 1
-        return f"{int(_value(self._numbering, f'{level}/w:start') or 1) + self._counts[list_id, depth] - 1}. "
+        return f"{int(_value(style, f'{level}/w:start') or 1) + self._counts[list_id, depth] - 1}. "
 
 
 def _children(parent: Element, tag: str) -> Iterator[Element]:

@@ -1,0 +1,21 @@
+"""Reading a file in one call, and the builders that the measurement of scaling uses too."""
+
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
+from askance._formats import parse
+
+build = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "scripts" / "_documents.py")))
+
+
+def read(name, content):
+    return parse(Path(name), content.encode() if isinstance(content, str) else content)
+
+
+def shapes(name, content):
+    return [(block.kind, block.text) for block in read(name, content).blocks]
+
+
+def texts(name, content):
+    return [text for _, text in shapes(name, content)]
