@@ -96,7 +96,7 @@ def _pptx(size: int) -> bytes:
 def _xlsx(size: int) -> bytes:
     workbook = openpyxl.Workbook()
     for row in [HEADER, *map(record, range(size))]:
-        workbook.worksheets[0].append(row)
+        workbook.worksheets[0].append(list(row))
     return saved(workbook.save)
 
 

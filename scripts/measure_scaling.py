@@ -2,6 +2,7 @@
 """Parses a file of each format, then one ten times as long, and prints the ratio of their times."""
 
 import argparse
+import gc
 import time
 from pathlib import Path
 
@@ -17,6 +18,7 @@ def seconds_to_parse(name: str, size: int, repeats: int) -> float:
     """The least processor time of several runs, which other programs disturb less than the clock."""
     data, times = BUILDERS[name](size), []
     for _ in range(repeats):
+        gc.collect()
         start = time.process_time()
         parse(Path(name), data)
         times.append(time.process_time() - start)
@@ -26,7 +28,7 @@ def seconds_to_parse(name: str, size: int, repeats: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=list(BUILDERS), help=f"of {', '.join(BUILDERS)}")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
     print(f"{'file':14}{'1x (s)':>8}{'10x (s)':>9}{'ratio':>7}")
     for name in arguments.names:

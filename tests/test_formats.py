@@ -123,6 +123,13 @@ def test_two_header_rows_are_joined():
     assert texts("a.csv", "Kiln,Power,\n,min,max\nA,1,2\nB,3,4\n")[0] == "Kiln: A; Power min: 1; Power max: 2"
 
 
+@pytest.mark.parametrize("groups", [",2023,,2024,", ",2023,2023,2024,2024"])
+def test_columns_of_one_name_are_told_apart_by_their_group(groups):
+    assert texts("a.csv", f"{groups}\nKiln,Sold,Lost,Sold,Lost\nA,1,2,3,4\n") == [
+        "Kiln: A; 2023 Sold: 1; 2023 Lost: 2; 2024 Sold: 3; 2024 Lost: 4"
+    ]
+
+
 def test_rows_of_metadata_and_of_units():
     content = "Exported,2024-05-01\nKiln,Make,Power,Mass\n,,kW,[kg]\nA,Acme,1,20\nB,Acme,3,40\n"
     assert texts("a.csv", content)[:2] == [

@@ -6,6 +6,8 @@ import pptx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 from askance._formats import container, pulse
 from askance._formats.blocks import UnreadableError
@@ -47,6 +49,16 @@ def test_slides_are_pages_with_bullets_groups_tables_and_notes():
         (2, "prose", "Grouped"),
         (2, "row", "Glaze: Blue; Cone: 6"),
         (2, "row", "Glaze: Blue; Cone: 10"),
+    ]
+
+
+def test_a_chart_is_read_as_a_table():
+    deck, chart = pptx.Presentation(), CategoryChartData()
+    chart.categories = ["May", "June"]
+    chart.add_series("Firings", [41.0, 7.5])
+    deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_chart(XL_CHART_TYPE.LINE, *BOX, chart)
+    assert texts("a.pptx", build.saved(deck.save))[1:] == [
+        *("Category: May; Firings: 41", "Category: June; Firings: 7.5")
     ]
 
 

@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 import openpyxl
 import pytest
 import xlwt
+from openpyxl.styles.numbers import BUILTIN_FORMATS
 
 from askance._formats.blocks import UnreadableError
 from askance._formats.number_formats import Display
@@ -68,6 +69,11 @@ def test_what_was_assumed_is_said(value, code, shown, assumed):
     parsed = read("a.xlsx", workbook([["Kiln", "Value"], ["A", value]], formats={"B2": code}))
     assert parsed.blocks[-1].text == (f"Kiln: A; Value: {shown}" if shown else "Kiln: A")
     assert assumed in parsed.warnings[0]
+
+
+def test_the_built_in_accounting_format():
+    data = workbook([["Kiln", "Price"], ["A", 1234.5]], formats={"B2": BUILTIN_FORMATS[44]})
+    assert texts("a.xlsx", data)[-1] == "Kiln: A; Price: $1,234.50"
 
 
 def test_a_title_empty_rows_and_merged_cells():

@@ -24,6 +24,7 @@ DEEPEST_ATTACHMENT = 10
 _HEADERS = ("From", "To", "Cc", "Date", "Subject")
 # Every header is taken as text, since one malformed address would else fail the whole message.
 _POLICY = policy.default.clone(header_factory=HeaderRegistry(use_default_map=False))
+_LARGEST_LOGO = 30_000  # bytes
 _BODY_TYPES = ("text/plain", "text/html")
 _ENCRYPTED_TYPES = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
@@ -77,9 +78,9 @@ def _best(versions: list[list[Message]]) -> list[Message]:
 
 
 def _is_decoration(part: Message) -> bool:
-    """A logo within the body, or a cryptographic signature."""
+    """A heuristic: a small picture within the body is a logo. A digital signature has no text either."""
     is_embedded = "Content-ID" in part and part.get_content_disposition() != "attachment"
-    is_picture = part.get_content_maintype() == "image"
+    is_picture = part.get_content_maintype() == "image" and len(_content(part)) <= _LARGEST_LOGO
     return (is_picture and is_embedded) or part.get_content_subtype().endswith("-signature")
 
 

@@ -134,7 +134,7 @@ def _side_by_side(table: _Rows) -> Iterator[_Rows]:
     """A heuristic: an empty column parts two tables if each has labels of its own, and is else a spacer."""
     by_column: dict[int, dict[int, str]] = defaultdict(dict)
     for number, row in table.items():
-        for column, text in {}.items() if _is_line(row) else row.items():
+        for column, text in () if _is_line(row) else row.items():
             by_column[column][number] = text
     columns = sorted(by_column)
     gaps = [at for at, pair in enumerate(pairwise(columns), 1) if pair[1] - pair[0] > 1]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from statistics import median_low
 from typing import Literal
 
@@ -27,6 +27,7 @@ def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") 
     if len(rows) == 1 and WARNING.match(boxed := " ".join(_filled(rows[0]))):  # it belongs with its procedure
         return [Block("prose", boxed)]
     first = _end_of_preamble(rows)
+    first -= first > 0 and _groups_columns(rows[first - 1 : first + 2])
     blocks = [Block("prose", " | ".join(_filled(row))) for row in rows[:first]]
     rows = rows[first:]
     if len(rows) < 2 or not (header == "marked" or _looks_like_header(rows, header == "usual")):
@@ -37,7 +38,7 @@ def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") 
         names = [
             f"{name} ({unit})" if unit else name for name, unit in zip_longest(names, units, fillvalue="")
         ]
-    elif len(body) > 1 and _continues_header(names, body[0]):
+    elif len(body) > 1 and (_continues_header(names, body[0]) or _groups_columns(rows[:3])):
         names = _joined(names, body.pop(0))
     filled = {at for row in body for at, cell in enumerate(row) if cell}
     never_filled = [name for at, name in enumerate(names) if name and at not in filled]
@@ -85,6 +86,17 @@ def _gives_units(row: list[str]) -> bool:
 def _continues_header(header: list[str], row: list[str]) -> bool:
     has_spans = len(_filled(header)) < len(header)
     return has_spans and row[0] in ("", header[0]) and not any(_QUANTITY.fullmatch(cell) for cell in row)
+
+
+def _groups_columns(rows: list[list[str]]) -> bool:
+    """A heuristic: names that span several columns, above the columns' own names, above figures."""
+    if len(rows) < 3 or [any(map(_QUANTITY.fullmatch, row)) for row in rows] != [False, False, True]:
+        return False
+    upper, lower, _ = rows
+    is_merged = any(left == right != "" for left, right in pairwise(upper))
+    has_gap = any(below and not above for above, below in zip_longest(upper[1:], lower[1:]))
+    names_repeat = len(_filled(lower)) < sum(map(bool, lower))
+    return len(_filled(upper)) > 1 and (is_merged or (has_gap and names_repeat))
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:

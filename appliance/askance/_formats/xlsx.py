@@ -27,7 +27,7 @@ def parse(data: bytes) -> Parsed:
     try:
         with warnings.catch_warnings(action="ignore"):  # of features that would be lost on saving
             blocks = sheet_blocks(_formatted_sheets(data, archive, display))
-    except (TypeError, ValueError, LookupError) as error:
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
         if isinstance(error.__cause__ or error, DefusedXmlException):
             raise
         display = Display()
@@ -59,7 +59,8 @@ def _formatted_sheets(data: bytes, archive: ZipFile, display: Display) -> Iterat
 def _shown(cell: Any, display: Display) -> str:
     if isinstance(cell.value, str):
         return re.sub(r"_x00([01][0-9A-F])_", " ", cell.value)  # how Excel spells a control character
-    return display.show(cell.value, cell.number_format, cell.style_array.numFmtId)
+    code = cell.number_format.replace("_)_(", "_);_(")  # openpyxl's accounting format lacks its semicolons
+    return display.show(cell.value, code, cell.style_array.numFmtId)
 
 
 def _area(reference: str) -> tuple[range, range]:
