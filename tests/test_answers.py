@@ -1,6 +1,7 @@
 """What a person would expect, from the real pack. The documents are invented, the cases model-labelled."""
 
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
 from askance import Abstention, Answer, Appliance, InputError, Step
 from askance._ask.question import parse_question
@@ -280,3 +281,30 @@ def test_another_language_is_found_and_shown_but_not_quoted(box, write, question
     outcome = box.ask(question)
     assert outcome.passages[0].document.endswith(file)
     assert "not seem to be in English" in outcome.reason
+
+
+def test_a_caption_tells_two_tables_apart(box, write):
+    table = "Takings in {}\n\n| Shop | Sales |\n| - | - |\n| Harbour | {} EUR |\n| Market | 900 EUR |\n\n"
+    box.add(write("takings.md", "# Takings\n\n" + table.format(2022, 410) + table.format(2023, 560)))
+    outcome = answered(box, "What were the sales of the Harbour shop in 2022?")
+    assert (outcome.answer, outcome.citations[0].section) == ("410 EUR", "Takings in 2022")
+    assert box.ask("What were the sales of the Harbour shop?").prompt == "Which year: 2022 or 2023?"
+
+
+def test_a_rhetorical_question_can_be_an_answer(box, write):
+    box.add(
+        write("a.txt", "Did you know that the first oven here was built by Odo Brandt? He used local clay.")
+    )
+    assert box.ask("Who built the first oven?").guess == "Odo Brandt"
+
+
+def test_a_citation_gives_the_printed_page_and_no_password_is_stored(cli, standard, tmp_path):
+    pdf = Canvas(str(tmp_path / "oven.pdf"), encrypt="zanzibarquux")
+    pdf.addPageLabel(0, style="ROMAN_LOWER", start=4)
+    pdf.drawString(72, 700, "The oven weighs 112 kg.")
+    pdf.save()
+    assert "--password" in cli("add", "oven.pdf").err
+    assert cli("add", "oven.pdf", "--password", "zanzibarquux").status == 0
+    assert "page 1 (printed as iv)" in cli("ask", "How much does the oven weigh?").out
+    assert cli("add", "oven.pdf", "--json").json["unchanged"] == 1
+    assert not any(b"zanzibarquux" in file.read_bytes() for file in (tmp_path / "library").iterdir())

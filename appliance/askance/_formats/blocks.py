@@ -32,6 +32,7 @@ class Block:
     level: int = 0
     cells: tuple[Cell, ...] = ()
     page: int | None = None
+    caption: str | None = None  # of a row's table
 
 
 @dataclass(frozen=True)

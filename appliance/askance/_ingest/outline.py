@@ -31,7 +31,8 @@ def outline(blocks: Sequence[Block]) -> Iterator[Run]:
             path = [*(above for above in path if above.level < first.level), first]
         headings = tuple(above.text for above in path)
         for kind, run in _section_runs(blocks, range(start, stop)):
-            yield Run(kind, run, headings)
+            caption = blocks[run.start].caption
+            yield Run(kind, run, (*headings, caption) if caption else headings)
 
 
 def _section_runs(blocks: Sequence[Block], section: range) -> Iterator[tuple[ChunkKind, range]]:

@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -14,6 +15,7 @@ import psutil
 from askance import _formats
 from askance._formats import pulse
 from askance._formats.blocks import Parsed, UnreadableError
+from askance._formats.captions import with_captions
 
 _LENGTH_BYTES = 8
 
@@ -54,7 +56,8 @@ def serve() -> None:
     while body := receive(sys.stdin.buffer):
         request = msgspec.msgpack.decode(body, type=Request)
         try:
-            send(replies, Reply(parsed=_formats.parse(Path(request.path), request.data, request.password)))
+            parsed = _formats.parse(Path(request.path), request.data, request.password)
+            send(replies, Reply(parsed=replace(parsed, blocks=list(with_captions(parsed.blocks)))))
         except UnreadableError as error:
             send(replies, Reply(error=str(error).encode(errors="replace").decode()))
 

@@ -10,6 +10,7 @@ _ABBREVIATION = re.compile(
     r"|mrs?|ms|mt|nos?|pp?|prof|ref|rev|sec|sr|st|vol|vs?))\Z"
 )
 _ITEM_NUMBER = re.compile(r"\s*(?:[Ss]tep )?\d{1,3}(?:\.\d+)*")
+_RHETORICAL = "Did you know that "
 _LOOK_BACK = 12
 _LONGEST_EXCERPT = 50  # words
 _TOKEN = re.compile(r"\S+")
@@ -29,7 +30,7 @@ def sentences(text: str) -> list[Span]:
 def statements(text: str) -> list[Span]:
     """The sentences that ask nothing, and so could be an answer. All of them, if each is a question."""
     every = sentences(text)
-    return [sentence for sentence in every if text[sentence.end - 1] != "?"] or every
+    return [s for s in every if text[s.end - 1] != "?" or text.startswith(_RHETORICAL, s.start)] or every
 
 
 def sentences_around(text: str, span: Span) -> Span:
