@@ -1,111 +1,114 @@
-"""PDF: lines of text with their place and type, from PDFium. `pdf_layout` makes blocks of them."""
+"""PDF: each page from its text layer, or by OCR if it is a scan. `pdf_layout` makes blocks of them."""
 
-import ctypes
-import math
-import re
 import threading
-import unicodedata
-from collections.abc import Iterator
 from contextlib import closing
-from itertools import groupby, pairwise
+from dataclasses import replace
 
 import pypdfium2
 from pypdfium2 import raw
 
-from askance._formats.blocks import Parsed, UnreadableError, opening_heading
-from askance._formats.pdf_layout import layout_blocks
-from askance._formats.pdf_lines import SOFT_HYPHEN, Line, Segment
+from askance._formats import pulse
+from askance._formats.blocks import Parsed, UnreadableError
+from askance._formats.ocr_notes import OCR_REMEDY, has_ocr, named_pages, read_by_ocr
+from askance._formats.pdf_layout import differing, laid_out
+from askance._formats.pdf_lines import Page, body_size
+from askance._formats.pdf_text import text_layer
 from askance._language.clean import one_line
 
 _PDFIUM = threading.Lock()  # it is not thread-safe
-_LINE = re.compile(r"[^\r\n\x02\ufffe]+[\x02\ufffe]?")  # PDFium's marks for a hyphen that ends a line
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
-_BOLD_FONT = re.compile(rb"bold|black|heavy|-medi|cmbx", re.IGNORECASE)
-_COLUMN_GAP = 0.9  # in ems; wider than a space, even in justified text
-_TIGHT_COLUMN_GAP = 0.2
+_PASSWORD_REMEDY = "with --password, or in the variable ASKANCE_PASSWORD"
+_LONGEST_STAMP = 200  # characters
+_SCAN_SHARE = 0.5  # of the page that pictures cover
+_MOST_SCALE = 300 / 72
 
 
 def parse(data: bytes, password: str | None = None) -> Parsed:
     with _PDFIUM, closing(_open(data, password)) as pdf:
-        pages = [_page_lines(pdf, index) for index in range(len(pdf))]
-    if not any(pages):
-        raise UnreadableError("it has no text layer, as in a scan; run it through OCR and add the result")
-    blank = [number for number, lines in enumerate(pages, 1) if lines is None]
-    warnings = (f"no text on page {_ranges(blank)}; if scanned, run the file through OCR",) if blank else ()
-    blocks = layout_blocks([lines or [] for lines in pages])
-    return Parsed(blocks, opening_heading(blocks), warnings)
+        pages, scans, damaged = _text_layers(pdf)
+        read = _read_scans(pdf, pages, scans) if scans and has_ocr() else []
+        labels = differing({at + 1: one_line(pdf.get_page_label(at)) for at in range(len(pdf))})
+    warnings = [read_by_ocr(read)] if read else []
+    if scans and not has_ocr():
+        warnings.append(f"no text layer on {named_pages(scans)}, as in a scan; {OCR_REMEDY}")
+    elif empty := [number for number in scans if not pages[number - 1].segments]:
+        warnings.append(f"OCR found no text on {named_pages(empty)}; if there is some, add a sharper scan")
+    if damaged:
+        warnings.append(f"it is damaged on {named_pages(damaged)}; download or export it again")
+    if warnings and not any(page.segments for page in pages):
+        raise UnreadableError(warnings[0])
+    parsed = laid_out(pages)
+    return replace(parsed, warnings=tuple(warnings), page_labels=labels or parsed.page_labels)
 
 
 def _open(data: bytes, password: str | None) -> pypdfium2.PdfDocument:
-    try:
-        return pypdfium2.PdfDocument(data, password)
-    except pypdfium2.PdfiumError as error:
-        if error.err_code == raw.FPDF_ERR_PASSWORD:
-            raise UnreadableError("it needs a password; save a copy without one and add that") from error
-        raise UnreadableError("it is damaged or is no PDF; download or export it again") from error
+    """A file that only forbids copying opens with no password, but not with another file's."""
+    for attempt in (None, password) if password else (None,):
+        try:
+            return pypdfium2.PdfDocument(data, attempt)
+        except UnicodeEncodeError:  # its message would show part of the password
+            break
+        except pypdfium2.PdfiumError as error:
+            if error.err_code == raw.FPDF_ERR_SECURITY:
+                raise UnreadableError("it is locked by a certificate or DRM; add an unlocked copy") from error
+            if error.err_code != raw.FPDF_ERR_PASSWORD:
+                raise UnreadableError("it is damaged or is no PDF; download or export it again") from error
+    if password:
+        raise UnreadableError(f"the password does not open it; give the right one {_PASSWORD_REMEDY}")
+    raise UnreadableError(f"it needs a password; give it {_PASSWORD_REMEDY}")
 
 
-def _ranges(numbers: list[int]) -> str:
-    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda n: n[1] - n[0])]
-    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+def _text_layers(pdf: pypdfium2.PdfDocument) -> tuple[list[Page], list[int], list[int]]:
+    """All the pages, the numbers of the scanned ones, and those of the damaged ones."""
+    pages = [Page()] * len(pdf)
+    scans, damaged = [], []
+    for index in range(len(pdf)):
+        try:
+            with closing(pdf[index]) as page:
+                pages[index] = text_layer(page)
+                if _is_scan(page, pages[index]):
+                    scans.append(index + 1)
+        except pypdfium2.PdfiumError:
+            damaged.append(index + 1)
+        pulse.beat()
+    return pages, scans, damaged
 
 
-def _page_lines(pdf: pypdfium2.PdfDocument, index: int) -> list[Line] | None:
-    """None for a page that shows something but yields no text."""
-    try:
-        with closing(pdf[index]) as page, closing(page.get_textpage()) as characters:
-            lines = list(_lines(characters))
-            return lines if lines or not raw.FPDFPage_CountObjects(page) else None
-    except pypdfium2.PdfiumError:
-        return None
+def _is_scan(page: pypdfium2.PdfPage, layer: Page) -> bool:
+    """A heuristic: it shows something but has no text, or is a picture with little more than a stamp."""
+    if not layer.segments:
+        return bool(raw.FPDFPage_CountObjects(page))
+    if _length(layer) > _LONGEST_STAMP or any(segment.table for segment in layer.segments):
+        return False
+    width, height = page.get_size()
+    return bool(sum(map(_area, page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))) >= _SCAN_SHARE * width * height)
 
 
-def _lines(characters: pypdfium2.PdfTextPage) -> Iterator[Line]:
-    # One character for each index, which the text that PDFium hands out in bulk does not promise.
-    codes = (raw.FPDFText_GetUnicode(characters.raw, at) for at in range(characters.count_chars()))
-    text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
-    # Where the file has spaces of its own, a gap that PDFium had to fill with one parts two cells.
-    spaces = [space.start() for space in re.finditer(" ", text)]
-    filled = {at for at in spaces if raw.FPDFText_IsGenerated(characters.raw, at)}
-    filled = filled if len(filled) < len(spaces) / 2 else set()
-    for line in _LINE.finditer(text):
-        words = [word.span() for word in re.compile(r"\S+").finditer(text, *line.span())]
-        if not words:
-            continue
-        longest = max(words, key=lambda word: word[1] - word[0])[0]
-        size = _font_size(characters, longest)
-        edges = [
-            (characters.get_charbox(start, loose=True)[0], characters.get_charbox(end - 1, loose=True)[2])
-            for start, end in words
-        ]
-        least = [_TIGHT_COLUMN_GAP if start - 1 in filled else _COLUMN_GAP for start, _ in words]
-        gaps = [at for at in range(1, len(words)) if edges[at][0] - edges[at - 1][1] > least[at] * size]
-        segments = [
-            Segment(
-                _readable(text[words[first][0] : words[stop - 1][1]]), edges[first][0], edges[stop - 1][1]
-            )
-            for first, stop in pairwise([0, *gaps, len(words)])
-        ]
-        if segments := [segment for segment in segments if segment.text.strip(SOFT_HYPHEN)]:
-            is_bold = all(_is_bold(characters, word[0]) for word in (words[0], words[-1]))
-            yield Line(segments, characters.get_charbox(longest, loose=True)[1], size, is_bold)
+def _area(picture: pypdfium2.PdfObject) -> float:
+    area = 1.0
+    while picture is not None:  # each form that holds it may scale it
+        matrix = picture.get_matrix()
+        area *= abs(matrix.a * matrix.d - matrix.b * matrix.c)
+        picture = picture.container
+    return area
 
 
-def _readable(text: str) -> str:
-    text = re.sub("[\x02\ufffe]", SOFT_HYPHEN, text)
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins surrogate pairs
-    return one_line(_LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text))
+def _length(page: Page) -> int:
+    return sum(len(segment.text) for segment in page.segments)
 
 
-def _font_size(characters: pypdfium2.PdfTextPage, index: int) -> float:
-    """Many writers set every font at size 1 and scale it with the text matrix."""
-    matrix = raw.FS_MATRIX()
-    raw.FPDFText_GetMatrix(characters.raw, index, matrix)
-    size: float = raw.FPDFText_GetFontSize(characters.raw, index) * math.hypot(matrix.c, matrix.d)
-    return max(1.0, round(abs(size) * 2) / 2)
+def _read_scans(pdf: pypdfium2.PdfDocument, pages: list[Page], scans: list[int]) -> list[int]:
+    """Replaces each of these pages where OCR finds more than its text layer has, and names those."""
+    from askance._formats.ocr import read_page  # only the extra brings what these import
+    from askance._formats.ocr_engine import LONGEST_SIDE
 
-
-def _is_bold(characters: pypdfium2.PdfTextPage, index: int) -> bool:
-    name = ctypes.create_string_buffer(256)
-    raw.FPDFText_GetFontInfo(characters.raw, index, name, len(name), None)
-    return _BOLD_FONT.search(name.value) is not None
+    size, read = body_size(pages), []
+    for number in scans:
+        with closing(pdf[number - 1]) as page:
+            scale = min(_MOST_SCALE, LONGEST_SIDE / max(page.get_size()))
+            with closing(page.render(scale)) as bitmap:
+                scanned = read_page(bitmap.to_pil(), size)
+        if _length(scanned) > 1.2 * _length(pages[number - 1]):
+            pages[number - 1] = scanned
+            read.append(number)
+        pulse.beat()
+    return read

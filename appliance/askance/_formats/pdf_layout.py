@@ -1,4 +1,4 @@
-"""A PDF has only positioned lines. Heuristics here find its headings, paragraphs, lists and tables."""
+"""A page has only positioned text. Heuristics here find its headings, paragraphs, lists and tables."""
 
 import re
 from collections import Counter
@@ -6,115 +6,159 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from askance._formats.blocks import ITEM_MARKER, RECORD, WARNING, Block, heading
-from askance._formats.pdf_lines import SOFT_HYPHEN, Line
-from askance._formats.pdf_tables import continues_table, table_at
+from askance._formats import pulse
+from askance._formats.blocks import ITEM_MARKER, RECORD, WARNING, Block, Parsed, heading, opening_heading
+from askance._formats.pdf_columns import columns
+from askance._formats.pdf_flow import CAPTION, Piece, with_whole_sentences
+from askance._formats.pdf_lines import SOFT_HYPHEN, UNSPACED_SCRIPT, Line, Page, Table, body_size, run_on
+from askance._formats.pdf_margins import without_margins
+from askance._formats.pdf_tables import table_at
 from askance._formats.tables import table_blocks
 
-_BROKEN_WORD = re.compile(rf"\b(\w*){SOFT_HYPHEN} ?(\w*)")
+_BROKEN_WORD = re.compile(rf"\b(\w*){SOFT_HYPHEN}(\w*)")
+_CONTENTS_ENTRY = re.compile(r"(?: ?\.){5,} ?(?=\w{1,6}$)")
 _HEADING_SIZE = 1.12  # times the body's
 _LONGEST_HEADING = 160
 _PARAGRAPH_GAP = 1.25  # times the usual distance between lines
-_RUNNING_SHARE = 0.4  # of the pages
-_MARGIN_LINES = 2  # that a running header or footer may take
+_LINES_BESIDE_BREAK = 1  # that may stand between a table and the break that it crosses
 
 
-def layout_blocks(pages: list[list[Line]]) -> list[Block]:
-    layout = _Layout(pages)
-    return [
-        replace(block, page=number) for number, page in enumerate(pages, 1) for block in layout.blocks(page)
+def laid_out(pages: list[Page]) -> Parsed:
+    """The pages' blocks in reading order, with the page numbers printed on them as their labels."""
+    pages, labels = without_margins(pages)
+    regions = []
+    for page in pages:
+        regions.append(list(columns(page.segments)))
+        pulse.beat()
+    layout = _Layout([line for page in regions for region in page for line in region], body_size(pages))
+    pieces = []
+    for number, page in enumerate(pages, 1):
+        on_page = [piece for region in regions[number - 1] for piece in layout.pieces(region)]
+        on_page += [Piece(Block("prose", segment.text)) for segment in page.turned]
+        pieces += [replace(piece, block=replace(piece.block, page=number)) for piece in on_page]
+        pulse.beat()
+    blocks = [
+        block if block.cells else replace(block, text=layout.mend(block.text))
+        for block in with_whole_sentences(pieces)
     ]
+    return Parsed(blocks, opening_heading(blocks), page_labels=differing(labels))
+
+
+def differing(labels: dict[int, str]) -> dict[int, str]:
+    return {number: label for number, label in labels.items() if label and label != str(number)}
 
 
 class _Layout:
     """What is usual in this document, against which its lines are judged."""
 
-    def __init__(self, pages: list[list[Line]]) -> None:
-        lines = [line for page in pages for line in page]
-        places = Counter(line.place for line in lines)
-        self._running = {
-            place for place, count in places.items() if count >= max(3, _RUNNING_SHARE * len(pages))
-        }
-        sizes: Counter[float] = Counter()
-        for line in lines:
-            sizes[line.size] += len(line.text)
-        self._body_size = sizes.most_common(1)[0][0]
-        self._sizes = sorted(sizes, reverse=True)
+    def __init__(self, lines: list[Line], body: float) -> None:
+        self._body_size = body
+        self._sizes = sorted({line.size for line in lines}, reverse=True)
         wrapped = [
-            round(line.ems_below(above), 1) for above, line in pairwise(lines) if line.text[0].islower()
+            round(line.ems_below(above), 1)
+            for above, line in pairwise(lines)
+            if line.text[:1].islower() or (UNSPACED_SCRIPT.match(line.text) and line.size == body)
         ]
         leadings = Counter(gap for gap in wrapped if 0.8 < gap < 2.5)
         self._leading = leadings.most_common(1)[0][0] if leadings else 1.3
-        self._words = {word for line in lines for word in re.findall(r"\w+(?:-\w+)?", line.text.lower())}
-        self._opening = lines[0]
-        self._header: Line | None = None  # of the table that the previous page ended in
+        self._words = {word for line in lines for word in re.findall(r"(?=\b(\w+-\w+))", line.text.lower())}
+        self._carried: Table | None = None  # the table that the previous column or page ended in
 
-    def blocks(self, page: list[Line]) -> Iterator[Block]:
-        carried, self._header = self._header, None
-        prose: list[Line] = []
-        at = 0
-        while at < len(page):
-            if not (table := table_at(page, at)):
-                prose.append(page[at])
+    def pieces(self, region: list[Line]) -> Iterator[Piece]:
+        carried, self._carried = self._carried, None
+        margin = max(line.right for line in region)
+        done = at = 0
+        while at < len(region):
+            goes_on = at == 0 or (at <= _LINES_BESIDE_BREAK and "continued" in region[0].text.lower())
+            if not (found := table_at(region, at, carried if goes_on else None)):
                 at += 1
                 continue
-            yield from self._prose(prose)
-            header, rows = page[at], table.rows
-            if carried and at <= _MARGIN_LINES and continues_table(carried, header):
-                header, rows = carried, [[segment.text for segment in carried.segments], *rows]
-            is_marked = header.is_bold and not page[table.stop - 1].is_bold
-            grid = [[self._mend(cell) for cell in row] for row in rows]
-            yield from table_blocks(grid, header="marked" if is_marked else "unknown")
-            prose, at = [], table.stop
-            self._header = header if len(page) - at <= _MARGIN_LINES else None
-        yield from self._prose(prose)
+            yield from self._prose(region[done:at], margin, opens=not done)
+            table, at = found
+            grid = [[self.mend(cell) for cell in row] for row in table.rows]
+            blocks = table_blocks(grid, header="marked" if table.has_marked_header else "unknown")
+            yield from map(Piece, blocks)
+            done = at
+            has_header = any(
+                cell.header in grid[0] for block in blocks[-1:] for cell in block.cells if cell.header
+            )
+            self._carried = table if has_header and len(region) - at <= _LINES_BESIDE_BREAK else None
+        yield from self._prose(region[done:], margin, opens=not done or region[0].table is not None)
 
-    def _prose(self, lines: list[Line]) -> Iterator[Block]:
-        starts = [at for at in range(len(lines)) if not at or self._starts_block(lines[at - 1], lines[at])]
-        for start, stop in pairwise([*starts, len(lines)]):
-            text = self._mend(_unwrap(lines[start:stop]))
-            if level := self._heading_level(lines[start], text):
-                yield heading(text, level)
-            else:
-                yield Block("item" if ITEM_MARKER.match(text) else "prose", text)
-
-    def _starts_block(self, above: Line, line: Line) -> bool:
-        gap = line.ems_below(above)
-        if ITEM_MARKER.match(line.text) or WARNING.match(line.text) or gap > self._leading * _PARAGRAPH_GAP:
-            return True
-        if line.text[0].islower() or abs(gap) < 0.6:  # a sentence goes on, or a superscript split the line
-            return False
-        leaves_item = (
-            ITEM_MARKER.match(above.text) and above.text.endswith(".") and line.left <= above.left + 1
-        )
-        return bool(leaves_item) or gap < 0 or (line.size, line.is_bold) != (above.size, above.is_bold)
-
-    def _heading_level(self, first: Line, text: str) -> int | None:
-        if len(text) > _LONGEST_HEADING or text.endswith((".", ",", ";")) or len(text) < 2 or text.isdigit():
-            return None
-        if first.place in self._running and first is not self._opening:  # else it cuts sections at each page
-            return None
-        is_larger = first.size >= self._body_size * _HEADING_SIZE
-        is_stronger = first.is_bold and first.size >= self._body_size and not WARNING.match(text)
-        return self._sizes.index(first.size) + 1 if is_larger or is_stronger else None
-
-    def _mend(self, text: str) -> str:
+    def mend(self, text: str) -> str:
         def join(broken: re.Match[str]) -> str:
             before, after = broken.groups()
             hyphenated = f"{before}-{after}"
-            is_one_word = before.isalpha() and after.isalpha() and after.islower()
+            is_one_word = len(before) > 1 and (before + after).isalpha() and after.islower()
+            is_one_word |= (
+                before.isupper() and after.isupper() and (before + after).isalpha() and len(after) > 3
+            )
             return before + after if is_one_word and hyphenated.lower() not in self._words else hyphenated
 
-        return _BROKEN_WORD.sub(join, text).replace(SOFT_HYPHEN, "-")
+        return _BROKEN_WORD.sub(join, text).replace(SOFT_HYPHEN, "-") if SOFT_HYPHEN in text else text
+
+    def _prose(self, lines: list[Line], margin: float, *, opens: bool) -> Iterator[Piece]:
+        starts = [at for at in range(len(lines)) if not at or self._starts_block(lines, at, margin)]
+        for start, stop in pairwise([*starts, len(lines)]):
+            paragraph, text = lines[start:stop], _CONTENTS_ENTRY.sub(" … ", _unwrap(lines[start:stop]))
+            first, last = paragraph[0], paragraph[-1]
+            if level := self._heading_level(paragraph, text):
+                yield Piece(heading(text.replace("\n", " "), level), first.size)
+            else:
+                yield Piece(
+                    Block("item" if ITEM_MARKER.match(text) else "prose", text),
+                    first.size,
+                    opens_column=opens,
+                    fills_last_line=len(paragraph) > 1 and margin - last.right < 5 * last.size,
+                )
+            opens = opens and (first.size < self._body_size or CAPTION.match(text) is not None)
+
+    def _starts_block(self, lines: list[Line], at: int, margin: float) -> bool:
+        above, line = lines[at - 1], lines[at]
+        gap = line.ems_below(above)
+        if ITEM_MARKER.match(line.text) or WARNING.match(line.text) or _CONTENTS_ENTRY.search(above.text):
+            return True
+        is_large = line.size == above.size >= self._body_size * _HEADING_SIZE
+        has_ended = above.text.rstrip("\"'”’)").endswith((".", "!", "?", ":", "。"))
+        goes_on = line.text[0].islower()
+        if gap > max(self._leading * _PARAGRAPH_GAP, 1.6 if is_large or (goes_on and not has_ended) else 0):
+            return True
+        if goes_on or gap < 0.75:  # or a superscript split the line
+            return False
+        indent = (line.left - above.left) / line.size
+        leaves_item = above.text.endswith(".") and indent < 0.1
+        if leaves_item if ITEM_MARKER.match(above.text) else has_ended and 0.7 < indent < 4:
+            return True
+        if above.is_bold and not line.is_bold and line.size == above.size:
+            return (
+                has_ended
+                or at == 1
+                or margin - above.right > line.size
+                or not lines[at - 2].text[-1].isalnum()
+            )
+        return line.size != above.size or (line.is_bold and not above.is_bold)
+
+    def _heading_level(self, lines: list[Line], text: str) -> int | None:
+        first = lines[0]
+        if len(text) > _LONGEST_HEADING or text.endswith((".", ",", ";", "。", "，")) or " … " in text:
+            return None
+        if len(text) < 2 or not any(map(str.isalpha, text)) or text.startswith("•"):
+            return None
+        is_larger = first.size >= self._body_size * _HEADING_SIZE
+        is_bold = all(line.is_bold for line in lines)
+        is_stronger = is_bold and first.size >= self._body_size and not WARNING.match(text)
+        return self._sizes.index(first.size) + 1 if is_larger or is_stronger else None
 
 
 def _unwrap(lines: list[Line]) -> str:
     """A line that stops well short of the margin was ended on purpose."""
-    parts = [lines[0].text]
+    margin = max(line.right for line in lines)
+    runs = [[lines[0].text]]
     for above, line in pairwise(lines):
-        margin = max(other.right for other in lines if abs(other.left - above.left) < 3 * above.size)
-        first_word = len(line.text.split()[0]) * line.size * 0.7
-        is_short = above.right + first_word + line.size < margin and abs(line.ems_below(above)) > 0.6
+        first_word = 1 if UNSPACED_SCRIPT.match(line.text) else len(line.text.split()[0]) * 0.7
+        is_short = above.right + (first_word + 1) * line.size < margin and line.ems_below(above) > 0.75
         are_records = RECORD.match(above.text) and RECORD.match(line.text)
-        parts += ["\n" if are_records or (is_short and not line.text[0].islower()) else " ", line.text]
-    return "".join(parts)
+        if are_records or (is_short and not line.text[0].islower()):
+            runs.append([])
+        runs[-1].append(line.text)
+    return "\n".join(map(run_on, runs))

@@ -1,42 +1,63 @@
-"""Finds tables among a page's lines: a line with wide gaps, and those after it that keep to its columns."""
+"""Heuristics for tables without rules: a line with wide gaps, and those after it that keep to its columns."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import pairwise, product
 
 from askance._formats.blocks import ITEM_MARKER
-from askance._formats.pdf_lines import Line, Segment
+from askance._formats.pdf_lines import FIGURE, Line, Segment, Table, run_on
 
 _SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d+)*\.?")
 _LONGEST_FIGURE = 16  # characters
 _ROW_GAP = 3.5  # in ems
 _WRAP_GAP = 1.5
 _MISALIGNMENT = 0.3
+_PADDING = 1.12  # rows that are this many times further apart than lines are told by that
 
 
-@dataclass(frozen=True)
-class Table:
-    rows: list[list[str]]
-    stop: int  # the position of the first line after it
-
-
-def table_at(page: list[Line], start: int) -> Table | None:
-    header = page[start]
-    if len(header.segments) < 2 or _is_only_marked(header):
+def table_at(lines: list[Line], start: int, carried: Table | None) -> tuple[Table, int] | None:
+    """The table that begins here, and where it stops. It may be the rest of the `carried` one."""
+    first = lines[start]
+    if first.table:
+        return _continued(carried, first.table), start + 1
+    if len(first.segments) < 2 or _is_only_marked(first):
         return None
-    rows = _rows(page, start)
-    while len(rows) > 1 and len({column for line in rows[-1] for column in _columns(header, line)}) < 2:
-        rows.pop()  # the prose after a table can pass for a first cell
-    pairs = list(pairwise(row[0] for row in rows))
+    if carried and _fits(carried.columns, first) and not first.is_bold:
+        rows = _rows(carried.columns, lines, start)
+        cells = [_cells(carried.columns, row) for row in rows]
+        body = cells[1:] if cells[0] == carried.rows[0] else cells
+        if len(first.segments) == len(carried.columns) or len(rows) > 1:
+            return replace(carried, rows=[carried.rows[0], *body]), start + sum(map(len, rows))
+    columns = _header(first, lines[start + 1 : start + 2])
+    rows = _rows(columns, lines, start)
+    pairs = list(pairwise(max(row, key=lambda line: len(line.segments)) for row in rows))
     if not pairs or sum(_are_aligned(*pair) for pair in pairs) < len(pairs) / 2:
         return None
-    return Table([_cells(header, row) for row in rows], start + sum(map(len, rows)))
+    is_marked = first.is_bold and not all(row[0].is_bold for row in rows)
+    table = Table([_cells(columns, row) for row in rows], columns, is_marked)
+    return _continued(carried, table), start + sum(map(len, rows))
 
 
-def continues_table(header: Line, first: Line) -> bool:
-    """Whether a table that opens a page with `first` is the rest of the one with this header."""
-    is_alike = len(first.segments) == len(header.segments) and _fits(header, first)
-    return is_alike and first.text != header.text and not first.is_bold
+def _continued(carried: Table | None, table: Table) -> Table:
+    """The table under the header of the `carried` one, if it has its columns and no header of its own."""
+    if not carried or len(carried.columns) != len(table.columns) or table.has_marked_header:
+        return table
+    shift = table.columns[0].left - carried.columns[0].left  # facing pages have different margins
+    is_alike = all(
+        new.left < old.right + shift and old.left + shift < new.right
+        for old, new in zip(carried.columns, table.columns, strict=True)
+    )
+    if not is_alike or table.rows[0] == carried.rows[0]:
+        return table
+    return Table([carried.rows[0], *table.rows], table.columns, carried.has_marked_header)
+
+
+def _header(first: Line, following: list[Line]) -> list[Segment]:
+    """The column of the rows' names often has no name itself."""
+    for line in following:
+        if len(line.segments) == len(first.segments) + 1 and line.segments[0].right < first.left:
+            return [line.segments[0], *first.segments]
+    return first.segments
 
 
 def _is_only_marked(line: Line) -> bool:
@@ -44,54 +65,70 @@ def _is_only_marked(line: Line) -> bool:
     first, marker = line.segments[0].text, ITEM_MARKER.match(line.text)
     is_bullet = len(first) == 1 and not first.isupper() and not first.isdigit() and first != "#"
     is_section = line.is_bold and _SECTION_NUMBER.fullmatch(first) is not None
-    return is_bullet or is_section or (marker is not None and marker[0].strip() == first)
+    is_marked = is_bullet or is_section or (marker is not None and marker[0].strip() == first)
+    return is_marked and (len(line.segments) == 2 or not first[0].isalnum())
 
 
-def _rows(page: list[Line], start: int) -> list[list[Line]]:
-    """Word processors write a whole cell before the next, so a row's lines may go down and up again."""
-    header = page[start]
-    rows = [[header]]
-    for line in page[start + 1 :]:
-        row, first_column = rows[-1], _columns(header, line)[0]
-        gap = line.ems_below(min(row, key=lambda earlier: earlier.bottom))
-        if not _fits(header, line) or gap > _ROW_GAP or line.ems_below(row[0]) < -_ROW_GAP:
-            break
-        last_column = _columns(header, row[-1])[-1]
-        wraps = first_column > 0 and (len(line.segments) == 1 or line.text[0].islower())
-        if gap < _WRAP_GAP and (first_column >= last_column or wraps):
-            row.append(line)
-        elif gap > 0.6:
-            rows.append([line])
+def _rows(columns: list[Segment], lines: list[Line], start: int) -> list[list[Line]]:
+    stop = start + 1
+    while stop < len(lines) and _goes_on(columns, lines[stop - 1], lines[stop]):
+        stop += 1
+    gaps = [line.ems_below(above) for above, line in pairwise(lines[start:stop])]
+    tight = _PADDING * min((gap for gap in gaps if gap > 0.9), default=_WRAP_GAP)
+    is_padded = sum(gap > tight for gap in gaps[1:]) > len(gaps) / 8
+    rows = [[lines[start]]]
+    for line, gap in zip(lines[start + 1 : stop], gaps, strict=True):
+        if gap < min(tight, _WRAP_GAP) and _wraps(columns, rows[-1], line, is_padded=is_padded):
+            rows[-1].append(line)
         else:
-            break
+            rows.append([line])
+    while len(rows) > 1 and sum(map(bool, _cells(columns, rows[-1]))) < 2:
+        rows.pop()  # the prose after a table can pass for a first cell
     return rows
 
 
-def _cells(header: Line, row: list[Line]) -> list[str]:
-    cells: list[list[str]] = [[] for _ in header.segments]
+def _goes_on(columns: list[Segment], above: Line, line: Line) -> bool:
+    is_heading = len(line.segments) == 1 and line.size > _PADDING * above.size
+    return not line.table and not is_heading and line.ems_below(above) <= _ROW_GAP and _fits(columns, line)
+
+
+def _wraps(columns: list[Segment], row: list[Line], line: Line, *, is_padded: bool) -> bool:
+    """Whether a line that follows the row closely holds more of its cells."""
+    cells, more = _cells(columns, row), _cells(columns, [line])
+    if any(FIGURE.fullmatch(old) and FIGURE.fullmatch(new) for old, new in zip(cells, more, strict=True)):
+        return False
+    if not cells[0] or not more[0]:
+        return True
+    is_mid_sentence = more[0][0].islower() and not cells[0][0].islower() and not all(more)
+    return is_mid_sentence or (is_padded and (len(line.segments) == 1 or more[0][0].islower()))
+
+
+def _cells(columns: list[Segment], row: list[Line]) -> list[str]:
+    cells: list[list[str]] = [[] for _ in columns]
     for line in row:
-        for segment, column in zip(line.segments, _columns(header, line), strict=True):
-            cells[column].append(segment.text)
-    return [" ".join(parts) for parts in cells]
+        for segment, at in zip(line.segments, _places(columns, line), strict=True):
+            cells[at].append(segment.text)
+    return [run_on(parts) for parts in cells]
 
 
-def _columns(header: Line, line: Line) -> list[int]:
-    """For each segment of the line, the header's column that it overlaps most or is nearest to."""
+def _places(columns: list[Segment], line: Line) -> list[int]:
+    """For each segment of the line, the column that it overlaps most or is nearest to."""
 
     def overlap(segment: Segment, column: Segment) -> float:
         return min(segment.right, column.right) - max(segment.left, column.left)
 
-    numbers = range(len(header.segments))
-    return [max(numbers, key=lambda at: overlap(segment, header.segments[at])) for segment in line.segments]
+    if len(line.segments) == len(columns):
+        return list(range(len(columns)))
+    return [max(range(len(columns)), key=lambda at: overlap(one, columns[at])) for one in line.segments]
 
 
-def _fits(header: Line, line: Line) -> bool:
-    columns = _columns(header, line)
-    lefts = [float("-inf"), *(column.right for column in header.segments)]
-    rights = [*(column.left for column in header.segments[1:]), float("inf")]
-    return len(set(columns)) == len(columns) and all(
+def _fits(columns: list[Segment], line: Line) -> bool:
+    places = _places(columns, line)
+    lefts = [float("-inf"), *(column.right for column in columns)]
+    rights = [*(column.left for column in columns[1:]), float("inf")]
+    return len(set(places)) == len(places) and all(
         lefts[at] <= segment.left and segment.right <= rights[at]
-        for segment, at in zip(line.segments, columns, strict=True)
+        for segment, at in zip(line.segments, places, strict=True)
     )
 
 
