@@ -17,6 +17,7 @@ from askance._formats.tables import table_blocks
 
 _BROKEN_WORD = re.compile(rf"\b(\w*){SOFT_HYPHEN}(\w*)")
 _CONTENTS_ENTRY = re.compile(r"(?: ?\.){5,} ?(?=\w{1,6}$)")
+_PART_OF_A_NAME = re.compile(r"[A-Z][a-z]+ [A-Z]")  # "Attention" in "Special Attention Bulletin"
 _HEADING_SIZE = 1.12  # times the body's
 _LONGEST_HEADING = 160
 _PARAGRAPH_GAP = 1.25  # times the usual distance between lines
@@ -116,14 +117,17 @@ class _Layout:
     def _starts_block(self, lines: list[Line], at: int, margin: float) -> bool:
         above, line = lines[at - 1], lines[at]
         gap = line.ems_below(above)
-        if ITEM_MARKER.match(line.text) or WARNING.match(line.text) or _CONTENTS_ENTRY.search(above.text):
+        if ITEM_MARKER.match(line.text) or _CONTENTS_ENTRY.search(above.text):
             return True
         is_large = line.size == above.size >= self._body_size * _HEADING_SIZE
         has_ended = above.text.rstrip("\"'”’)").endswith((".", "!", "?", ":", "。"))
+        is_wrapped = not has_ended and margin - above.right < 5 * line.size
+        if WARNING.match(line.text) and not (is_wrapped and _PART_OF_A_NAME.match(line.text)):
+            return True
         goes_on = line.text[0].islower()
         if gap > max(self._leading * _PARAGRAPH_GAP, 1.6 if is_large or (goes_on and not has_ended) else 0):
             return True
-        if goes_on or gap < 0.75:  # or a superscript split the line
+        if goes_on or is_large or gap < 0.75:  # a sentence or a heading goes on, or a superscript split it
             return False
         indent = (line.left - above.left) / line.size
         leaves_item = above.text.endswith(".") and indent < 0.1
