@@ -285,9 +285,12 @@ def test_another_language_is_found_and_shown_but_not_quoted(box, write, question
 
 def test_a_caption_tells_two_tables_apart(box, write):
     table = "Takings in {}\n\n| Shop | Sales |\n| - | - |\n| Harbour | {} EUR |\n| Market | 900 EUR |\n\n"
-    box.add(write("takings.md", "# Takings\n\n" + table.format(2022, 410) + table.format(2023, 560)))
+    box.add(
+        write("takings.md", "# Annual report 2023\n\n" + table.format(2022, 410) + table.format(2023, 560))
+    )
     outcome = answered(box, "What were the sales of the Harbour shop in 2022?")
     assert (outcome.answer, outcome.citations[0].section) == ("410 EUR", "Takings in 2022")
+    assert answered(box, "What were the sales of the Harbour shop in 2023?").answer == "560 EUR"
     assert box.ask("What were the sales of the Harbour shop?").prompt == "Which year: 2022 or 2023?"
 
 

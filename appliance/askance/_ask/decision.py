@@ -56,7 +56,9 @@ class Decision:
 
     def _find(self, question: str) -> tuple[Retrieved, Rivals]:
         found = self.inquiry.find(as_question(question))
-        rivals = Contest(self.inquiry, self.calibration, self._threshold).rivals_in(found)
+        rivals = (
+            Contest(self.inquiry, self.calibration, self._threshold).rivals_in(found).as_named_in(question)
+        )
         if judged := [(member.judged.draft, member.judged.verdict) for member in rivals.members]:
             self.inquiry.trace.report("rivals", *explain.rivals(judged))
         return found, rivals

@@ -11,7 +11,7 @@ from askance._ask.pipeline import Judged
 from askance._chunk import StoredChunk
 from askance._dialogue.labels import Facet
 from askance._language.identifiers import identifiers
-from askance._language.terms import stems
+from askance._language.terms import stems, words
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,16 @@ class Rivals:
             and (not chunk.part or (chunk.text == draft.quote and not chunk.cells))
             for chunk in self.ruled_out
         )
+
+    def as_named_in(self, question: str) -> "Rivals":
+        """Nothing is asked that the question has said, even if every rival has those words somewhere."""
+        values = set(self.split.values) if self.split else set()
+        named = [value for value in values if set(words(value)) <= set(words(question))]
+        if not 0 < len(named) < len(values):
+            return self
+        kept = self.chosen(named)
+        dropped = [member.chunk for member in self.members if member not in kept.members]
+        return replace(kept, ruled_out=[*self.ruled_out, *dropped]).as_named_in(question)
 
     def chosen(self, picks: Sequence[str]) -> "Rivals":
         wanted = {pick.lower() for pick in picks}
