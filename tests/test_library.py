@@ -69,6 +69,7 @@ def test_a_renamed_file_is_not_embedded_again_although_its_name_is_its_title(box
 def test_a_walk_passes_over_what_is_excluded_or_binary(cli, standard, write):
     for name in ("keep.md", "a.LOG", "old/b.md", "new/old.md", "new/deep/c.md", "tool.exe"):
         write(f"docs/{name}", f"Text of {name}.")
+    write("docs/sensor.dump", b"\1\0\0\7" * 99)
     run = cli("add", "docs", "--exclude", "*.log", "--exclude", "old/", "--exclude", "new/deep/*")
     assert run.status == 0
     ids = [document["id"] for document in cli("list", "--json").json["documents"]]

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image, ImageDraw, ImageFont
 
 from askance._cli.demo import SAMPLE
 
@@ -14,7 +15,7 @@ USE_AND_LINGER = """
 import sys, time
 from askance._cli import run
 start = time.monotonic()
-assert run(["add", sys.argv[1]]) == run(["ask", "How much oil does the generator hold?"]) == 0
+assert run(["add", *sys.argv[1:]]) == run(["ask", "How much oil does the generator hold?"]) == 0
 assert not {"httpx", "torch"} & set(sys.modules)
 time.sleep(max(0, start + 22 - time.monotonic()))
 """
@@ -51,7 +52,10 @@ def trace(tmp_path):
 
 
 def test_add_and_ask_make_no_connection_attempt(standard, trace):
-    output, calls, written_at_home = trace(USE_AND_LINGER, SAMPLE)
+    scan = Image.new("RGB", (480, 120), "white")
+    ImageDraw.Draw(scan).text((20, 40), "Close the lid.", "black", ImageFont.load_default(28))
+    scan.save("scan.png")
+    output, calls, written_at_home = trace(USE_AND_LINGER, SAMPLE, "scan.png")
     assert "4.7 litres" in output
     assert calls == []
     assert written_at_home == []  # the telemetry writes a device id there

@@ -11,6 +11,7 @@ from askance._dialogue.threads import Thread
 from askance._dialogue.topic import Topic, name_given, topic_of
 from askance._language.terms import stems
 
+_THREADS_REMEMBERED = 16
 _LONGEST_NAME = 3  # words
 _LONGEST_REWRITE = 2000  # characters; a chain of follow-ups must not grow without end
 
@@ -32,7 +33,7 @@ class Intent:
 def topic_after(threads: Sequence[Thread], fit: Fit = unknown_fit) -> Topic:
     """Only the latest thread is worth a look in the library."""
     topic = Topic()
-    for thread in threads:
+    for thread in threads[-_THREADS_REMEMBERED:]:
         question = intent_of(thread, topic, fit if thread is threads[-1] else unknown_fit).question
         new = topic_of(question)
         topic = replace(topic, question=question) if _is_kept(topic, new, thread) else new

@@ -10,6 +10,7 @@ from askance._language.phrases import MARK
 
 MOST_OPTIONS = 6
 
+_LONGEST_PROMPT = 1000  # characters
 _VAGUE = "What is your question about, and what do you need to know?"
 _MORE = "another"
 _CHOICE = re.compile(r"Which ([^:]{1,80}): (.+)\?")
@@ -43,7 +44,9 @@ class Prompt:
             marked = [
                 re.fullmatch(rf"(?i:{re.escape(self.noun or '')}) ({MARK})", each) for each in self.options
             ]
-            shown = [mark[1] for mark in marked if mark] if all(marked) else list(self.options)
+            shown = list(self.options)
+            if all(marked):
+                shown = [mark[1] for mark in marked if mark]
             *others, last = [*shown, *([_MORE] if self.has_more else [])]
             if any(re.search(r",|\bor\b", option) for option in self.options):
                 return f"Which {self.noun}: {'; '.join(others)}; or {last}?"
@@ -70,6 +73,8 @@ def as_option(label: str) -> str:
 
 
 def parse_prompt(text: str) -> Prompt | None:
+    if len(text) > _LONGEST_PROMPT:
+        return None
     if choice := _CHOICE.fullmatch(text):
         options = re.split(r"; or |; " if "; " in choice[2] else r", | or ", choice[2])
         has_more = options[-1] == _MORE

@@ -35,7 +35,8 @@ _LEAD_IN = re.compile(
     re.IGNORECASE,
 )
 _ASKS = classes.WH_WORDS | classes.AUXILIARIES | {"tell", "show", "list", "explain", "describe"}
-_SHORTEST_PREFIX = 3
+_ENDS_IN_A = re.compile(r"\ba\W*\Z", re.IGNORECASE)
+_SHORTEST_PREFIX = 4
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ def understand(text: str, options: Sequence[str]) -> Reply:
     if _NONE.fullmatch(text):
         return Reply()
     wanted, unwanted = _EXCLUDED.sub(" ", text), " ".join(_EXCLUDED.findall(text))
-    allowed = [option for option in options if option not in _named(unwanted, options)]
+    excluded = _named(unwanted, options)
+    allowed = [option for option in options if option not in excluded]
     named = {option: keys for option, keys in _named(wanted, options).items() if option in allowed}
     position = _position(text, len(options))
     if named and not (position is not None and re.search(r"option|number|#", text)):
@@ -99,18 +101,15 @@ def _named(text: str, options: Sequence[str]) -> dict[str, frozenset[str]]:
 
 
 def _begins(said: str, key: str) -> bool:
-    return said == key or (key.isalpha() and len(said) >= _SHORTEST_PREFIX + 1 and key.startswith(said))
+    return said == key or (key.isalpha() and len(said) >= _SHORTEST_PREFIX and key.startswith(said))
 
 
 def _keys(text: str) -> frozenset[str]:
     """Words, numbers and identifiers, so that `lm50`, `LM 50` and `50` each meet `LM-50`."""
     tokens = tokens_of(text)
+    kept = [token for token in tokens if token.is_content]
     # "A" names a revision where it ends the text or is a capital, and is an article elsewhere.
-    kept = [
-        t
-        for t in tokens
-        if t.is_content or (t.word == "a" and not any(u.is_content for u in tokens[tokens.index(t) :]))
-    ]
+    kept += [token for token in tokens if token.text[0].isalnum()][-1:] if _ENDS_IN_A.search(text) else []
     parts = (part for token in kept for part in re.findall(r"[^\W\d_]+|\d+(?:\.\d+)*", token.word))
     return frozenset(
         (*(stem(part) if part.isalpha() else part for part in parts), *(i.key for i in identifiers(text)))

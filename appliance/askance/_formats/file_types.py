@@ -1,6 +1,7 @@
 """What a file's name says: which module reads it, how to convert it, or that it is no document."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from askance._formats.blocks import UnreadableError
@@ -64,6 +65,7 @@ _BINARY_SUFFIXES = _by_word(
         "video": ".avi .flv .m4v .mkv .mov .mp4 .mpeg .mpg .webm .wmv",
     }
 )
+_DOCUMENT_MARKS = (b"\xff\xfe", b"\xfe\xff", b"%PDF", b"PK", b"\xd0\xcf")
 _BINARY_NAMES = re.compile(r".+\.so(?:\.\d+)+|package-lock\.json|pnpm-lock\.yaml|go\.sum|desktop\.ini")
 
 
@@ -82,4 +84,15 @@ def is_binary_type(path: Path) -> bool:
     """Whether a folder walk may pass over the file in silence, since nobody takes it for a document."""
     name = path.name.lower()
     is_listed = path.suffix.lower() in _BINARY_SUFFIXES or _BINARY_NAMES.fullmatch(name) is not None
-    return is_listed and not name.endswith(".jsonl.gz")
+    is_known = path.suffix.lower() in {*_MODULES, *_CONVERSIONS, ".jsonl"} or name in _MODULES_BY_NAME
+    return (is_listed or (not is_known and _holds_binary(path))) and not name.endswith(".jsonl.gz")
+
+
+def _holds_binary(path: Path) -> bool:
+    """Text in UTF-16 has NULs too, and a document may have lost its extension."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                start = file.read(1024)
+            return b"\0" in start and not start.startswith(_DOCUMENT_MARKS)
+    return False
