@@ -36,7 +36,8 @@ def _rows(entry: JournalEntry) -> Iterator[tuple[str, str]]:
     for use in ("cited", "read"):
         places = dict.fromkeys(_place(opening) for opening in entry.passages if opening.use == use)
         yield from (("" if at else use.capitalize(), place) for at, place in enumerate(places))
-    if ranked := dict.fromkeys(short_path(o.document) for o in entry.passages if o.use == "ranked"):
+    read = {opening.document for opening in entry.passages if opening.use != "ranked"}
+    if ranked := dict.fromkeys(short_path(o.document) for o in entry.passages if o.document not in read):
         yield "Only ranked", ", ".join(ranked)
 
 
