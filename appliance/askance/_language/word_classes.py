@@ -37,7 +37,7 @@ VERBS = _listed(
     contain cost cover create default define delete describe develop die differ draw earn eat enable end
     establish exist expect expire explain fail find fit fix follow get give go grow happen help hold improve
     include increase install involve join keep know last lead learn leave let live look lose make manage mean
-    measure meet move need occur offer open operate originate pay perform play premiere prevent produce
+    measure meet move need occur offer open operate originate pay perform play prevent produce
     provide put reach receive recommend reduce remove replace require reset return run say see seem sell send
     set show speak start stay stop store supply support take tell think try turn understand update use want
     weigh win work write"""
