@@ -61,7 +61,7 @@ class Rivals:
     def are_agreed(self) -> bool:
         return len(set(self.answers)) < 2
 
-    @property
+    @cached_property
     def split(self) -> Facet | None:
         """What to ask about, if the members differ and something tells them apart."""
         return None if self.are_agreed else best_split(self.facets, self.answers)

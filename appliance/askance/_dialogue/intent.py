@@ -25,9 +25,7 @@ class Intent:
     choices: tuple[Reply, ...] = ()
     each: tuple[tuple[str, str], ...] = ()  # an option and its question, where the user wants several
     is_withdrawn: bool = False
-    borrowed: tuple[str, str] | None = (
-        None  # the question as asked, and a subject that was only guessed to go with it
-    )
+    borrowed: tuple[str, str] | None = None  # the question as asked, and a subject guessed to go with it
 
 
 def topic_after(threads: Sequence[Thread], fit: Fit = unknown_fit) -> Topic:
@@ -48,7 +46,7 @@ def topic_after(threads: Sequence[Thread], fit: Fit = unknown_fit) -> Topic:
 
 
 def _is_kept(old: Topic, new: Topic, thread: Thread) -> bool:
-    before, now = stems(" ".join(old.subjects)), stems(" ".join(new.subjects))
+    before, now = stems(old.subject), stems(new.subject)
     if not now or (now < before and not new.are_names):  # "the experiment", after "the Stanford experiment"
         return True
     was_borrowed = before <= stems(new.question) and not before <= stems(thread.question)
@@ -60,9 +58,8 @@ def intent_of(thread: Thread, topic: Topic, fit: Fit) -> Intent:
     is_explained = thread.exchanges and _asked_about(thread.question, thread.exchanges[0][0])
     question = thread.question if is_explained else rewritten(thread.question, topic, fit)
     question = question if len(question) <= _LONGEST_REWRITE else thread.question
-    subject = " and ".join(topic.subjects)
-    is_borrowed = question == qualified(thread.question, subject)
-    intent = Intent(question, question, borrowed=(thread.question, subject) if is_borrowed else None)
+    is_borrowed = question == qualified(thread.question, topic.subject)
+    intent = Intent(question, question, borrowed=(thread.question, topic.subject) if is_borrowed else None)
     for prompt, text in thread.exchanges:
         reply = understand(text, prompt.options)
         if reply.picks:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from askance._dialogue.references import Reference
+from askance._dialogue.references import PEOPLE, Reference
 from askance._language.phrases import MARK
 
 MOST_OPTIONS = 6
@@ -52,8 +52,7 @@ class Prompt:
                 return f"Which {self.noun}: {'; '.join(others)}; or {last}?"
             return f"Which {self.noun}: {', '.join(others)} or {last}?"
         if self.pronoun:
-            is_person = self.pronoun in ("he", "him", "his", "she", "her")
-            return f'{"Who" if is_person else "What"} do you mean by "{self.pronoun}"?'
+            return f'{"Who" if self.pronoun in PEOPLE else "What"} do you mean by "{self.pronoun}"?'
         return f"Which {self.noun} do you mean?" if self.noun else _VAGUE
 
 

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
 
 from askance._chunk import Span
 from askance._language import word_classes as classes
@@ -13,7 +12,7 @@ from askance._language.terms import words
 _PRONOUNS = frozenset(("it", "its", "he", "him", "his", "she", "her", "they", "them", "their"))
 _POSSESSIVES = frozenset(("its", "his", "her", "their"))
 _PLURALS = frozenset(("they", "them", "their", "these", "those"))
-_PEOPLE = frozenset(("he", "him", "his", "she", "her"))
+PEOPLE = frozenset(("he", "him", "his", "she", "her"))
 # As in "how long does it take to" and "is it safe to", where "it" stands for what follows.
 _EMPTY_IT = re.compile(
     r"it(?:['’]s)? (?:\w+ ){0,2}?(?:takes?|took|costs?|means?|matter|safe|necessary|true|ok|okay|legal|best"
@@ -32,7 +31,6 @@ _WORDS_IN_A_KIND = 3
 class Reference:
     """`noun` is the `film` of "this film". A description, such as "the film", may need nothing more."""
 
-    kind: Literal["pronoun", "pointer", "description"]
     span: Span
     word: str
     noun: str | None = None
@@ -44,7 +42,7 @@ class Reference:
 
     @property
     def is_person(self) -> bool:
-        return self.word in _PEOPLE
+        return self.word in PEOPLE
 
 
 def reference_in(question: str) -> Reference | None:
@@ -56,7 +54,7 @@ def reference_in(question: str) -> Reference | None:
         phrase = next((p for p in found if p.span.start == token.span.start), None)
         if token.word in _PRONOUNS and not _EMPTY_IT.match(question, token.span.start):
             owns = token.word in _POSSESSIVES and (token.word != "her" or phrase is not None)
-            return Reference("pronoun", token.span, token.word, is_possessive=owns)
+            return Reference(token.span, token.word, is_possessive=owns)
         if token.word in classes.DEMONSTRATIVES and (pointing := _pointing(tokens, at, phrase)):
             return pointing
     return None
@@ -73,7 +71,7 @@ def descriptions_in(question: str) -> list[Reference]:
         and not re.match(r" (?:of|for)\b", question[phrase.span.end :])
     ]
     found.sort(key=lambda phrase: (phrase.tokens[-1].text.istitle(), phrase.is_aspect, -phrase.span.start))
-    return [Reference("description", phrase.span, "the", _kind(phrase)) for phrase in found]
+    return [Reference(phrase.span, "the", _kind(phrase)) for phrase in found]
 
 
 def is_vague(question: str) -> bool:
@@ -90,22 +88,14 @@ def _pointing(tokens: list[Token], at: int, phrase: Phrase | None) -> Reference 
     follows_noun = before is not None and (before.is_content or before.word in ("one", "ones", "so", "all"))
     is_conjunction = token.word == "that" and follows_noun and not is_object
     if after and after.word in ("one", "ones"):
-        return Reference("pronoun", Span(token.span.start, after.span.end), token.word)
+        return Reference(Span(token.span.start, after.span.end), token.word)
     if phrase:
         is_known = phrase.tokens[-1].is_name or phrase.head in _TIMES or identifiers(phrase.noun)
-        return (
-            None
-            if is_conjunction or is_known
-            else Reference("pointer", phrase.span, token.word, _kind(phrase))
-        )
+        return None if is_conjunction or is_known else Reference(phrase.span, token.word, _kind(phrase))
     ends_clause = after is None or not after.text[0].isalnum()
     is_subject = before is None or before.word in classes.AUXILIARIES
     is_narrowed = after is not None and after.word in ("who", "that", "which", "of")
-    return (
-        Reference("pronoun", token.span, token.word)
-        if (ends_clause or is_subject) and not is_narrowed
-        else None
-    )
+    return Reference(token.span, token.word) if (ends_clause or is_subject) and not is_narrowed else None
 
 
 def _has_antecedent(pronoun: Token, tokens: list[Token], found: list[Phrase]) -> bool:

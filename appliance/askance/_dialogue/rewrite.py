@@ -38,8 +38,9 @@ def rewritten(question: str, topic: Topic, fit: Fit = unknown_fit) -> str:
     if topic.question and (swap := _SWAP.fullmatch(question)) and _is_fragment(swap[1]):
         options = list(_swaps(swap[1], topic))
         return _fittest(options, [fit(option, swap[1]) for option in options]) if options else question
-    subject = " and ".join(topic.subjects)
-    return qualified(question, subject) if subject and _goes_on(question, topic, fit) else question
+    return (
+        qualified(question, topic.subject) if topic.subjects and _goes_on(question, topic, fit) else question
+    )
 
 
 def substituted(question: str, reference: Reference, referent: str) -> str:
@@ -56,7 +57,7 @@ def qualified(question: str, subject: str) -> str:
 
 
 def _with_referent(question: str, reference: Reference, topic: Topic, fit: Fit) -> str:
-    referents = [each for each in (" and ".join(topic.subjects), topic.name) if each]
+    referents = [each for each in (topic.subject, topic.name) if each]
     if topic.answered:
         is_likelier = reference.is_person and topic.question.lower().startswith("who") and not topic.are_names
         referents.insert(0 if is_likelier else len(referents), topic.answered)
@@ -66,7 +67,7 @@ def _with_referent(question: str, reference: Reference, topic: Topic, fit: Fit) 
 
 
 def _goes_on(question: str, topic: Topic, fit: Fit) -> bool:
-    subject, own = " ".join(topic.subjects), phrases(question)
+    subject, own = topic.subject, phrases(question)
     if len(topic.subjects) > 2 or stems(subject) & stems(question) or any(phrase.is_name for phrase in own):
         return False
     here, anywhere = max(fit(question, each) for each in topic.subjects), fit(question, "")
@@ -101,10 +102,8 @@ def _swaps(fragment: str, topic: Topic) -> Iterator[str]:
         return
     yield from (_replaced(last, span, fragment) for span in alike)
     if topic.subjects and all(phrase.is_aspect or phrase.determiner for phrase in phrases(fragment)):
-        about = (
-            f"What is {fragment if fragment != bare else f'the {bare}'} of {' and '.join(topic.subjects)}?"
-        )
-        details = [part.span for part in parts[1:] if not stems(part.noun) & stems(" ".join(topic.subjects))]
+        about = f"What is {fragment if fragment != bare else f'the {bare}'} of {topic.subject}?"
+        details = [part.span for part in parts[1:] if not stems(part.noun) & stems(topic.subject)]
         yield from (_replaced(last, span, fragment) for span in details)
         yield about
     yield from (_replaced(last, span, fragment) for span in (*others[::-1], *names[::-1]))

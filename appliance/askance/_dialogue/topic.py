@@ -26,6 +26,10 @@ class Topic:
     name: str | None = None  # the `Velorin` of a subject such as "the Velorin dose"
     answered: str | None = None  # a name that the last answer brought up
 
+    @property
+    def subject(self) -> str:
+        return " and ".join(self.subjects)
+
 
 def topic_of(question: str) -> Topic:
     """An identifier says more than a name, a name more than a bare noun, and that more than "the …"."""

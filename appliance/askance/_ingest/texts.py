@@ -8,13 +8,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from importlib.util import find_spec
 from pathlib import Path
 
 from askance import _formats
 from askance._errors import InputError
 from askance._formats import jsonl
 from askance._formats.blocks import Parsed, UnreadableError
+from askance._formats.ocr_notes import has_ocr
 from askance._formats.records import with_records_as_rows
 from askance._ingest import chunk
 from askance._ingest.walk import file_path, is_excluded, is_gone, walk
@@ -181,7 +181,7 @@ class TextPass:
         """A PDF is read again once OCR is installed, but keeps what OCR read if that goes away."""
         if path.suffix.lower() == ".pdf":
             with_ocr, known = self._stamp(data, f" {READERS_VERSION} ocr"), self._documents.entry(str(path))
-            if find_spec("rapidocr") or (known and known.stamp == with_ocr):
+            if has_ocr() or (known and known.stamp == with_ocr):
                 return with_ocr
         return self._stamp(data, f" {READERS_VERSION}")
 

@@ -17,7 +17,7 @@ from sqlite_utils import Database
 from askance._errors import SetupError
 from askance._language.terms import STOP_WORDS
 from askance._store.keywords import Keywords
-from askance._store.migrations import journal_migrations, known_migrations
+from askance._store.migrations import applied_migrations, journal_migrations, known_migrations
 from askance._store.sql import LISTED, connect, listed, transaction
 from askance._values import Exchange, JournalEntry
 
@@ -84,13 +84,8 @@ class Journal:
         lock = FileLock(self._path.with_suffix(".lock"), timeout=_WAIT) if is_writable else nullcontext()
         try:
             with lock, closing(connect(self._path)) as db:
-                applied = {migration.name for migration in journal_migrations.applied(db)}
-                if unknown := sorted(applied - self._known_migrations):
-                    raise SetupError(
-                        f"The journal {self._path} was written by a newer askance (migration {unknown[0]}).\n"
-                        "Upgrade askance to open it."
-                    )
-                if applied != self._known_migrations:
+                known = self._known_migrations
+                if applied_migrations(journal_migrations, db, known, f"journal {self._path}") != known:
                     journal_migrations.apply(db)
                 yield db
         except (sqlite3.DatabaseError, OSError, Timeout, msgspec.MsgspecError) as error:

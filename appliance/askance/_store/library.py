@@ -15,7 +15,7 @@ from askance._store.documents import Documents
 from askance._store.health import Health
 from askance._store.index import IndexFiles, VectorIndex
 from askance._store.keywords import Keywords
-from askance._store.migrations import known_migrations, migrations
+from askance._store.migrations import applied_migrations, known_migrations, migrations
 from askance._store.sql import connect
 from askance._store.vectors import Vectors
 
@@ -105,8 +105,8 @@ class Library:
                     migrations.apply(db)
                 yield Store(db, self._files)
 
-    def copy_to(self, database: Path) -> None:
-        """One consistent snapshot, whatever a writer does meanwhile, with no trace of removed text."""
+    def copy_to(self, database: Path) -> int:
+        """One consistent snapshot, with no trace of removed text. Returns its number of documents."""
         with self._explaining_errors(), self._connect_to_read() as db, closing(connect(database)) as copy:
             db.conn.backup(copy.conn)
             copy.execute("PRAGMA journal_mode = DELETE").fetchall()
@@ -114,6 +114,7 @@ class Library:
             store.keywords.purge()
             store.vectors.drop_orphans()
             copy.vacuum()
+            return store.documents.count()
 
     def close(self) -> None:
         self._files.release()
@@ -152,13 +153,7 @@ class Library:
         return db
 
     def _applied_migrations(self, db: Database) -> set[str]:
-        applied = {migration.name for migration in migrations.applied(db)}
-        if unknown := sorted(applied - self._known_migrations):
-            raise SetupError(
-                f"The library {self.folder} was written by a newer askance (migration {unknown[0]}).\n"
-                "Upgrade askance to open it."
-            )
-        return applied
+        return applied_migrations(migrations, db, self._known_migrations, f"library {self.folder}")
 
     @contextmanager
     def _explaining_errors(self) -> Iterator[None]:

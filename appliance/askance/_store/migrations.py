@@ -2,6 +2,8 @@
 
 from sqlite_utils import Database, Migrations
 
+from askance._errors import SetupError
+
 migrations = Migrations("library")
 journal_migrations = Migrations("journal")
 
@@ -82,3 +84,14 @@ def _entries(db: Database) -> None:
 def known_migrations(schema: Migrations) -> set[str]:
     with Database(memory=True, execute_plugins=False) as empty:
         return {migration.name for migration in schema.pending(empty)}
+
+
+def applied_migrations(schema: Migrations, db: Database, known: set[str], name: str) -> set[str]:
+    """sqlite-utils would open a newer database without a word."""
+    applied = {migration.name for migration in schema.applied(db)}
+    if unknown := sorted(applied - known):
+        raise SetupError(
+            f"The {name} was written by a newer askance (migration {unknown[0]}).\n"
+            "Upgrade askance to open it."
+        )
+    return applied

@@ -39,9 +39,7 @@ def export_library(library: Library, archive: Path) -> int:
                 f"The library {library.folder} is empty.\nAdd documents with `askance add PATH`."
             )
     with _explaining(archive), TemporaryDirectory(prefix=".export-", dir=archive.parent) as scratch:
-        library.copy_to(Path(scratch, DATABASE))
-        with Library(Path(scratch)).reading() as store:
-            count = store.documents.count()
+        count = library.copy_to(Path(scratch, DATABASE))
         with replacing(archive) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as output:
             output.writestr(_MANIFEST, msgspec.json.encode(_Manifest(FORMAT)))
             output.write(Path(scratch, DATABASE), DATABASE)
