@@ -16,8 +16,9 @@ from sqlite_utils import Database
 
 from askance._errors import SetupError
 from askance._language.terms import STOP_WORDS
+from askance._store.journal_migrations import journal_migrations
 from askance._store.keywords import Keywords
-from askance._store.migrations import applied_migrations, journal_migrations, known_migrations
+from askance._store.migrations import applied_migrations, known_migrations
 from askance._store.sql import LISTED, connect, listed, transaction
 from askance._values import Exchange, JournalEntry
 

@@ -1,11 +1,10 @@
-"""The schemas. Append only: a library made by any release must open in every later one."""
+"""The library's schema. Append only: a library made by any release must open in every later one."""
 
 from sqlite_utils import Database, Migrations
 
 from askance._errors import SetupError
 
 migrations = Migrations("library")
-journal_migrations = Migrations("journal")
 
 
 @migrations(name="001_documents_passages_vectors")
@@ -64,21 +63,6 @@ def _documents_passages_vectors(db: Database) -> None:
 def _page_labels(db: Database) -> None:
     db.execute("ALTER TABLE passages ADD COLUMN page_label TEXT")
     db.execute("CREATE INDEX documents_stamp ON documents (stamp)")  # to find copies
-
-
-@journal_migrations(name="001_entries")
-def _entries(db: Database) -> None:
-    # `awaits` is the digest of a dialogue that ends in an open question, by which its reply finds it.
-    for statement in (
-        "CREATE TABLE entries (id INTEGER PRIMARY KEY AUTOINCREMENT, awaits BLOB, body TEXT NOT NULL)",
-        "CREATE INDEX entries_awaits ON entries (awaits) WHERE awaits IS NOT NULL",
-        """CREATE TABLE openings (
-            document TEXT NOT NULL,
-            entry INTEGER NOT NULL REFERENCES entries (id) ON DELETE CASCADE,
-            PRIMARY KEY (document, entry)
-        ) WITHOUT ROWID""",
-    ):
-        db.execute(statement)
 
 
 def known_migrations(schema: Migrations) -> set[str]:
