@@ -22,6 +22,7 @@ class _RecipeFile(msgspec.Struct, forbid_unknown_fields=True):
     critique: str | None = None
     verify: str | None = None
     clarify: str | None = None
+    extract: str | None = None
     calibration: str | None = None
     description: str = ""
 

@@ -1,6 +1,6 @@
 """A tokenizer and its graph: text in, raw outputs out, and never a token dropped."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,10 +43,17 @@ class Encoder:
         """A question may take half of a pair. Only its end is kept of one longer than that."""
         return self.tokens(question).ids[-(self.card.token_limit // 2) :]
 
-    def run(self, *texts: Sequence[int]) -> tuple[list[Floats], int]:
-        """The outputs for one text or a pair, and the position at which the last text begins."""
+    def run(
+        self, *texts: Sequence[int], marks: Mapping[str, list[int]] | None = None
+    ) -> tuple[list[Floats], int]:
+        """The outputs for one text or a pair, and the position at which the last text begins.
+
+        `marks` are further inputs, with a number for each token of the last text.
+        """
         ids, types, start = (self._single if len(texts) == 1 else self._pair).fill(texts)
         inputs = {"input_ids": ids, "token_type_ids": types, "attention_mask": [1] * len(ids)}
+        for name, values in (marks or {}).items():
+            inputs[name] = [0] * start + values + [0] * (len(ids) - start - len(values))
         return self._session.run(inputs), start
 
 

@@ -11,13 +11,15 @@ from askance._errors import SetupError
 from askance._models.calibration import Calibration
 from askance._places import packs_folder
 
-FORMAT = 3
+FORMAT = 4
 MANIFEST = "manifest.json"
 GRAPH, WEIGHTS, TOKENIZER, PROBES = "model.onnx", "weights.bin", "tokenizer.json", "probes.json"
 MODEL_FILES = (GRAPH, WEIGHTS, TOKENIZER, PROBES)
+LINKER, SCHEMA = "linker.onnx", "schema.json"  # an extractor has these as well
 
 BaseRole = Literal["embed", "rerank", "read"]  # every pack has these
-TrainedRole = Literal["critique", "verify", "clarify"]  # a pack may have these, which the forge trains
+PairRole = Literal["critique", "verify", "clarify"]
+TrainedRole = Literal[PairRole, "extract"]  # a pack may have these, which the forge trains
 Role = Literal[BaseRole, TrainedRole]
 ROLES: tuple[BaseRole, ...] = get_args(BaseRole)
 TRAINED_ROLES: tuple[TrainedRole, ...] = get_args(TrainedRole)
@@ -26,6 +28,10 @@ Pooling = Literal["mean", "cls"]
 PackName = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9._-]{0,63}\Z")]
 Sha256 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 SHORTEST_TOKEN_LIMIT = 64
+
+
+def files_of(role: Role) -> tuple[str, ...]:
+    return (*MODEL_FILES, LINKER, SCHEMA) if role == "extract" else MODEL_FILES
 
 
 class ModelCard(Struct, frozen=True, kw_only=True):
@@ -49,7 +55,8 @@ class Model(Struct, frozen=True):
         """Equal for two models exactly when they turn the same text into the same numbers."""
         card = self.card
         usage = (card.token_limit, card.pooling, card.query_prefix, card.passage_prefix)
-        hashes = [self.files[name] for name in (GRAPH, WEIGHTS, TOKENIZER)]
+        deciding = (GRAPH, WEIGHTS, TOKENIZER, LINKER, SCHEMA)
+        hashes = [self.files[name] for name in deciding if name in self.files]
         return hashlib.sha256(msgspec.json.encode([usage, hashes])).hexdigest()[:16]
 
 
@@ -62,8 +69,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         for role in (*ROLES, *self.models):
-            if role not in self.models or set(self.models[role].files) != set(MODEL_FILES):
-                raise ValueError(f"the {role} model must list exactly {', '.join(MODEL_FILES)}")
+            if role not in self.models or set(self.models[role].files) != set(files_of(role)):
+                raise ValueError(f"the {role} model must list exactly {', '.join(files_of(role))}")
 
 
 class _AnyManifest(Struct):

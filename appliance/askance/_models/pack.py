@@ -7,7 +7,8 @@ from askance._errors import SetupError
 from askance._files import sha256_of
 from askance._models.embed import Embedder
 from askance._models.encoder import Encoder
-from askance._models.manifest import PROBES, Role, TrainedRole, read_manifest
+from askance._models.extract import Extractor
+from askance._models.manifest import PROBES, PairRole, Role, read_manifest
 from askance._models.pairs import PairScorer
 from askance._models.probes import LARGEST_ERROR, probe_error
 from askance._models.read import Reader
@@ -20,6 +21,7 @@ class Pack:
         self.manifest = read_manifest(folder)
         self._workers = Workers()
         self._encoders: dict[Role, Encoder] = {}
+        self._extractor: Extractor | None = None
         self._locks = {role: threading.Lock() for role in self.manifest.models}
 
     @property
@@ -46,6 +48,12 @@ class Pack:
     def clarifier(self) -> PairScorer | None:
         return self._trained("clarify")
 
+    @property
+    def extractor(self) -> Extractor | None:
+        if self._extractor is None and "extract" in self.manifest.models:
+            self._extractor = Extractor(self._encoder("extract"), self.folder / "extract", self._workers)
+        return self._extractor
+
     def load(self, *roles: Role) -> None:
         """Loads several models side by side, which is quicker than meeting them one by one."""
         self._workers.map(self._encoder, [role for role in roles if role not in self._encoders])
@@ -57,8 +65,9 @@ class Pack:
     def close(self) -> None:
         self._workers.close()
         self._encoders.clear()
+        self._extractor = None
 
-    def _trained(self, role: TrainedRole) -> PairScorer | None:
+    def _trained(self, role: PairRole) -> PairScorer | None:
         return PairScorer(self._encoder(role), self._workers) if role in self.manifest.models else None
 
     def _encoder(self, role: Role) -> Encoder:

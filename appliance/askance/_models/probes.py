@@ -16,11 +16,12 @@ from askance._runtime.session import Floats
 LARGEST_ERROR = 0.25
 
 
-class Probe(msgspec.Struct, frozen=True):
+class Probe(msgspec.Struct, frozen=True, omit_defaults=True):
     """One text or a pair, and the `signature` of what the original fp32 model makes of it."""
 
     texts: list[str]
     expected: list[float]
+    marks: dict[str, list[int]] = {}
 
 
 def signature(outputs: Sequence[Floats]) -> Floats:
@@ -31,7 +32,10 @@ def signature(outputs: Sequence[Floats]) -> Floats:
 def probe_error(encoder: Encoder, probes_file: Path) -> float:
     """The root-mean-square error over all probes, as a share of the expected values' spread."""
     probes = msgspec.json.decode(probes_file.read_bytes(), type=list[Probe])
-    outputs = [encoder.run(*(encoder.tokens(text).ids for text in probe.texts))[0] for probe in probes]
+    outputs = [
+        encoder.run(*(encoder.tokens(text).ids for text in probe.texts), marks=probe.marks)[0]
+        for probe in probes
+    ]
     found = np.concatenate([signature(output) for output in outputs])
     expected = np.concatenate([probe.expected for probe in probes])
     if found.shape != expected.shape or not np.isfinite(found).all():

@@ -32,9 +32,11 @@ class InForce:
 
 
 def basis_of(manifest: Manifest) -> dict[str, str]:
-    """What the gate's signals depend on. The clarifier gives it none."""
+    """What the gate's signals depend on. The clarifier and the extractor give it none."""
     models = {
-        f"{role} model": model.fingerprint for role, model in manifest.models.items() if role != "clarify"
+        f"{role} model": model.fingerprint
+        for role, model in manifest.models.items()
+        if role not in ("clarify", "extract")
     }
     return {**models, "chunker": str(chunk.VERSION), "set of signals": str(signals.VERSION)}
 

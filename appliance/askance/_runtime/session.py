@@ -38,4 +38,8 @@ class Session:
     def run(self, inputs: Mapping[str, list[int]]) -> list[Floats]:
         """The graph's outputs without their batch axis. Inputs that it does not take are left out."""
         feed = {name: np.array([inputs[name]], dtype=np.int64) for name in self._inputs}
-        return [output[0] for output in self._session.run(None, feed)]
+        return [output[0] for output in self.run_whole(feed)]
+
+    def run_whole(self, inputs: Mapping[str, NDArray[np.generic]]) -> list[Floats]:
+        """For a graph whose inputs are not rows of tokens."""
+        return list(self._session.run(None, dict(inputs)))
