@@ -13,6 +13,7 @@ from askance._ask.risk import DEFAULT_RISK, checked_risk, threshold_for
 from askance._ask.trace import Trace
 from askance._dialogue.threads import AnyTurn, checked_history
 from askance._errors import InputError, SetupError
+from askance._ingest.graph import graph_pending
 from askance._ingest.names import documents_named, resolve
 from askance._ingest.texts import TextPass, Wishes, existing_paths
 from askance._ingest.vectors import embed_pending
@@ -27,8 +28,9 @@ from askance._quality.labelled import Labelled, read_labelled
 from askance._quality.trials import Rated, Trial, run_trial
 from askance._store.journal import Journal
 from askance._store.library import Library, StillInUseError
-from askance._upkeep.catch_up import NO_INDEX, catch_up, unfinished
+from askance._upkeep.catch_up import catch_up
 from askance._upkeep.doctor import Doctor
+from askance._upkeep.status import status_of
 from askance._upkeep.transfer import export_library, import_library
 from askance._values import (
     AddReport,
@@ -109,6 +111,7 @@ class Appliance:
                     store.sweep()
             except StillInUseError as error:
                 listener(Notice(text=str(error).replace("\n", " ")))
+            graph_pending(store, pack, listener)
         return report
 
     def remove(self, *ids: StrPath) -> tuple[str, ...]:
@@ -181,7 +184,8 @@ class Appliance:
         """
         parsed, turns, listener = parse_question(question), checked_history(history), on_event or ignore
         calibration = self._calibration(checked_risk(risk), listener)
-        with self._inquiry(within, listener, *self._pack.manifest.models) as inquiry:
+        roles = (role for role in self._pack.manifest.models if role != "extract")
+        with self._inquiry(within, listener, *roles) as inquiry:
             conversation = Conversation(parsed, turns, inquiry)
             outcome = conversation.ask(calibration, risk)
         self._record(conversation.entry(outcome), listener)
@@ -224,31 +228,7 @@ class Appliance:
         forget_calibration(self._library.folder)
 
     def status(self) -> Status:
-        problems: list[str] = []
-        fingerprint = calibration = None
-        try:
-            fingerprint = self._pack.manifest.models["embed"].fingerprint
-            deciding = in_force(self._library.folder, self._pack.manifest)
-            calibration, problems = deciding.description, list(deciding.problems)
-        except SetupError as error:
-            problems.append(str(error).replace("\n", " "))
-        with self._library.reading() as store:
-            maker = store.vectors.embedder()
-            pending = store.vectors.missing(fingerprint or (maker.fingerprint if maker else ""))
-            if pending:
-                problems.append(unfinished(pending))
-            elif not store.index.is_sound():
-                problems.append(NO_INDEX)
-            return Status(
-                library=str(self._library.folder),
-                pack=str(self._pack_folder),
-                documents=store.documents.count(),
-                passages=store.documents.passage_count(),
-                pending=pending,
-                embedder=maker.name if maker else None,
-                problems=tuple(problems),
-                calibration=calibration,
-            )
+        return status_of(self._library, self._pack_folder, lambda: self._pack)
 
     @property
     def _pack(self) -> Pack:

@@ -1,6 +1,7 @@
 """What one text says, as the inside of askance knows it: the things it names, and how they are related."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from askance._chunk import Span
 
@@ -28,3 +29,53 @@ class Facts:
 
     mentions: tuple[Mention, ...]
     links: tuple[Link, ...]
+
+
+# What found a relation: the trained model, a sentence's own linking words, or a table's header.
+Finder = Literal["model", "words", "table"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredMention:
+    """A mention in the graph. It has no `span` if the name stands in the title, a heading or earlier on."""
+
+    passage: int
+    entity: int
+    name: str
+    type: str
+    span: Span | None
+    is_subject: bool
+    confidence: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredRelation:
+    """A relation between two entities. `evidence` is the sentences of the passage that state it."""
+
+    passage: int
+    head: int
+    relation: str
+    tail: int
+    by: Finder
+    evidence: Span
+    confidence: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Alias:
+    """A passage's reason to think that the name with the id `name` may stand for `entity`.
+
+    One that `merges` holds in other documents too, unless something there speaks against it.
+    """
+
+    passage: int
+    name: int
+    entity: int
+    merges: bool
+
+
+@dataclass(frozen=True)
+class PassageGraph:
+    mentions: tuple[StoredMention, ...]
+    relations: tuple[StoredRelation, ...]
+    aliases: tuple[Alias, ...]

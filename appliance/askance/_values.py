@@ -173,6 +173,7 @@ class Status:
     embedder: str | None
     problems: tuple[str, ...]
     calibration: str | None = None
+    graph_pending: int = 0  # passages that this pack has yet to put in the graph
 
 
 @dataclass(frozen=True, kw_only=True)

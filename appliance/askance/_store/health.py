@@ -4,7 +4,9 @@ import sqlite3
 
 from sqlite_utils import Database
 
-_KEPT_TABLES = ("settings", "documents", "passages", "vectors")  # the keywords are derived, and checked apart
+from askance._store.graph_growth import GRAPH_TABLES
+
+_KEPT_TABLES = ("settings", "documents", "passages", "vectors", *GRAPH_TABLES)  # keywords are checked apart
 
 
 class Health:

@@ -12,6 +12,8 @@ from sqlite_utils import Database
 
 from askance._errors import InputError, SetupError
 from askance._store.documents import Documents
+from askance._store.graph import Graph
+from askance._store.graph_growth import GraphGrowth
 from askance._store.health import Health
 from askance._store.index import IndexFiles, VectorIndex
 from askance._store.keywords import Keywords
@@ -47,6 +49,8 @@ class Store:
         self.keywords = Keywords(db)
         self.vectors = Vectors(db)
         self.index = VectorIndex(db, self.vectors, files)
+        self.graph = Graph(db)
+        self.graph_growth = GraphGrowth(db)
         self.health = Health(db)
 
     def sweep(self) -> None:

@@ -65,6 +65,47 @@ def _page_labels(db: Database) -> None:
     db.execute("CREATE INDEX documents_stamp ON documents (stamp)")  # to find copies
 
 
+@migrations(name="003_graph")
+def _graph(db: Database) -> None:
+    # An entity is the hash of its name and exists while it is mentioned, so it needs no row of its own.
+    passage = "passage INTEGER NOT NULL REFERENCES passages (id) ON DELETE CASCADE"
+    for statement in (
+        f"""CREATE TABLE mentions (
+            {passage},
+            entity INTEGER NOT NULL,
+            name TEXT NOT NULL,
+            type TEXT NOT NULL,
+            start INTEGER,
+            stop INTEGER,
+            is_subject INTEGER NOT NULL,
+            confidence REAL NOT NULL
+        )""",
+        "CREATE INDEX mentions_passage ON mentions (passage)",
+        "CREATE INDEX mentions_entity ON mentions (entity, is_subject DESC, passage)",
+        f"""CREATE TABLE relations (
+            {passage},
+            head INTEGER NOT NULL,
+            relation TEXT NOT NULL,
+            tail INTEGER NOT NULL,
+            finder TEXT NOT NULL,
+            start INTEGER NOT NULL,
+            stop INTEGER NOT NULL,
+            confidence REAL NOT NULL
+        )""",
+        "CREATE INDEX relations_passage ON relations (passage)",
+        f"""CREATE TABLE aliases (
+            {passage},
+            name INTEGER NOT NULL,
+            entity INTEGER NOT NULL,
+            merges INTEGER NOT NULL,
+            PRIMARY KEY (name, merges, entity, passage)
+        ) WITHOUT ROWID""",
+        "CREATE INDEX aliases_passage ON aliases (passage)",
+        "CREATE INDEX aliases_entity ON aliases (entity, name) WHERE merges",
+    ):
+        db.execute(statement)
+
+
 def known_migrations(schema: Migrations) -> set[str]:
     with Database(memory=True, execute_plugins=False) as empty:
         return {migration.name for migration in schema.pending(empty)}

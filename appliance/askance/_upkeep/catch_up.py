@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from askance._errors import SetupError
+from askance._ingest.graph import graph_maker, graph_pending
 from askance._ingest.vectors import embed_pending
 from askance._models.pack import Pack
 from askance._store.library import Library
@@ -12,9 +13,28 @@ NO_INDEX = "The vector index is missing or damaged, which slows searches. Run `a
 
 # What a question will wait for.
 _MOST_EMBEDDED, _MOST_INDEXED = 500, 20_000
+MOST_GRAPHED = 200
 
 
 def catch_up(library: Library, pack: Pack, listener: Listener) -> None:
+    _catch_up_vectors(library, pack, listener)
+    catch_up_graph(library, pack, listener)
+
+
+def catch_up_graph(library: Library, pack: Pack, listener: Listener) -> None:
+    """A whole graph from another extractor serves as it is, until the next `add`."""
+    with library.reading() as store:
+        if not (unread := store.graph_growth.missing()):
+            return
+        is_little = store.graph_growth.missing(graph_maker(pack.manifest)) <= MOST_GRAPHED
+    if is_little:
+        with suppress(SetupError), library.writing(wait=False) as store:
+            graph_pending(store, pack, listener)
+            return
+    listener(Notice(text=ungraphed(unread)))
+
+
+def _catch_up_vectors(library: Library, pack: Pack, listener: Listener) -> None:
     fingerprint = pack.manifest.models["embed"].fingerprint
     with library.reading() as store:
         pending = 0 if store.vectors.are_complete(fingerprint) else store.vectors.missing(fingerprint)
@@ -33,4 +53,11 @@ def unfinished(pending: int) -> str:
     return (
         f"{pending:,} passages have no vector from this pack, so only keywords find them. "
         "Run `askance add` with this pack to embed them."
+    )
+
+
+def ungraphed(unread: int) -> str:
+    return (
+        f"{unread:,} passages are not in the graph, so no hop reaches them. "
+        "Run `askance add`, with no path, to build it."
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from askance._errors import SetupError
+from askance._ingest.graph import graph_maker, graph_pending
 from askance._ingest.vectors import embed_pending
 from askance._models.pack import Pack
 from askance._quality.in_force import in_force
@@ -25,7 +26,9 @@ class Doctor:
         if database.state != "failed" and self.library.exists:
             yield _check("keywords", self._keywords)
             if pack.state != "failed":
-                yield _check("vectors", self._vectors)
+                yield (vectors := _check("vectors", self._vectors))
+                if vectors.state != "failed":  # else this is not the library's pack
+                    yield _check("graph", self._graph)
             yield _check("index", self._index)
             yield _check("removed text", self._removed_text)
         if pack.state != "failed":
@@ -69,6 +72,14 @@ class Doctor:
             embed_pending(store, pack, self.listener)
 
         return self._mended(mend, f"{count:,} were missing or damaged, and were made again.")
+
+    def _graph(self) -> str | None:
+        pack = self.pack()
+        with self.library.reading() as store:
+            if not (count := store.graph_growth.missing(graph_maker(pack.manifest))):
+                return None
+        report = f"{count:,} passages were missing from it or read by another extractor, and were read."
+        return self._mended(lambda store: graph_pending(store, pack, self.listener), report)
 
     def _index(self) -> str | None:
         with self.library.reading() as store:

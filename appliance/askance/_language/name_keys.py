@@ -1,0 +1,45 @@
+"""When two spellings are one name. An entity's id is a hash of its name's key."""
+
+import hashlib
+import re
+import unicodedata
+from functools import lru_cache
+
+_PARENTHESIS = re.compile(r"(?<=[^\s(])\s?\([^()]*\)\s*\Z")
+_SILENT = re.compile(r"['’]s\Z|['’\u0300-\u036f]|(?<=\d),(?=\d{3}(?!\d))")
+_PIECE = re.compile(r"\d+(?:\.\d+)*\+*|[^\W\d_]+[+#]*")
+_LEADING_ZEROS = re.compile(r"\A0+(?=\d)")
+_UNMARKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": " and "})
+
+
+def without_parenthesis(name: str) -> str:
+    """The `Lipstick` of `Lipstick (1960 film)`."""
+    return _PARENTHESIS.sub("", name)
+
+
+@lru_cache(maxsize=2**14)
+def name_key(name: str) -> str:
+    """Blind to case, accents, punctuation and a leading "the". `XR200` meets `XR-200`, and `U.S.` `US`."""
+    folded = unicodedata.normalize("NFKD", without_parenthesis(name)).casefold().translate(_UNMARKED)
+    pieces = _PIECE.findall(_SILENT.sub("", folded))
+    key, follows_initial = "", False
+    for piece in pieces[len(pieces) > 1 and pieces[0] == "the" :]:
+        is_initial = len(piece) == 1 and piece.isalpha()
+        key += ("" if is_initial and follows_initial else " ") + _LEADING_ZEROS.sub("", piece)
+        follows_initial = is_initial
+    return key.lstrip() or name
+
+
+def name_id(name: str, document: str = "") -> int:
+    """With a `document`, the id of a name that means something only there, such as "the Supplier"."""
+    return _hashed(f"{name_key(name)}\n{document}")
+
+
+def amount_id(amount: str) -> int:
+    """Signs and case count here: `-5 mW` is not `5 MW`."""
+    return _hashed("".join(unicodedata.normalize("NFKC", amount).replace("−", "-").split()))
+
+
+def _hashed(key: str) -> int:
+    """The same in any library and any order of adding, and it puts no word into an index."""
+    return int.from_bytes(hashlib.blake2b(key.encode(errors="replace"), digest_size=8).digest()) >> 1

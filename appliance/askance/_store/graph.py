@@ -1,0 +1,90 @@
+"""Reads the graph. Every entity id that it gives stands for all the names that are merged with it."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlite_utils import Database
+
+from askance._chunk import Span
+from askance._facts import StoredMention, StoredRelation
+from askance._language.name_keys import amount_id, name_id
+from askance._store.keywords import PASSAGES_WITHIN
+from askance._store.merges import Merges
+from askance._store.sql import LISTED, listed
+
+MENTION_COLUMNS = "passage, entity, name, type, start, stop, is_subject, confidence"
+RELATION_COLUMNS = "passage, head, relation, tail, finder, start, stop, confidence"
+
+_MOST_MEANINGS = 20  # of one alias
+
+
+class Graph:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._merges = Merges(db)
+
+    def mentions(self, passages: Sequence[int]) -> list[StoredMention]:
+        """By passage id, and then in the order of the text."""
+        sql = f"SELECT {MENTION_COLUMNS} FROM mentions WHERE passage IN {LISTED} ORDER BY passage, rowid"
+        rows = self._db.execute(sql, [listed(passages)]).fetchall()
+        leaders = self._merges.leaders(row[1] for row in rows)
+        return [stored_mention(row, leaders[row[1]]) for row in rows]
+
+    def relations_in(self, passages: Sequence[int]) -> list[StoredRelation]:
+        sql = f"SELECT {RELATION_COLUMNS} FROM relations WHERE passage IN {LISTED} ORDER BY passage, rowid"
+        rows = self._db.execute(sql, [listed(passages)]).fetchall()
+        leaders = self._merges.leaders(id_ for row in rows for id_ in (row[1], row[3]))
+        return [
+            StoredRelation(
+                passage=passage,
+                head=leaders[head],
+                relation=relation,
+                tail=leaders[tail],
+                by=finder,
+                evidence=Span(start, stop),
+                confidence=confidence,
+            )
+            for passage, head, relation, tail, finder, start, stop, confidence in rows
+            if leaders[head] != leaders[tail]
+        ]
+
+    def passages_with(self, entity: int, limit: int, within: Sequence[str] = ()) -> list[tuple[int, bool]]:
+        """Each with whether the entity is its subject. Those come first."""
+        scope = f"AND +passage IN ({PASSAGES_WITHIN})" if within else ""
+        sql = f"""SELECT DISTINCT passage, is_subject FROM mentions WHERE entity = ? {scope}
+                  ORDER BY is_subject DESC, passage LIMIT ?"""
+        found: dict[int, bool] = {}
+        for member in self._merges.members(entity):  # one by one, so that the index gives the order
+            parameters = [member, *([listed(within)] if within else []), limit]
+            for passage, is_subject in self._db.execute(sql, parameters):
+                found[passage] = found.get(passage, False) or bool(is_subject)
+        return sorted(found.items(), key=lambda pair: (not pair[1], pair[0]))[:limit]
+
+    def passage_count(self, entity: int) -> int:
+        sql = f"SELECT count(DISTINCT passage) FROM mentions WHERE entity IN {LISTED}"
+        return int(self._db.execute(sql, [listed(self._merges.members(entity))]).fetchone()[0])
+
+    def entities_named(self, names: Iterable[str]) -> dict[str, list[int]]:
+        """What each name may stand for, its own entity first. An unknown name is left out."""
+        own = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM mentions WHERE entity = value)"
+        others = "SELECT DISTINCT entity FROM aliases WHERE name = ? LIMIT ?"
+        found = {}
+        for name in dict.fromkeys(names):
+            rows = self._db.execute(own, [listed([amount_id(name), name_id(name)])]).fetchall()
+            rows += self._db.execute(others, [name_id(name), _MOST_MEANINGS])
+            if rows:
+                found[name] = list(dict.fromkeys(self._merges.leaders(id_ for (id_,) in rows).values()))
+        return found
+
+
+def stored_mention(row: Sequence[Any], entity: int) -> StoredMention:
+    passage, _, name, type_, start, stop, is_subject, confidence = row
+    return StoredMention(
+        passage=passage,
+        entity=entity,
+        name=name,
+        type=type_,
+        span=None if start is None else Span(start, stop),
+        is_subject=bool(is_subject),
+        confidence=confidence,
+    )

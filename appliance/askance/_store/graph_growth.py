@@ -1,0 +1,77 @@
+"""Writes the graph. It covers the passages up to a watermark, and each fact goes when its passage does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from sqlite_utils import Database
+
+from askance._chunk import ChunkKind
+from askance._facts import PassageGraph, StoredMention
+from askance._store.graph import MENTION_COLUMNS, RELATION_COLUMNS, stored_mention
+from askance._store.sql import read_setting, transaction, write_setting
+
+GRAPH_TABLES = ("mentions", "relations", "aliases")
+
+_SETTING = "graph"
+
+
+@dataclass(frozen=True)
+class _Mark:
+    maker: str
+    through: int
+
+
+class GraphGrowth:
+    """A `maker` names the extractor and the version of the heuristics."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def maker(self) -> str | None:
+        return self._mark().maker or None
+
+    def missing(self, maker: str | None = None) -> int:
+        """How many passages this maker has yet to read. Without one, those that none has read."""
+        mark = self._mark()
+        through = mark.through if maker in (None, mark.maker) else 0
+        return int(self._db.execute("SELECT count(*) FROM passages WHERE id > ?", [through]).fetchone()[0])
+
+    def start_over(self, maker: str) -> None:
+        with transaction(self._db):
+            for table in GRAPH_TABLES:
+                self._db.execute(f"DELETE FROM {table}")
+            write_setting(self._db, _SETTING, _Mark(maker, 0))
+
+    def next_passages(self, count: int) -> list[int]:
+        sql = "SELECT id FROM passages WHERE id > ? ORDER BY id LIMIT ?"
+        return [id_ for (id_,) in self._db.execute(sql, [self._mark().through, count])]
+
+    def read_so_far(self, document: str) -> list[tuple[ChunkKind, list[StoredMention]]]:
+        """The mentions of each of a document's passages, as they were put: nothing is merged."""
+        sql = f"""SELECT {MENTION_COLUMNS}, kind FROM mentions JOIN passages p ON p.id = passage
+                  WHERE document = (SELECT key FROM documents WHERE id = ?) ORDER BY mentions.rowid"""
+        passages = groupby(self._db.execute(sql, [document]), lambda row: (row[0], row[-1]))
+        return [(kind, [stored_mention(row[:-1], row[1]) for row in rows]) for (_, kind), rows in passages]
+
+    def put(self, graphs: Sequence[PassageGraph], *, through: int) -> None:
+        mentions = (
+            (m.passage, m.entity, m.name, m.type, *(m.span or (None, None)), m.is_subject, m.confidence)
+            for graph in graphs
+            for m in graph.mentions
+        )
+        relations = (
+            (r.passage, r.head, r.relation, r.tail, r.by, *r.evidence, r.confidence)
+            for graph in graphs
+            for r in graph.relations
+        )
+        aliases = ((a.passage, a.name, a.entity, a.merges) for graph in graphs for a in graph.aliases)
+        insert, values = self._db.conn.executemany, "VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        with transaction(self._db):
+            insert(f"INSERT INTO mentions ({MENTION_COLUMNS}) {values}", mentions)
+            insert(f"INSERT INTO relations ({RELATION_COLUMNS}) {values}", relations)
+            insert("INSERT INTO aliases (passage, name, entity, merges) VALUES (?, ?, ?, ?)", aliases)
+            write_setting(self._db, _SETTING, replace(self._mark(), through=through))
+
+    def _mark(self) -> _Mark:
+        return read_setting(self._db, _SETTING, _Mark) or _Mark("", 0)

@@ -1,0 +1,49 @@
+"""What a library holds, and what needs attention."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from askance._errors import SetupError
+from askance._ingest.graph import graph_maker
+from askance._models.pack import Pack
+from askance._quality.in_force import in_force
+from askance._store.library import Library
+from askance._upkeep.catch_up import MOST_GRAPHED, NO_INDEX, unfinished, ungraphed
+from askance._values import Status
+
+_OTHER_EXTRACTOR = "The graph was made by another extractor. Run `askance add` to build it with this pack."
+
+
+def status_of(library: Library, pack_folder: Path, pack: Callable[[], Pack]) -> Status:
+    problems: list[str] = []
+    fingerprint = calibration = graphing = None
+    try:
+        manifest = pack().manifest
+        fingerprint, graphing = manifest.models["embed"].fingerprint, graph_maker(manifest)
+        deciding = in_force(library.folder, manifest)
+        calibration, problems = deciding.description, list(deciding.problems)
+    except SetupError as error:
+        problems.append(str(error).replace("\n", " "))
+    with library.reading() as store:
+        maker = store.vectors.embedder()
+        pending = store.vectors.missing(fingerprint or (maker.fingerprint if maker else ""))
+        if pending:
+            problems.append(unfinished(pending))
+        elif not store.index.is_sound():
+            problems.append(NO_INDEX)
+        unread, graph_pending = store.graph_growth.missing(), store.graph_growth.missing(graphing)
+        if unread and graph_pending > MOST_GRAPHED:  # fewer need no attention: the next question sees to them
+            problems.append(ungraphed(unread))
+        elif graph_pending and not unread and not pending:
+            problems.append(_OTHER_EXTRACTOR)
+        return Status(
+            library=str(library.folder),
+            pack=str(pack_folder),
+            documents=store.documents.count(),
+            passages=store.documents.passage_count(),
+            pending=pending,
+            embedder=maker.name if maker else None,
+            problems=tuple(problems),
+            calibration=calibration,
+            graph_pending=graph_pending,
+        )
