@@ -6,10 +6,15 @@ import pytest
 
 pytest.importorskip("optimum", reason="needs the forge extra")
 
+import transformers
+
 from askance._files import sha256_of
+from askance._models.extract import Schema
 from askance._models.manifest import ROLES
 from askance._models.pack import Pack
-from tiny_models import save_tiny_model
+from askance_packs.forge._extractor.examples import Entity, Example
+from askance_packs.forge._extractor.lessons import UNKNOWN, lessons_of
+from tiny_models import ownership_examples, save_tiny_model
 
 
 @pytest.fixture
@@ -93,3 +98,54 @@ def test_faulty_examples_are_refused(cli, write, content, cause):
     )
     assert refused.status == 2
     assert cause in refused.err
+
+
+def test_an_extractor_learns_the_schema_of_its_examples(recipe, cli, write_rows, tmp_path):
+    examples = write_rows("owners.jsonl", ownership_examples(300))
+    flags = ("--base", "models/embed", "--epochs", "10", "--learning-rate", "0.003", "--rank", "4", "--json")
+    assert cli("forge", "train", examples, "owners", "--role", "extract", *flags).json["triple_f1"] > 0.9
+    assert "1 entity types and 1 relations" in (tmp_path / "owners/card.md").read_text()
+
+    recipe.write_text(recipe.read_text() + 'extract = "owners"\n')
+    assert cli("pack", "build", recipe, "--fp32").status == 0
+    assert cli("pack", "verify", "mine-fp32", "--json").json["probe_errors"]["extract"] < 0.02
+    texts = ["so Ab owns Cd no", "so Ab of Cd no", "so Ab visited Cd no", "so ab owns cd no"]
+    with closing(Pack(tmp_path / "packs/mine-fp32")) as pack:
+        found = pack.extractor.extract(texts)
+    owners = [
+        [link.head.span.of(text) for link in facts.links] for text, facts in zip(texts, found, strict=True)
+    ]
+    assert owners == [["Ab"], ["Cd"], [], []]
+
+
+def test_what_an_example_leaves_open_is_not_taught_as_absent(tmp_path):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(save_tiny_model("embed", tmp_path / "base"))
+    schema = Schema(
+        entity_types=("t",), relations=("r",), general=False, mention_threshold=0, link_threshold=0
+    )
+    labels = {"entities": tuple(Entity(name, "t") for name in "ABC"), "triples": (("B", "r", "A"),)}
+
+    def lesson(**unknown):
+        return next(lessons_of(Example(text="A B x C", **labels, **unknown), tokenizer, 128, schema))
+
+    whole, partial = lesson(), lesson(unsure=("x",), all_triples=False)
+    assert whole.tags[1:-1, 0].tolist() == [1, 1, 0, 1]
+    assert partial.tags[1:-1, 0].tolist() == [1, 1, UNKNOWN, 1]
+    assert whole.pairs.known.nonzero().tolist() == [[0, 1], [0, 2], [1, 2]]
+    assert partial.pairs.known.nonzero().tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ({"text": "Ann", "entities": [{"text": "Ann", "type": "person"}]}, "at least 20"),
+        ({"text": "Ann", "entities": [{"text": "ann", "type": "person"}]}, "'ann' is not in its text"),
+        ({"text": "Ann", "entities": [], "triples": [["Ann", "knows", "Bo"]]}, "not among its entities"),
+        ({"text": "Ann", "entities": [{"text": "Ann", "type": " "}]}, "entities[0].type"),
+        ({"a": "x", "b": "y", "label": True}, "Line 1"),
+    ],
+)
+def test_faulty_examples_for_an_extractor_are_refused(cli, write_rows, row, cause):
+    refused = cli("forge", "train", write_rows("e.jsonl", [row]), "out", "--role", "extract", "--base", ".")
+    assert refused.status == 2
+    assert cause in " ".join(refused.err.split())

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import zipfile
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
@@ -14,11 +15,13 @@ import pytest
 from askance import SetupError
 from askance._files import sha256_of
 from askance._models.manifest import ModelCard
+from askance._models.pack import Pack
 from askance._values import Progress, ignore
 from askance_packs._blueprint import Blueprint, SourceFile, read_blueprint
 from askance_packs._build import build_pack
 from askance_packs._download import fetch_sources
 from askance_packs._recipe import read_recipe, shipped_recipes
+from conftest import FIXTURES
 
 
 @pytest.fixture
@@ -150,6 +153,7 @@ def test_import_refuses_what_is_no_pack(tiny, own_packs, tmp_path, cli, write):
     [
         ('embed = "e5-small-v2"', "missing required field"),
         ('embed = "a"\nrerank = "b"\nread = "c"\nraed = "d"', "unknown field"),
+        ('extends = "mine.toml"', "must be one of large, standard"),
         ('embed = "absent"\nrerank = "b"\nread = "c"', "not a blueprint"),
         ('embed = "tinyroberta-squad2"\nrerank = "b"\nread = "c"', "exported to read"),
     ],
@@ -158,6 +162,31 @@ def test_a_faulty_recipe_is_explained(cli, write, recipe, cause):
     refused = cli("pack", "build", write("mine.toml", recipe))
     assert refused.status == 2
     assert cause in refused.err
+
+
+def test_a_recipe_that_extends_another_changes_only_what_it_names(write):
+    large, mine = (
+        read_recipe("large"),
+        read_recipe(str(write("mine.toml", 'extends = "large"\nread = "tinyroberta-squad2"'))),
+    )
+    assert mine.blueprints == large.blueprints | {"read": read_recipe("standard").blueprints["read"]}
+    assert mine.calibration == large.calibration
+
+
+def test_a_pack_of_format_4_extracts_with_its_own_schema(own_packs, cli):
+    assert cli("pack", "import", FIXTURES / "pack-format-4.zip").status == 0
+    text = "so Ab owns Cd no"
+    with closing(Pack(own_packs / "tiny-4")) as pack:
+        (facts,) = pack.extractor.extract([text])
+        assert not pack.extractor.is_general
+    assert [(link.head.span.of(text), link.relation, link.tail.span.of(text)) for link in facts.links] == [
+        ("Ab", "owns", "Cd")
+    ]
+
+
+def test_an_older_pack_has_no_extractor(tiny):
+    with closing(Pack(tiny)) as pack:
+        assert pack.extractor is None
 
 
 WEIGHTS = bytes(range(256)) * 1024

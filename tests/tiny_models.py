@@ -1,5 +1,6 @@
 """Tiny BERT checkpoints with seeded random weights, for the forge to export."""
 
+import random
 import string
 
 import torch
@@ -10,6 +11,20 @@ CLASSES = {
     "rerank": transformers.BertForSequenceClassification,
     "read": transformers.BertForQuestionAnswering,
 }
+
+
+def ownership_examples(count):
+    """Only capitals tell a name from other words, and only the word between says who owns whom."""
+    rng = random.Random(0)
+    for _ in range(count):
+        words = rng.sample([a + b for a in "abcdnos" for b in "abcdnos"], 4)
+        first, second, verb = words[0].title(), words[1].title(), rng.choice(["owns", "of", "visited"])
+        triples = {"owns": [[first, "owns", second]], "of": [[second, "owns", first]], "visited": []}
+        yield {
+            "text": f"{words[2]} {first} {verb} {second} {words[3]}",
+            "entities": [{"text": name, "type": "firm"} for name in (first, second)],
+            "triples": triples[verb],
+        }
 
 
 def save_tiny_model(role, folder):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from askance._errors import InputError
 from askance._files import replacing
-from askance._models.manifest import MANIFEST, MODEL_FILES, Manifest, parse_manifest
+from askance._models.manifest import MANIFEST, Manifest, files_of, parse_manifest
 from askance._models.pack import Pack
 from askance._places import packs_folder
 from askance._values import Listener
@@ -42,7 +42,7 @@ def import_pack(archive: Path, listener: Listener) -> Path:
 
 def _members(manifest: Manifest) -> list[str]:
     """Roles and files have fixed names and no others are unpacked, so nothing lands outside the folder."""
-    return [MANIFEST, *(f"{role}/{name}" for role in manifest.models for name in MODEL_FILES)]
+    return [MANIFEST, *(f"{role}/{name}" for role in manifest.models for name in files_of(role))]
 
 
 def _unpack(source: zipfile.ZipFile, archive: Path, listener: Listener) -> Path:

@@ -1,6 +1,7 @@
 """From a recipe to an installed pack."""
 
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from askance._files import sha256_of
@@ -37,11 +38,23 @@ def build_pack(recipe: Recipe, precision: Precision, listener: Listener) -> Path
 
 def _build_model(blueprint_folder: Path, precision: Precision, folder: Path, listener: Listener) -> Model:
     blueprint = read_blueprint(blueprint_folder)
-    adapter = adapter_file(blueprint_folder, blueprint)
-    sources = fetch_sources(blueprint, listener)
+    adapter_file(blueprint_folder, blueprint)  # a damaged blueprint is refused before any download
+    return write_model(blueprint_folder, fetch_sources(blueprint, listener), precision, folder, listener)
+
+
+def write_model(
+    blueprint_folder: Path,
+    sources: Mapping[str, Path],
+    precision: Precision,
+    folder: Path,
+    listener: Listener,
+) -> Model:
+    blueprint = read_blueprint(blueprint_folder)
+    adapter, files = adapter_file(blueprint_folder, blueprint), manifest.files_of(blueprint.role)
     folder.mkdir()
     shutil.copyfile(graph_file(blueprint_folder, precision), folder / manifest.GRAPH)
-    shutil.copyfile(blueprint_folder / manifest.PROBES, folder / manifest.PROBES)
+    for name in {manifest.PROBES, manifest.LINKER, manifest.SCHEMA}.intersection(files):
+        shutil.copyfile(blueprint_folder / name, folder / name)
     (folder / manifest.TOKENIZER).write_bytes(with_vocabulary(blueprint_folder / manifest.TOKENIZER, sources))
 
     slots = read_slots(blueprint_folder, precision)
@@ -49,4 +62,4 @@ def _build_model(blueprint_folder: Path, precision: Precision, folder: Path, lis
     written = write_weights(sources[CHECKPOINT], adapter, slots, folder / manifest.WEIGHTS)
     for done, _ in enumerate(written, 1):
         listener(Progress(task=task, done=done, total=len(slots)))
-    return Model(blueprint.card, {name: sha256_of(folder / name) for name in manifest.MODEL_FILES})
+    return Model(blueprint.card, {name: sha256_of(folder / name) for name in files})

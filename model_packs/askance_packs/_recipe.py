@@ -16,9 +16,10 @@ _BLUEPRINTS = Path(__file__).parent / "blueprints"
 
 
 class _RecipeFile(msgspec.Struct, forbid_unknown_fields=True):
-    embed: str
-    rerank: str
-    read: str
+    extends: str | None = None
+    embed: str | None = None
+    rerank: str | None = None
+    read: str | None = None
     critique: str | None = None
     verify: str | None = None
     clarify: str | None = None
@@ -26,9 +27,15 @@ class _RecipeFile(msgspec.Struct, forbid_unknown_fields=True):
     calibration: str | None = None
     description: str = ""
 
+    def __post_init__(self) -> None:
+        if self.extends is not None and self.extends not in shipped_recipes():
+            raise ValueError(f"`extends` must be one of {', '.join(shipped_recipes())}")
+        if lacking := [role for role in ROLES if not (self.extends or getattr(self, role))]:
+            raise ValueError(f"missing required field `{lacking[0]}`")
+
     @property
     def calibration_file(self) -> str:
-        borrowed = "standard" if self.critique and self.verify else "plain"
+        borrowed = self.extends or ("standard" if self.critique and self.verify else "plain")
         return self.calibration or f"{borrowed}.calibration.json"
 
 
@@ -64,8 +71,10 @@ def read_recipe(name_or_file: str) -> Recipe:
         )
     except (OSError, UnicodeDecodeError, msgspec.MsgspecError) as error:
         raise InputError(f"The recipe {path} is faulty: {error}.\nSee docs/packs.md for its keys.") from error
-    roles: list[Role] = [*ROLES, *(role for role in TRAINED_ROLES if getattr(file, role))]
-    blueprints = {role: find(getattr(file, role), _BLUEPRINTS) for role in roles}
+    roles: list[Role] = [*ROLES, *TRAINED_ROLES]
+    inherited = read_recipe(file.extends).blueprints if file.extends else {}
+    own = {role: find(getattr(file, role), _BLUEPRINTS) for role in roles if getattr(file, role)}
+    blueprints = inherited | own
     for role, folder in blueprints.items():
         if (found := read_blueprint(folder).role) != role:
             raise InputError(

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from askance._cli.common import JsonOption, progress, report, say
-from askance._errors import SetupError
+from askance._errors import InputError, SetupError
 from askance._models.manifest import BaseRole, TrainedRole
 from askance._places import absolute
 from askance_tui._text import plain
@@ -45,31 +45,49 @@ def export(
 
 @app.command()
 def train(
-    examples: Annotated[str, typer.Argument(help="JSON Lines of a, b and label.")],
+    examples: Annotated[
+        str, typer.Argument(help="JSON Lines of a, b and label; to extract, of text, entities and triples.")
+    ],
     folder: FolderArgument,
     role: Annotated[TrainedRole, typer.Option(help="What the model is to do.")],
     base: Annotated[
         str, typer.Option(metavar="MODEL", help="The encoder: its name on the hub, or its folder.")
     ],
     revision: RevisionOption = None,
-    epochs: Annotated[int, typer.Option(min=1, help="Passes over the examples.")] = 2,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help="Passes over the examples: 2, or 20 to extract.")
+    ] = None,
     learning_rate: Annotated[float, typer.Option(min=1e-6, max=0.1, help="At its peak.")] = 1e-3,
     rank: Annotated[
         int, typer.Option(min=0, max=256, help="Of the adapter. With 0, only the head learns.")
     ] = 16,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="The same seed gives the same adapter.")] = 0,
+    general: Annotated[
+        bool,
+        typer.Option(
+            "--general", help="Let rules add codes, quantities and linking words to what it extracts."
+        ),
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Train a LoRA adapter and a small head on the CPU, and write them as a blueprint."""
+    if general and role != "extract":
+        raise InputError("--general is for an extractor.\nLeave it out, or give `--role extract`.")
     with _needing_the_forge():
+        from askance_packs.forge._extractor.train import train_extractor
         from askance_packs.forge._lora import Settings
         from askance_packs.forge._train import train_blueprint
 
+    epochs = epochs or (20 if role == "extract" else 2)
     settings = Settings(rank=rank, epochs=epochs, learning_rate=learning_rate, seed=seed)
-    target = absolute(folder)
+    file, target = absolute(examples), absolute(folder)
     with progress() as listener:
-        figures = train_blueprint(absolute(examples), role, target, base, revision, settings, listener)
-    scored = f"On {figures.held_out:,} held-out examples, its accuracy is {figures.accuracy:.2f}."
+        figures = (
+            train_extractor(file, target, base, revision, settings, listener, general=general)
+            if role == "extract"
+            else train_blueprint(file, role, target, base, revision, settings, listener)
+        )
+    scored = f"On {figures.held_out:,} held-out examples, {figures.summary}."
     report(
         as_json,
         {"blueprint": str(target), "role": role, **asdict(figures)},

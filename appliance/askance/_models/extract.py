@@ -1,6 +1,7 @@
 """The things that a text names and how they are related, from one pass of an encoder."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -58,7 +59,7 @@ class Extractor:
 
     def _read(self, ids: list[int], marks: dict[str, list[int]], parts: Sequence[slice]) -> list[Floats]:
         """Each token's tags and state. Where two windows overlap, each gives the half nearer its middle."""
-        seams = [(before.stop + after.start) // 2 for before, after in zip(parts, parts[1:], strict=False)]
+        seams = [(before.stop + after.start) // 2 for before, after in pairwise(parts)]
         pieces = []
         for part, start, end in zip(parts, [0, *seams], [*seams, len(ids)], strict=True):
             outputs, first = self._encoder.run(ids[part], marks={key: marks[key][part] for key in marks})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -42,6 +43,8 @@ def likely_names(text: str, offsets: Offsets, tags: Floats, threshold: float) ->
     inside, begins, ends = sigmoid(tags[:, :TYPES]).T
     may_begin = np.array([is_word_boundary(text, start) for start, _ in offsets])
     may_end = np.array([is_word_boundary(text, end) for _, end in offsets])
+    shares_a_letter = [before[1] > after[0] for before, after in pairwise(offsets)]  # as in Korean
+    may_begin[1:][shares_a_letter] = may_end[:-1][shares_a_letter] = False
     goes_on = np.minimum(inside[1:], np.where(may_begin[1:], 1 - (ends[:-1] + begins[1:]) / 2, 1))
     found = []
     for first in map(int, np.flatnonzero(may_begin & (np.minimum(inside, begins) >= threshold))):

@@ -1,38 +1,26 @@
 """The card of a trained adapter: its data, command and figures."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from askance._files import sha256_of
-from askance._metrics import auroc
 from askance_packs._blueprint import Blueprint
-from askance_packs.forge._examples import Example
 from askance_packs.forge._lora import Settings
 
 CARD = "card.md"
 
-
-@dataclass(frozen=True)
-class Figures:
-    held_out: int
-    accuracy: float
-    auroc: float | None
-
-    @classmethod
-    def of(cls, scored: Sequence[tuple[Example, float]]) -> "Figures":
-        right = sum((logit > 0) == example.label for example, logit in scored)
-        ranking = auroc([logit for _, logit in scored], [example.label for example, _ in scored])
-        return cls(len(scored), right / max(len(scored), 1), ranking)
+# A source of examples, how many were trained on and held out, and a figure for each column.
+Row = tuple[str, int, int, Sequence[float | None]]
 
 
 def card_text(
     blueprint: Blueprint,
     file: Path,
     settings: Settings,
-    trained_on: Sequence[Example],
-    held_out: Sequence[tuple[Example, float]],
+    note: str,
+    columns: Sequence[str],
+    rows: Iterable[Row],
+    flags: str = "",
 ) -> str:
     base = blueprint.card
     revision = f" --revision {base.revision}" if base.revision else ""
@@ -42,22 +30,24 @@ def card_text(
         f"{'LoRA and a head' if settings.rank else 'A head'} on {base.source} (licence: {base.licence}).",
         "",
         "```console",
-        f"$ askance forge train {file.name} FOLDER --role {blueprint.role} \\",
+        f"$ askance forge train {file.name} FOLDER --role {blueprint.role}{flags} \\",
         f"    --base {base.source}{revision} \\",
         f"    --epochs {settings.epochs} --learning-rate {settings.learning_rate:g} "
         f"--rank {settings.rank} --seed {settings.seed}",
         "```",
         "",
         f"The examples have the SHA-256 `{sha256_of(file)}`.",
-        "The figures are for the held-out ones, before quantisation.",
+        note,
         "",
-        "| Source | Trained on | Held out | Accuracy | AUROC |",
-        "| --- | --- | --- | --- | --- |",
+        _line(["Source", "Trained on", "Held out", *columns]),
+        _line(["---"] * (3 + len(columns))),
     ]
-    for source, count in sorted(Counter(example.source for example in trained_on).items()):
-        figures = Figures.of([pair for pair in held_out if pair[0].source == source])
-        accuracy = f"{figures.accuracy:.2f}" if figures.held_out else ""
-        ranking = "" if figures.auroc is None else f"{figures.auroc:.2f}"
+    for source, trained_on, held_out, figures in rows:
         name = " ".join(source.replace("|", " ").split())
-        lines.append(f"| {name} | {count:,} | {figures.held_out:,} | {accuracy} | {ranking} |")
+        cells = ["" if figure is None else f"{figure:.2f}" for figure in figures]
+        lines.append(_line([name, f"{trained_on:,}", f"{held_out:,}", *cells]))
     return "\n".join(lines) + "\n"
+
+
+def _line(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"

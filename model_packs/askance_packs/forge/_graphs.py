@@ -53,7 +53,8 @@ def write_graphs(
     folder: Path,
     head: onnx.ModelProto | None = None,
 ) -> None:
-    """A `head` is put on top unquantised. It names its inputs as `fused` names its inputs and outputs."""
+    """A `head` is put on top unquantised. Its inputs are new, or named as those or outputs of `fused`."""
+    provided = {value.name for value in (*fused.graph.input, *fused.graph.output)}
     origins = trace_weights(
         [*fused.graph.initializer, *(head.graph.initializer if head else ())], weight_files
     )
@@ -61,6 +62,7 @@ def write_graphs(
         model = copy.deepcopy(fused)
         quantised = quantise_nodes(model.graph, outliers) if precision == "int8" else {}
         if head:
+            model.graph.input.extend(value for value in head.graph.input if value.name not in provided)
             model.graph.node.extend(head.graph.node)
             model.graph.initializer.extend(head.graph.initializer)
             del model.graph.output[:]

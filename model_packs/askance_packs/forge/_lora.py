@@ -3,14 +3,17 @@
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import peft
 import torch
 from torch import Tensor, nn
 
+from askance._values import Listener, Progress
+
 Encoded = Mapping[str, list[int]]
 Batch = Mapping[str, Tensor]
+Step = TypeVar("Step")
 
 _BATCH = 32
 _BATCHES_SORTED_TOGETHER = 20
@@ -65,31 +68,47 @@ def train(
     labels: Sequence[bool],
     pad: Callable[[list[Encoded]], Batch],
     settings: Settings,
-    on_step: Callable[[int, int], object],
+    listener: Listener,
 ) -> None:
     rng = random.Random(settings.seed)
     batches = [batch for _ in range(settings.epochs) for batch in _batches(inputs, rng)]
-    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    optimiser = torch.optim.AdamW(trained, lr=settings.learning_rate)
-    rising = max(1, _WARM_UP * len(batches))
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / rising, 1 - step / len(batches))
-    )
-    network.train().encoder.train(settings.rank > 0)
     remembered: dict[int, Tensor] = {}
-    for step, batch in enumerate(batches, 1):
+
+    def loss(batch: list[int]) -> Tensor:
         padded = pad([inputs[at] for at in batch])
         logits = network(
             padded, None if settings.rank else _frozen_states(network, batch, padded, remembered)
         )
         wanted = logits.new_tensor([labels[at] for at in batch])
-        nn.functional.binary_cross_entropy_with_logits(logits, wanted).backward()
+        return nn.functional.binary_cross_entropy_with_logits(logits, wanted)
+
+    network.train().encoder.train(settings.rank > 0)
+    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    descend([{"params": trained}], batches, loss, settings, listener)
+    network.eval()
+
+
+def descend(
+    groups: Sequence[Mapping[str, Any]],
+    batches: Sequence[Step],
+    loss: Callable[[Step], Tensor],
+    settings: Settings,
+    listener: Listener,
+) -> None:
+    """One step of AdamW for each batch, at a rate that rises quickly and then falls to nothing."""
+    optimiser = torch.optim.AdamW(groups, lr=settings.learning_rate)
+    trained = [parameter for group in groups for parameter in group["params"]]
+    rising = max(1, _WARM_UP * len(batches))
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / rising, 1 - step / len(batches))
+    )
+    for step, batch in enumerate(batches, 1):
+        loss(batch).backward()
         nn.utils.clip_grad_norm_(trained, 1)
         optimiser.step()
         schedule.step()
         optimiser.zero_grad()
-        on_step(step, len(batches))
-    network.eval()
+        listener(Progress(task="Training", done=step, total=len(batches)))
 
 
 def _frozen_states(

@@ -46,14 +46,15 @@ class Source:
         return path
 
     def pinned_files(self) -> dict[str, SourceFile]:
+        return {name: SourceFile(sha256_of(path), path.stat().st_size) for name, path in self.paths().items()}
+
+    def paths(self) -> dict[str, Path]:
         """The weights and the vocabulary: all that `pack build` will need."""
         for vocabulary in VOCABULARY_FILES:
             names = (CHECKPOINT, *vocabulary)
             paths = {name: path for name in names if (path := self.file(name))}
             if len(paths) == len(names):
-                return {
-                    name: SourceFile(sha256_of(path), path.stat().st_size) for name, path in paths.items()
-                }
+                return paths
         raise InputError(
             f"{self.name} lacks {CHECKPOINT} or a vocabulary, and pickled weights are never loaded.\n"
             "Save the model and its tokenizer to a folder with `save_pretrained`, and export that."
