@@ -9,6 +9,7 @@ The names below are the whole public API.
 
 from askance._engine import Appliance
 from askance._errors import AskanceError, InputError, SetupError
+from askance._graph_values import Entity, Extraction, Fact, Named, Triple
 from askance._values import (
     Abstention,
     AddReport,
@@ -46,11 +47,15 @@ __all__ = [
     "ConfidenceBand",
     "Coverage",
     "Document",
+    "Entity",
     "Evaluation",
     "Event",
     "Exchange",
+    "Extraction",
+    "Fact",
     "InputError",
     "JournalEntry",
+    "Named",
     "Notice",
     "Opening",
     "Outcome",
@@ -60,5 +65,6 @@ __all__ = [
     "SetupError",
     "Status",
     "Step",
+    "Triple",
     "Turn",
 ]

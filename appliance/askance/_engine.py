@@ -3,8 +3,8 @@
 import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Self
+from contextlib import AbstractContextManager, contextmanager
+from typing import Self, TextIO
 
 from askance._ask.conversation import Conversation
 from askance._ask.pipeline import Inquiry
@@ -13,6 +13,12 @@ from askance._ask.risk import DEFAULT_RISK, checked_risk, threshold_for
 from askance._ask.trace import Trace
 from askance._dialogue.threads import AnyTurn, checked_history
 from askance._errors import InputError, SetupError
+from askance._extract.text import checked_text, extract_text
+from askance._graph.export import write_graph, writer_for
+from askance._graph.path import find_path
+from askance._graph.show import USUAL_PASSAGES, describe
+from askance._graph.whole import WholeGraph
+from askance._graph_values import Entity, Extraction, Fact
 from askance._ingest.graph import graph_pending
 from askance._ingest.names import documents_named, resolve
 from askance._ingest.texts import TextPass, Wishes, existing_paths
@@ -27,8 +33,8 @@ from askance._quality.in_force import forget_calibration, in_force, store_calibr
 from askance._quality.labelled import Labelled, read_labelled
 from askance._quality.trials import Rated, Trial, run_trial
 from askance._store.journal import Journal
-from askance._store.library import Library, StillInUseError
-from askance._upkeep.catch_up import catch_up
+from askance._store.library import Library, StillInUseError, Store
+from askance._upkeep.catch_up import catch_up, catch_up_graph
 from askance._upkeep.doctor import Doctor
 from askance._upkeep.status import status_of
 from askance._upkeep.transfer import export_library, import_library
@@ -191,6 +197,37 @@ class Appliance:
         self._record(conversation.entry(outcome), listener)
         return outcome
 
+    def extract(self, text: str) -> Extraction:
+        """The entities and relations of a text. The library plays no part."""
+        return extract_text(checked_text(text), self._pack.extractor)
+
+    def entities(
+        self, name: str, *, top: int = USUAL_PASSAGES, on_event: Listener | None = None
+    ) -> tuple[Entity, ...]:
+        """What the graph holds on each entity that has this name, from its `top` passages."""
+        with self._graph(on_event) as store:
+            return describe(store, name, top)
+
+    def path(self, start: str, end: str, *, on_event: Listener | None = None) -> tuple[Fact, ...]:
+        """A chain of facts from one entity to another. Empty if none is found."""
+        with self._graph(on_event) as store:
+            return find_path(store, start, end)
+
+    def export_graph(
+        self,
+        output: StrPath | TextIO,
+        *,
+        form: str | None = None,
+        within: Iterable[StrPath] = (),
+        on_event: Listener | None = None,
+    ) -> int:
+        """Writes `json`, `graphml` or `html`, by default as the file's name ends. Counts the entities."""
+        writer = writer_for(output, form)
+        with self._graph(on_event) as store:
+            graph = WholeGraph(store, _scope(store, within))
+            write_graph(writer(graph), output)
+            return len(graph.nodes)
+
     def journal(self, *, last: int = 20, document: StrPath | None = None) -> tuple[JournalEntry, ...]:
         """The latest entries, oldest first. With a `document`, only those that opened it."""
         if last < 1:
@@ -269,8 +306,11 @@ class Appliance:
         self._pack.load(*roles)
         catch_up(self._library, self._pack, listener)
         with self._library.reading() as store:
-            scope = resolve(store, [within] if isinstance(within, str | os.PathLike) else within)
-            yield Inquiry(scope, store, self._pack, Trace(listener))
+            yield Inquiry(_scope(store, within), store, self._pack, Trace(listener))
+
+    def _graph(self, listener: Listener | None) -> AbstractContextManager[Store]:
+        catch_up_graph(self._library, lambda: self._pack, listener or ignore)
+        return self._library.reading()
 
     def _record(self, entry: JournalEntry, listener: Listener) -> None:
         """A library on a read-only disk must still answer."""
@@ -279,3 +319,7 @@ class Appliance:
                 self._journal.record(entry)
         except SetupError as error:
             listener(Notice(text=f"This is not on the record. {' '.join(str(error).split())}"))
+
+
+def _scope(store: Store, within: Iterable[StrPath]) -> tuple[str, ...]:
+    return resolve(store, [within] if isinstance(within, str | os.PathLike) else within)

@@ -32,7 +32,8 @@ class Facts:
 
 
 # What found a relation: the trained model, a sentence's own linking words, or a table's header.
-Finder = Literal["model", "words", "table"]
+# A path may also step from a passage's subject to something that it only mentions.
+Finder = Literal["model", "words", "table", "subject"]
 
 
 @dataclass(frozen=True, kw_only=True)

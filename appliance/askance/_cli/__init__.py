@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from askance._cli import audit, demo, forge, library, packs, quality, questions, upkeep
+from askance._cli import audit, demo, forge, graph, library, packs, quality, questions, upkeep
 from askance._cli.common import Exit, LibraryOption, PackOption, complain
 from askance._errors import InputError, SetupError
 
@@ -19,6 +19,7 @@ for command in (
     library.add,
     questions.ask,
     questions.search,
+    graph.extract,
     library.show,
     library.remove,
     library.status,
@@ -30,6 +31,7 @@ app.command("eval")(quality.evaluate)
 app.command("list")(library.list_documents)
 app.command("export")(upkeep.export_library)
 app.command("import")(upkeep.import_library)
+app.add_typer(graph.app, name="graph")
 app.add_typer(audit.app, name="audit")
 app.add_typer(packs.app, name="pack")
 app.add_typer(forge.app, name="forge")

@@ -5,15 +5,20 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Annotated, Any, BinaryIO, TypeVar
 
 import msgspec
+import typer
 
 from askance._cli.common import Exit, print_json
 from askance._errors import InputError
 from askance._values import Turn
 
 Handler = Callable[[str, Sequence[str], Sequence[Turn]], dict[str, Any]]
+Row = TypeVar("Row", bound=msgspec.Struct)
+BatchOption = Annotated[
+    str | None, typer.Option(metavar="FILE", help="JSON Lines in, JSON Lines out. - is standard input.")
+]
 
 
 class _Request(msgspec.Struct):
@@ -24,11 +29,17 @@ class _Request(msgspec.Struct):
 
 def run_batch(source: str, within: Sequence[str], handle: Handler) -> Exit:
     """`within` is the scope of the rows that give none of their own."""
+    return run_rows(
+        source, _Request, lambda row: handle(row.question, row.within or within, row.history or ())
+    )
+
+
+def run_rows(source: str, shape: type[Row], handle: Callable[[Row], dict[str, Any]]) -> Exit:
     status = Exit.DONE
     with _open(source) as lines:
         for number, line in enumerate(lines, 1):
             if line.strip():
-                reply = _reply(number, line, within, handle)
+                reply = _reply(number, line, shape, handle)
                 print_json(reply)
                 status = Exit.IN_PART if "error" in reply else status
     return status
@@ -41,16 +52,19 @@ def _open(source: str) -> AbstractContextManager[BinaryIO]:
         raise InputError(f"Cannot read {source}: {error.strerror}.\nName a JSON Lines file, or -.") from error
 
 
-def _reply(number: int, line: bytes, within: Sequence[str], handle: Handler) -> dict[str, Any]:
+def _reply(
+    number: int, line: bytes, shape: type[Row], handle: Callable[[Row], dict[str, Any]]
+) -> dict[str, Any]:
     row = None
     try:
         row = json.loads(line.decode("utf-8-sig"))
-        request = msgspec.convert(row, _Request)
+        request = msgspec.convert(row, shape)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
-        result = {"error": f'Line {number} is not a request: {error}. Write {{"question": "…"}} in UTF-8.'}
+        example = f'{{"{shape.__struct_fields__[0]}": "…"}}'
+        result = {"error": f"Line {number} is not a request: {error}. Write {example} in UTF-8."}
     else:
         try:
-            result = handle(request.question, request.within or within, request.history or ())
+            result = handle(request)
         except InputError as error:
             result = {"error": str(error).replace("\n", " ")}
     return {"id": row.get("id") if isinstance(row, dict) else None, **result}

@@ -9,7 +9,7 @@ import typer
 from rich.console import Group
 
 from askance._ask.risk import DEFAULT_RISK, checked_risk
-from askance._cli.batch import run_batch
+from askance._cli.batch import BatchOption, run_batch
 from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, RiskOption, progress, report, say
 from askance._engine import MOST_HITS, Appliance
 from askance._values import Clarification, Outcome, Passage, Step, Turn
@@ -22,9 +22,6 @@ QuestionArgument = Annotated[
 WithinOption = Annotated[
     list[str] | None,
     typer.Option(metavar="ID", help="Look only in this document or folder. May be repeated."),
-]
-BatchOption = Annotated[
-    str | None, typer.Option(metavar="FILE", help="JSON Lines in, JSON Lines out. - is standard input.")
 ]
 
 

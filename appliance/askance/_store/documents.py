@@ -112,5 +112,5 @@ def _row(chunk: Chunk) -> dict[str, Any]:
 
 
 def _stored_chunk(row: dict[str, Any]) -> StoredChunk:
-    cells = tuple(Cell(header, Span(*value)) for header, value in json.loads(row.pop("cells")))
-    return StoredChunk(**row, cells=cells)
+    cells = tuple(Cell(header, Span(*value)) for header, value in json.loads(row["cells"]))
+    return StoredChunk(**(row | {"cells": cells}))

@@ -16,6 +16,7 @@ MENTION_COLUMNS = "passage, entity, name, type, start, stop, is_subject, confide
 RELATION_COLUMNS = "passage, head, relation, tail, finder, start, stop, confidence"
 
 _MOST_MEANINGS = 20  # of one alias
+_MOST_NAMES = 20_000
 
 
 class Graph:
@@ -75,6 +76,20 @@ class Graph:
             if rows:
                 found[name] = list(dict.fromkeys(self._merges.leaders(id_ for (id_,) in rows).values()))
         return found
+
+    def names_with(self, pieces: Sequence[str]) -> list[str]:
+        """Names that hold any of these, whatever the case of their ASCII letters. It reads every mention."""
+        sql = """SELECT DISTINCT name FROM mentions
+                 WHERE EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(name), value)) LIMIT ?"""
+        return [name for (name,) in self._db.execute(sql, [listed(pieces), _MOST_NAMES])]
+
+    def documents_by_passage(self, within: Sequence[str] = ()) -> dict[int, str]:
+        """In an order that does not depend on when the documents were added."""
+        scope = f"WHERE d.id IN {LISTED}" if within else ""
+        sql = (
+            f"SELECT p.id, d.id FROM passages p JOIN documents d ON d.key = p.document {scope} ORDER BY 2, 1"
+        )
+        return dict(self._db.execute(sql, [listed(within)] if within else []).fetchall())
 
 
 def stored_mention(row: Sequence[Any], entity: int) -> StoredMention:

@@ -1,5 +1,6 @@
 """Before a question: mends a little of what an interrupted `add` or a lost file left, and names a lot."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from askance._errors import SetupError
@@ -18,18 +19,18 @@ MOST_GRAPHED = 200
 
 def catch_up(library: Library, pack: Pack, listener: Listener) -> None:
     _catch_up_vectors(library, pack, listener)
-    catch_up_graph(library, pack, listener)
+    catch_up_graph(library, lambda: pack, listener)
 
 
-def catch_up_graph(library: Library, pack: Pack, listener: Listener) -> None:
+def catch_up_graph(library: Library, pack: Callable[[], Pack], listener: Listener) -> None:
     """A whole graph from another extractor serves as it is, until the next `add`."""
     with library.reading() as store:
         if not (unread := store.graph_growth.missing()):
             return
-        is_little = store.graph_growth.missing(graph_maker(pack.manifest)) <= MOST_GRAPHED
+        is_little = store.graph_growth.missing(graph_maker(pack().manifest)) <= MOST_GRAPHED
     if is_little:
         with suppress(SetupError), library.writing(wait=False) as store:
-            graph_pending(store, pack, listener)
+            graph_pending(store, pack(), listener)
             return
     listener(Notice(text=ungraphed(unread)))
 

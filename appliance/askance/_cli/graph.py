@@ -1,0 +1,96 @@
+"""`extract`, and the `graph` commands."""
+
+import sys
+from dataclasses import asdict
+from typing import Annotated
+
+import msgspec
+import typer
+
+from askance._cli.batch import BatchOption, run_rows
+from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, progress, report
+from askance._cli.questions import WithinOption
+from askance._engine import Appliance
+from askance._graph.path import MOST_STEPS
+from askance._graph.show import MOST_PASSAGES, USUAL_PASSAGES
+from askance._places import absolute
+from askance_tui._graph import entities_view, extraction_view, path_view
+from askance_tui._text import plain
+
+app = typer.Typer(help="Look at the entities and relations of the library.", rich_markup_mode=None)
+
+
+class _Text(msgspec.Struct):
+    text: str
+
+
+def extract(
+    text: Annotated[
+        list[str] | None, typer.Argument(metavar="TEXT", help="In quotes, or as bare words.")
+    ] = None,
+    batch: BatchOption = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> Exit:
+    """Find the entities and relations of a text. Needs no library."""
+    if bool(text) == (batch is not None):
+        raise typer.BadParameter("give either a text or --batch FILE.", param_hint="TEXT")
+    with Appliance(library, pack=pack) as box:  # `open` would look at the library
+        if batch is not None:
+            return run_rows(batch, _Text, lambda row: box.extract(row.text).to_dict())
+        found = box.extract(" ".join(text or ()))
+    report(as_json, {"id": None, **found.to_dict()}, extraction_view(found))
+    return Exit.DONE
+
+
+@app.command()
+def show(
+    name: Annotated[list[str], typer.Argument(metavar="NAME", help="A name, acronym or code.")],
+    top: Annotated[
+        int, typer.Option(min=1, max=MOST_PASSAGES, metavar="N", help="How many passages to draw on.")
+    ] = USUAL_PASSAGES,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show an entity's aliases, relations and mentions, with their evidence."""
+    with Appliance.open(library, pack=pack) as box, progress() as listener:
+        entities = box.entities(" ".join(name), top=top, on_event=listener)
+    report(as_json, {"entities": [asdict(entity) for entity in entities]}, entities_view(entities, top))
+
+
+@app.command()
+def path(
+    start: Annotated[str, typer.Argument(metavar="A", help="A name, in quotes if it has spaces.")],
+    end: Annotated[str, typer.Argument(metavar="B", help="Another.")],
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show a chain of facts that joins two entities."""
+    with Appliance.open(library, pack=pack) as box, progress() as listener:
+        facts = box.path(start, end, on_event=listener)
+    nothing = plain(f"No chain of up to {MOST_STEPS} facts was found between {start} and {end}.")
+    report(as_json, {"path": [asdict(fact) for fact in facts]}, path_view(facts) if facts else nothing)
+
+
+@app.command()
+def export(
+    file: Annotated[
+        str | None, typer.Argument(metavar="[FILE]", help="Ends in .json, .graphml or .html. Default: print.")
+    ] = None,
+    form: Annotated[
+        str | None, typer.Option("--format", metavar="FORMAT", help="json, graphml or html.")
+    ] = None,
+    within: WithinOption = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the graph as JSON, GraphML, or a picture that opens offline."""
+    with Appliance.open(library, pack=pack) as box, progress() as listener:
+        count = box.export_graph(file or sys.stdout, form=form, within=within or (), on_event=listener)
+    if file:
+        said = f"Wrote a graph of {count:,} {'entity' if count == 1 else 'entities'} to {file}."
+        report(as_json, {"file": str(absolute(file)), "entities": count}, plain(said))
