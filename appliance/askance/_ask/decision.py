@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from askance._ask import explain
+from askance._ask.compare import Comparer, is_made_in
 from askance._ask.contest import Contest
 from askance._ask.outcomes import Outcomes
 from askance._ask.parallels import are_sibling_titles
@@ -12,6 +13,7 @@ from askance._ask.question import as_question
 from askance._ask.retrieve import Retrieved
 from askance._ask.risk import threshold_for
 from askance._ask.rivals import Rivals
+from askance._dialogue.comparisons import Comparison, comparison_in
 from askance._dialogue.intent import Intent
 from askance._dialogue.prompts import Prompt, in_order
 from askance._dialogue.references import Reference
@@ -36,6 +38,8 @@ class Decision:
         outcomes = Outcomes(intent.question, self.inquiry.trace)
         if intent.is_withdrawn:
             return outcomes.abstention("None of the options was the one meant. Ask again, and name it.")
+        if not intent.each and (comparison := comparison_in(intent.question)):
+            return self._compared(comparison, outcomes)
         if intent.choices:
             # The very search that gave the options, so that each leads to the answer it was offered for.
             _, rivals = self._find(intent.unnarrowed)
@@ -62,6 +66,20 @@ class Decision:
         if judged := [(member.judged.draft, member.judged.verdict) for member in rivals.members]:
             self.inquiry.trace.report("rivals", *explain.rivals(judged))
         return found, rivals
+
+    def _compared(self, comparison: Comparison, outcomes: Outcomes) -> Outcome:
+        """A comparison names its things, so it is never asked back."""
+        compared = Comparer(self.inquiry, self.calibration, self._threshold).outcome(comparison, outcomes)
+        silent = replace(self, may_ask=False, descriptions=())
+        if not compared:
+            return silent._afresh(outcomes)
+        if isinstance(compared, Answer) or not any(is_made_in(p.text, comparison) for p in compared.passages):
+            return compared
+        # A document may make the comparison itself, and give no values.
+        quoted = silent._afresh(outcomes)
+        if isinstance(quoted, Answer) and is_made_in(quoted.citations[0].quote, comparison):
+            return quoted
+        return replace(compared, ms=self.inquiry.trace.ms)
 
     def _afresh(self, outcomes: Outcomes) -> Outcome:
         found, rivals = self._find(outcomes.question)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import TypedDict
 
 from askance._ask.candidate import as_passages
@@ -50,6 +50,17 @@ class Outcomes:
             ms=self.trace.ms,
         )
 
+    def comparison(self, text: str, result: str, confidence: float, sides: Sequence[Judged]) -> Answer:
+        self.trace.opened((side.draft.candidate.chunk for side in sides), "cited")
+        citations = chain.from_iterable(side.attempt.drafts[0].citations for side in sides)
+        shared = self._shared_by(sides, result, confidence)
+        return Answer(answer=text, citations=tuple(dict.fromkeys(citations)), **shared)
+
+    def unsure_comparison(
+        self, reason: str, result: str, confidence: float, sides: Sequence[Judged]
+    ) -> Abstention:
+        return Abstention(reason=reason, **self._shared_by(sides, result, confidence))
+
     def abstention(self, reason: str, judged: Judged | None = None) -> Abstention:
         return Abstention(reason=reason, **self._shared(judged))
 
@@ -71,6 +82,18 @@ class Outcomes:
             guess=judged.draft.guess if judged else None,
             confidence=round(judged.verdict.confidence, 4) if judged else None,
             passages=_shown(judged.attempt.found) if judged else (),
+            ms=self.trace.ms,
+        )
+
+    def _shared_by(self, sides: Sequence[Judged], result: str, confidence: float) -> _Shared:
+        """The sides take turns in the passages."""
+        turns = chain.from_iterable(zip_longest(*(_shown(side.attempt.found) for side in sides)))
+        passages = {(passage.document, passage.text): passage for passage in turns if passage}
+        return _Shared(
+            question=self.question,
+            guess=result,
+            confidence=round(confidence, 4),
+            passages=tuple(passages.values())[:_PASSAGES_SHOWN],
             ms=self.trace.ms,
         )
 

@@ -131,7 +131,9 @@ def _shared_by_both(text: str) -> Comparison | None:
     if said := re.fullmatch(r"((?i:what|which|in wh\w+|where)\b[^,]*?) (are|were|do|did|have) (.+)", text):
         listed, rest = subject_and_rest(said[3], "and")
         template = f"{said[1]} {SINGULAR.get(said[2], said[2])} {{}} {rest.removeprefix('both')}"
-    elif said := re.fullmatch(r"(.+? and .+?),? (?:both )?(are|were|have) (.*\b(?:what|which)\b.*)", text):
+    elif said := re.fullmatch(
+        r"(.+? and .+?),? (?:both )?(are|were|have|(?<=both )\w+) (.*\bwh(?:at|ich)\b.*)", text
+    ):
         listed, rest = re.sub("^Both ", "both ", said[1]), said[3]
         template = f"{{}} {said_of_one(said[2], rest.removeprefix('both '))}"
         rest = text[len(listed) :].strip(", ")

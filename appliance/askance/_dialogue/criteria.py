@@ -12,7 +12,7 @@ from askance._dialogue.pairs import singular
 from askance._language import word_classes as classes
 
 Test = Literal["more", "less", "same", "different", "both", "which", "shared"]
-Scale = Literal["amount", "date", "last date", "lifespan", "country", "words"]
+Scale = Literal["amount", "interval", "date", "last date", "lifespan", "country", "words"]
 
 HELPER = r"(?i:is|are|was|were|do|does|did|has|have|had|can|could|will)"
 SINGULAR = {"are": "is", "were": "was", "do": "does", "have": "has"}
@@ -27,7 +27,7 @@ class Criterion:
 
 _SIZES: tuple[tuple[str, str, str], ...] = (  # more, less, and the question
     ("heavi", "light", "How much does {} weigh?"),
-    ("dear|costli|prici", "cheap", "How much does {} cost?"),
+    ("dear|costli|prici", "cheap", "What is the price of {}?"),
     ("tall", "", "How tall is {}?"),
     ("high", "low", "How high is {}?"),
     ("long", "short", "How long is {}?"),
@@ -40,8 +40,8 @@ _SIZES: tuple[tuple[str, str, str], ...] = (  # more, less, and the question
     ("hott|warm", "cold|cool", "What is the temperature of {}?"),
 )
 _QUALITIES = {
-    "expensive": "How much does {} cost?",
-    "costly": "How much does {} cost?",
+    "expensive": "What is the price of {}?",
+    "costly": "What is the price of {}?",
     "populous": "What is the population of {}?",
     "populated": "What is the population of {}?",
     "powerful": "What is the power of {}?",
@@ -70,6 +70,8 @@ _NATION = r"country|nation|nationality|citizenship"
 def ordering(predicate: str, kind: str, *, has_role: bool) -> Criterion | None:
     """`kind` is what the things are called, or "who". With a role, they are such as "the weight of A"."""
     predicate = re.sub(r"\b(?:the )?(first|last) (?:one )?to be (\w+)", r"\2 \1", predicate)
+    if said := re.fullmatch(r"(.+?)(?: the)? (?:(more|most)|less|least) (?:often|frequently)", predicate):
+        return Criterion(f"How often {inverted(said[1])}?", "less" if said[2] else "more", "interval")
     return _by_date(predicate, kind) or _by_amount(predicate, has_role=has_role)
 
 
@@ -85,6 +87,8 @@ def sameness(predicate: str, *, are_people: bool) -> Criterion | None:
         return Criterion(template, test, "country")
     if not noun:
         return Criterion("What is {}?", test) if has else None
+    if noun.startswith("number of "):
+        return Criterion(f"How many {noun.removeprefix('number of ')} {inverted(verb)}?", test, "amount")
     scale: Scale = "country" if re.match(_NATION, noun) else "date" if noun == "year" else "words"
     if has and not re.match(r"(?:type|kind|sort) of", noun):
         return Criterion(f"What is the {noun} of {{}}?", test, scale)

@@ -10,7 +10,7 @@ from askance._language.identifiers import identifiers
 _WORD = re.compile(r'\([^()]*\)\S*|"[^"]*"\S*|\S+')
 _PREPOSITION = r"of|in|on|to|for|from|at|with|by"
 _LINK = re.compile(
-    rf"{_PREPOSITION}|the|an?|and|or|&|[-–]|vs?\.?|d[aeiou]s?|de[lnr]|l[aeo]s?|v[ao]n|[ae]l|y|bin"
+    rf"{_PREPOSITION}|the|an?|and|or|&|[-–]|vs?\.?|d[aeiou]s?|de[lnr]|l[aeo]s?|v[ao]n|[ae]l|y|et|und|bin"
 )
 _OPENS_PREDICATE = re.compile(
     rf"{_PREPOSITION}|an?|both|each|more|less|fewer|share|\w{{3,}}ed|\w{{3,}}er|also|either|still"
