@@ -20,6 +20,8 @@ DOCUMENTS = {
     "kv-40.md": MANUAL.format("KV-40", "3.2 kg", "8 bar", "is"),
     "kv-60.md": MANUAL.format("KV-60", "900 g", "150 psi", "is not"),
     "tb-7.md": MANUAL.format("TB-7", "12 lb", "0.8 MPa", "is"),
+    "salt.txt": "Salt Road is a 1922 American film directed by Ann Lee.",
+    "ferry.txt": "The Last Ferry is a 1949 American film directed by Bo Kim.",
     "notes.txt": "In our experience the TB-7 is easier to clean than the KV-40, because its lid comes off.",
 }
 
@@ -194,6 +196,11 @@ def test_a_thing_that_the_documents_lack_wins_and_loses_nothing(valves):
     outcome = valves.ask("Which is heavier, the KV-40 or the KV-90?")
     assert (type(outcome), outcome.confidence) == (Abstention, 0)
     assert "KV-90" in outcome.reason
+
+
+def test_the_year_of_a_film_is_not_taken_for_the_birth_of_its_director(valves):
+    outcome = valves.ask("Which film has the director who is older, Salt Road or The Last Ferry?")
+    assert (type(outcome), outcome.confidence) == (Abstention, 0)
 
 
 def test_a_document_that_makes_the_comparison_is_quoted(valves):

@@ -68,6 +68,10 @@ class Comparer:
         cited = (f"{each.title} {each.section or ''} {each.quote}" for each in draft.citations)
         if is_contested or not is_whole or not _names(side.thing, " ".join([side.passage, *cited])):
             return side, judged
+        # Asked when a film's director was born, the reader gladly takes the film's own year.
+        is_nested = comparison.role and not side.question.startswith(f"What is the {comparison.role} of")
+        if is_nested and len(draft.citations) < 2:
+            return side, judged
         confidence = judged.confidence if is_sole_value(comparison, side) else judged.verdict.confidences[0]
         return replace(side, confidence=confidence), judged
 

@@ -61,7 +61,7 @@ _POWERS = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billio
 _SPELT = "|".join(sorted(_WORDS, key=len, reverse=True))
 _NUMBER = (
     r"(?:[-−]?(?:[1-9]\d{0,2}(?:[,\s]\d{3})+(?!\d)(?:\.\d+)?|\d{1,15}(?:[.,]\d+)?)(?![\d/:]|[.,]\d|st|nd|rd|th)"
-    rf"|(?i:(?:{_SPELT})(?:[- ](?:{_SPELT}))?)\b)(?: (?:{'|'.join(_POWERS)})\b)*"
+    rf"|(?ai:(?:{_SPELT})(?:[- ](?:{_SPELT}))?)\b)(?: (?:{'|'.join(_POWERS)})\b)*"
 )
 _AMOUNT = re.compile(
     r"(?:(?P<bound>(?i:over|more than|at least|above|under|less than|fewer than|below)) )?"
