@@ -3,6 +3,7 @@
 A moment is a count of SQLite's steps and of file operations. Forking saves starting Python each time.
 """
 
+import io
 import json
 import os
 import random
@@ -20,7 +21,7 @@ _connect = sqlite3.connect
 
 
 def rows(numbers, edition):
-    texts = (f"Kiln {n} of edition {edition * (n % 2)} is hot.\n\nIt cools in {n} days." for n in numbers)
+    texts = (f"Kiln K-{n} of edition {edition * (n % 2)} is hot.\n\nIt cools in {n} days." for n in numbers)
     lines = (json.dumps({"id": f"kiln-{n}", "text": text}) for n, text in zip(numbers, texts, strict=True))
     Path("rows.jsonl").write_text("\n".join(lines))
 
@@ -35,7 +36,9 @@ def remove(box):
 
 def state(box):
     hits = [(hit.document, hit.text) for hit in box.search("hot kiln", top=1000)]
-    return [(d.id, d.passages, box.show(d.id)) for d in box.documents()], sorted(hits), box.status().pending
+    documents = [(d.id, d.passages, box.show(d.id)) for d in box.documents()]
+    box.export_graph(graph := io.StringIO())
+    return documents, sorted(hits), box.status().pending, graph.getvalue()
 
 
 def in_a_fork(work):

@@ -57,7 +57,7 @@ def test_every_command_flag_and_name_is_documented():
     assert [name for name in askance.__all__ if not re.search(rf"\b{name}\b", api)] == []
 
 
-@pytest.mark.parametrize("fixture", ["library-format-1", "library-format-2", "export-format-1"])
+@pytest.mark.parametrize("fixture", [*(f"library-format-{n}" for n in (1, 2, 3)), "export-format-1"])
 def test_each_library_format_opens_whole_with_a_pack_of_format_1(tiny, tmp_path, write, fixture):
     if fixture.startswith("library"):
         shutil.unpack_archive(FIXTURES / f"{fixture}.zip", tmp_path / "old")
@@ -68,9 +68,11 @@ def test_each_library_format_opens_whole_with_a_pack_of_format_1(tiny, tmp_path,
             ("/srv/manuals/kiln.md", "Kiln", "public", 2),
             ("note-1", "Glaze", "private", 1),
         ]
-        assert box.status().problems == ()
+        # A later version of the heuristics rightly finds the stored graph stale.
+        assert [problem for problem in box.status().problems if "another extractor" not in problem] == []
         assert box.show("note-1") == "Stir the glaze G-07 well."
         assert "note-1" in [hit.document for hit in box.search("g7")]
+        assert [mention.document for mention in box.entities("g7")[0].mentions] == ["note-1"]
         assert box.ask("Heat of cone 6", within=["/srv/manuals/kiln.md"]).guess
         assert box.add(write("new.txt", "More.")).added == 1
         assert box.remove("note-1") == ("note-1",)

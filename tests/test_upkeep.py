@@ -83,6 +83,7 @@ def test_a_copy_has_the_documents_and_not_the_journal(filled, cli):
     with Appliance.open("other") as other:
         assert (other.documents(), other.journal(), not_ok(other)) == (filled.documents(), (), {})
         assert other.search("blue g7") == filled.search("blue g7")
+        assert (other.status().graph_pending, other.entities("g7")) == (0, filled.entities("g7"))
 
 
 def test_a_copy_made_during_an_add_is_consistent(filled, write_rows):
@@ -94,7 +95,7 @@ def test_a_copy_made_during_an_add_is_consistent(filled, write_rows):
     filled.add(write_rows("more.jsonl", rows), on_event=export)
     with Appliance.open("other") as other:
         assert (other.import_library("copy.zip"), other.status().pending) == (80, 18)
-        assert not_ok(other) == {"vectors": "mended"}
+        assert not_ok(other) == {"vectors": "mended", "graph": "mended"}
 
 
 def test_import_replaces_documents_only_when_told_and_keeps_the_journal(filled, write):

@@ -14,7 +14,7 @@ _DECADE = re.compile(r"\d*0s")
 _THREE_CAPITALS = re.compile(
     r"(?<![A-Za-z])(?!EUR|USD|GBP|CHF|JPY|CNY|INR|[CA][AU]D|RPM|PSI|V[AD]C)[A-Z]{3}\Z"
 )
-_WORDY = re.compile(r"[a-z]{4}|\A[a-z]+-(?:1[5-9]|20)\d\d")  # "under-21", "mid-1990s"
+_WORDY = re.compile(r"[a-z]{4}|\A(?:mid|top|pre|sub|non)-|\A[AI] ")  # "under-21", "mid-1990s", "A 6 kg"
 _LONGEST_CODE = 40
 
 

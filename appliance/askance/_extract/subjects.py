@@ -17,7 +17,9 @@ _END_OF_NAME = re.compile(
     r",? ?(?:\((?![^()]{1,20}\) [A-Z])|\[)|,? (?:is|was|are|were|refers to|may refer to)\b"
 )
 _DEFINITION = re.compile(r"\b(?:is|was|are|were) (?:an?|the|one)\b|\brefers? to\b")
-_FIELD = re.compile(r"In [^,.()]{1,40}, ")  # "In Norse myth, Andlang is"
+_FIELD = re.compile(
+    r"(?:In|[A-Z][a-z]+ed (?:in|on|by)) [^,.()]{1,40}, (?:the )?"
+)  # "In Norse myth, Andlang is"
 _KNOWN_AS = re.compile(
     r"\b(?:known|referred to)(?: \w+ly)? (?:as|by (?:his|her) \w+ name)(?: \w+ly)?[\"“ ]+(?:the )?\Z"
 )
