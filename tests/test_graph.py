@@ -208,6 +208,14 @@ def test_an_unknown_name_is_refused_with_suggestions(plain, add, name, said):
         plain.entities(name)
 
 
+def test_a_picture_of_a_large_graph_keeps_to_its_limit(plain, write_rows, monkeypatch):
+    monkeypatch.setattr("askance._graph.picture.MOST_DRAWN", 6)
+    rows = [{"id": n, "text": f"DK-{n} replaces DK-{n + 50}."} for n in range(9)]
+    plain.add(write_rows("rows.jsonl", rows))
+    data = json.loads(re.search(r'id="data">(.*?)</script>', exported(plain, "html"))[1])
+    assert (data["total"], len(data["nodes"]), len(data["lines"])) == (18, 6, 3)
+
+
 def test_each_export_keeps_a_documents_text_as_text(plain, add, cli):
     quote = "Velm Works hires Ada Roth for </script><b>&amp; ]]> GRAPH_DATA work."
     add(a=quote, b="We thank Ida Lind.")

@@ -2,16 +2,17 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from pathlib import PurePath
 
 from askance._extract.reading import NOT_THINGS
-from askance._graph.whole import Edge, WholeGraph
+from askance._graph.whole import Edge, Node, WholeGraph
 
 MOST_DRAWN = 300
 MOST_FACTS = 40  # of one entity
 
+_COMPANIONS = 3
 _LONGEST_QUOTE = 400  # characters
 
 
@@ -26,7 +27,8 @@ def picture(graph: WholeGraph) -> Iterator[str]:
     ranked = sorted(things, key=lambda node: (-len(neighbours[node.id]), -len(node.documents)))
     # Entities with no line would bury the others, unless there are few.
     drawn = [node for node in ranked if neighbours[node.id] or len(things) <= MOST_DRAWN] or ranked
-    places = {node.id: at for at, node in enumerate(drawn[:MOST_DRAWN])}
+    drawn = _with_company(drawn, neighbours)
+    places = {node.id: at for at, node in enumerate(drawn)}
     facts: list[list[dict[str, object]]] = [[] for _ in places]
     lines: dict[tuple[int, int], str] = {}
     for edge in graph.edges():
@@ -40,7 +42,7 @@ def picture(graph: WholeGraph) -> Iterator[str]:
         "total": len(things),
         "nodes": [
             {"name": node.name, "type": node.type, "aliases": node.aliases, "facts": listed}
-            for node, listed in zip(drawn, facts, strict=False)
+            for node, listed in zip(drawn, facts, strict=True)
         ],
         "lines": [[*ends, relation] for ends, relation in lines.items()],
     }
@@ -49,6 +51,18 @@ def picture(graph: WholeGraph) -> Iterator[str]:
     )
     # With no "<" in it, no text can close the script element that holds it.
     yield from (before, json.dumps(data).replace("<", "\\u003c"), after)
+
+
+def _with_company(ranked: Sequence[Node], neighbours: Mapping[str, set[str]]) -> list[Node]:
+    """The best that fit, each with its best neighbours, so that none is cut off from all its lines."""
+    ranks = {node.id: at for at, node in enumerate(ranked)}
+    chosen: set[int] = set()
+    for at, node in enumerate(ranked):
+        wider = chosen | {at, *sorted(ranks[other] for other in neighbours[node.id])[:_COMPANIONS]}
+        if len(wider) > MOST_DRAWN:
+            break
+        chosen = wider
+    return [ranked[at] for at in sorted(chosen)]
 
 
 def _joins_things(edge: Edge) -> bool:

@@ -58,6 +58,8 @@ class Store:
         self.vectors.drop_orphans()
         self.keywords.purge()
         self.index.refresh()
+        # Despite secure_delete, a row that SQLite has once moved may leave a copy in its old page's gap.
+        self._db.vacuum()
         if self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise StillInUseError(
                 "Removed text is out of the library, but still on the disk while another process reads it.\n"
