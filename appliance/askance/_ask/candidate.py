@@ -1,6 +1,7 @@
 """A passage on its way through the stages, with what each has found out about it."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 from askance._ask.gate import sigmoid
 from askance._ask.near_miss import NearMiss
@@ -24,6 +25,11 @@ class Candidate:
     logit: float | None = None  # the reranker's, for the few that it saw
     suspicion: str | None = None  # why it looks planted
     is_distrusted: bool = False  # a suspect, while a passage that is none is relevant
+    hop_chance: float | None = None  # set if it ranks where it does because a hop led to it
+
+    @classmethod
+    def unsearched(cls, chunk: StoredChunk) -> "Candidate":
+        return cls(chunk=chunk, keyword=0, cosine=None, fused=0, near_miss=None, is_demoted=False)
 
     @property
     def merit(self) -> float:
@@ -32,24 +38,32 @@ class Candidate:
 
 
 def as_passages(candidates: list[Candidate]) -> tuple[Passage, ...]:
-    """Scores never rise down the list: what was not reranked scores below all that was."""
-    passages, lowest = [], 1.0
+    return tuple(
+        Passage(
+            document=chunk.document,
+            title=chunk.title,
+            page=chunk.page,
+            page_label=chunk.page_label,
+            section=chunk.section,
+            text=chunk.text,
+            score=round(score, 4),
+        )
+        for chunk, score in zip((each.chunk for each in candidates), _scores(candidates), strict=True)
+    )
+
+
+def _scores(candidates: list[Candidate]) -> list[float]:
+    """They never rise down the list: what was not reranked scores below all that was."""
+    scores: list[float] = []
+    lowest = 1.0
     for candidate in candidates:
         score = sigmoid((candidate.merit - _SCORE_CENTRE) / _SCORE_SPREAD)
-        if candidate.logit is None:
+        if candidate.hop_chance is not None:
+            score = candidate.hop_chance * scores[0]
+        elif candidate.logit is None:
             score *= lowest
         else:
             lowest = score
-        chunk = candidate.chunk
-        passages.append(
-            Passage(
-                document=chunk.document,
-                title=chunk.title,
-                page=chunk.page,
-                page_label=chunk.page_label,
-                section=chunk.section,
-                text=chunk.text,
-                score=round(score, 4),
-            )
-        )
-    return tuple(passages)
+        scores.append(score)
+    # A hop is worth at least what it has overtaken.
+    return list(accumulate(reversed(scores), max))[::-1]

@@ -4,9 +4,10 @@ import math
 import re
 from dataclasses import dataclass, replace
 
+from askance._ask.attempt import Judged
 from askance._ask.contest import Contest
 from askance._ask.outcomes import Outcomes
-from askance._ask.pipeline import Inquiry, Judged
+from askance._ask.pipeline import Inquiry
 from askance._ask.question import as_question
 from askance._ask.retrieve import Retrieved
 from askance._ask.rulings import Ruling, Side, is_sole_value, ruling_on

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import repeat
 
+from askance._ask.attempt import Attempt, Judged
 from askance._ask.candidate import Candidate
 from askance._ask.clarifier import Clarifier
 from askance._ask.contenders import contenders, not_outnamed
 from askance._ask.gate import judge
 from askance._ask.parallels import are_parallel
-from askance._ask.pipeline import Attempt, Inquiry, Judged
+from askance._ask.pipeline import Inquiry
 from askance._ask.retrieve import Retrieved, reworded
 from askance._ask.rivals import Rival, Rivals
 from askance._ask.signals import option_for

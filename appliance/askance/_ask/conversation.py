@@ -8,9 +8,11 @@ from askance._ask.candidate import as_passages
 from askance._ask.clarifier import Clarifier
 from askance._ask.decision import Decision
 from askance._ask.fit import LibraryFit
+from askance._ask.hops import hops_from, with_hops
 from askance._ask.outcomes import Outcomes
 from askance._ask.pipeline import Inquiry
 from askance._ask.question import Question, as_question
+from askance._dialogue.comparisons import comparison_in
 from askance._dialogue.gaps import Gap, gap_before, open_descriptions
 from askance._dialogue.intent import Intent, intent_of, topic_after
 from askance._dialogue.threads import threads_of
@@ -27,7 +29,8 @@ class Conversation:
         self._history, self._inquiry, self._trace = history, inquiry, inquiry.trace
 
     def search(self, top: int) -> tuple[Passage, ...]:
-        candidates = self._inquiry.find(as_question(self._resolve().question), top).candidates[:top]
+        found = self._inquiry.find(as_question(self._resolve().question), top)
+        candidates = with_hops(found, hops_from(found, self._inquiry)).candidates[:top]
         self._trace.opened((candidate.chunk for candidate in candidates), "ranked")
         return as_passages(candidates)
 
@@ -66,7 +69,7 @@ class Conversation:
     def _check(self) -> tuple[Gap | None, float | None]:
         """Before retrieval, so no document is opened. Also gives the clarifier's opinion, if it was asked."""
         documents = self._inquiry.store.documents.count()
-        if self._thread.exchanges or not documents:
+        if self._thread.exchanges or not documents or comparison_in(self._question):
             return None, None
         # Naming a document, or having only one, says what "it" and "this study" mean.
         has_setting = bool(self._inquiry.within) or documents == 1

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from askance._ask import explain
+from askance._ask.attempt import Judged
 from askance._ask.compare import Comparer, is_made_in
 from askance._ask.contest import Contest
 from askance._ask.outcomes import Outcomes
 from askance._ask.parallels import are_sibling_titles
-from askance._ask.pipeline import Inquiry, Judged
+from askance._ask.pipeline import Inquiry
 from askance._ask.question import as_question
 from askance._ask.retrieve import Retrieved
 from askance._ask.risk import threshold_for

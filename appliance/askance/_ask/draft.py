@@ -19,6 +19,11 @@ class Draft:
     guess: str
     candidate: Candidate
     citations: tuple[Citation, ...]
+    bridging: StoredChunk | None = None  # the other passage of an answer that took two
+
+    @property
+    def chunks(self) -> list[StoredChunk]:
+        return [self.candidate.chunk, *filter(None, [self.bridging])]
 
     @property
     def quote(self) -> str:

@@ -12,6 +12,8 @@ from askance._ask.read import Reading
 from askance._ask.retrieve import Retrieved
 from askance._ask.risk import lowest_risk, threshold_for
 from askance._ask.verify import Opinions
+from askance._ask.walk import Hop
+from askance._chunk import StoredChunk
 from askance._language.terms import query_terms
 from askance._models.calibration import Calibration
 
@@ -37,7 +39,7 @@ def lack(likelihood: float | None, *, is_asked: bool) -> str:
 
 def rivals(judged: Sequence[tuple[Draft, Verdict]]) -> Explanation:
     lines = [
-        f'{_place(draft.candidate)}: "{_brief(draft.text)}", confidence {verdict.confidence:.2f}'
+        f'{_place(draft.candidate.chunk)}: "{_brief(draft.text)}", confidence {verdict.confidence:.2f}'
         for draft, verdict in judged
     ]
     return f"readings judged apart from their siblings: {len(judged)}", lines
@@ -49,7 +51,7 @@ def retrieval(found: Retrieved) -> Explanation:
 
 
 def screening(candidates: Sequence[Candidate]) -> Explanation:
-    suspects = [f"{_place(c)}: {c.suspicion}" for c in candidates if c.suspicion]
+    suspects = [f"{_place(c.chunk)}: {c.suspicion}" for c in candidates if c.suspicion]
     return f"suspected of being planted: {len(suspects)}", suspects[:_SHOWN]
 
 
@@ -61,7 +63,7 @@ def reranking(judged: Sequence[Candidate]) -> Explanation:
             ", demoted as suspect" if candidate.is_distrusted else ", suspect" if candidate.suspicion else ""
         )
         scores = f"reranker {candidate.logit:+.1f}, keywords {candidate.keyword:.2f}, vector {vector}"
-        return f"{_place(candidate)}: {scores}{miss}{suspect}"
+        return f"{_place(candidate.chunk)}: {scores}{miss}{suspect}"
 
     shown = [candidate for rank, candidate in enumerate(judged) if rank < _SHOWN or candidate.suspicion]
     return f"the best {len(judged)} judged", [line(candidate) for candidate in shown]
@@ -73,9 +75,19 @@ def widening(before: Retrieved, after: Retrieved, *, has_news: bool) -> str:
     return f"{more} more judged, and {'there is more' if has_news else 'none is good enough'} to read"
 
 
+def hops(steps: Sequence[Hop]) -> Explanation:
+    def line(hop: Hop) -> str:
+        way = (
+            f'{_place(hop.bridge.source.chunk)} → "{hop.bridge.here.name}" → ' if hop.bridge else "directly: "
+        )
+        return f"{way}{_place(hop.node.chunk)}, with a chance of {hop.chance:.2f} that it is needed"
+
+    return f"passages that the graph leads on to: {len(steps)}", [line(hop) for hop in steps]
+
+
 def reading(readings: Sequence[Reading]) -> Explanation:
     def line(span: Reading) -> str:
-        return f'{_place(span.candidate)}: "{_brief(span.text)}", {span.margin:+.1f} against no answer'
+        return f'{_place(span.candidate.chunk)}: "{_brief(span.text)}", {span.margin:+.1f} against no answer'
 
     return f"{len(readings)} of them read", [line(span) for span in readings]
 
@@ -121,6 +133,8 @@ def doubt(options: Sequence[Option], judged: Verdict, calibration: Calibration, 
         return (
             f"The best answer has a confidence of {surest:.2f}, and a risk of {risk:g} needs {threshold:.2f}."
         )
+    if options[0].regression in ("stepwise", "joint"):
+        return "The answer may take two passages, but they do not clearly give it."
     if signals["reranker"] < _IRRELEVANT:
         return "Nothing in the documents seems to be about this."
     if signals.get("verifier", 0) < _CONTRADICTED:
@@ -132,6 +146,5 @@ def _brief(text: str) -> str:
     return textwrap.shorten(text, 60, placeholder="…")
 
 
-def _place(candidate: Candidate) -> str:
-    chunk = candidate.chunk
+def _place(chunk: StoredChunk) -> str:
     return PurePath(chunk.document).name + (f" p. {chunk.page}" if chunk.page else "")

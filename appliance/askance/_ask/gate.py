@@ -7,10 +7,11 @@ from typing import Literal
 
 from askance._models.calibration import Calibration
 
-Regression = Literal["span", "sentence", "cell", "passage"]
+Regression = Literal["span", "sentence", "cell", "passage", "stepwise", "joint"]
 Signals = Mapping[str, float]
 
 _WORTH_THE_WORDS = 0.03  # a sentence that is this much surer than its span is the better answer
+_NEVER_CERTAIN = 0.01
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ def choose(confidences: Sequence[float], threshold: float) -> Verdict:
     needed = max(threshold, max(confidences) - _WORTH_THE_WORDS)
     chosen = (at for at, confidence in enumerate(confidences) if confidence >= needed)
     return Verdict(tuple(confidences), next(chosen, None))
+
+
+def log_odds(chance: float) -> float:
+    return math.log((chance + _NEVER_CERTAIN) / (1 - chance + _NEVER_CERTAIN))
 
 
 def sigmoid(value: float) -> float:

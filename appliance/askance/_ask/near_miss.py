@@ -12,6 +12,10 @@ class NearMiss(NamedTuple):
     asked: str
     found: str
 
+    @property
+    def objection(self) -> str:
+        return f"The closest passages are about {self.found}, not {self.asked}."
+
 
 def respelt(question: str, texts: Iterable[str]) -> tuple[str, set[str]]:
     """The question with `e47` written as the texts' `E-047`, and those of its identifiers that they have."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from typing import TypedDict
 
+from askance._ask.attempt import Judged
 from askance._ask.candidate import as_passages
-from askance._ask.pipeline import Judged
 from askance._ask.retrieve import Retrieved
 from askance._ask.trace import Trace
 from askance._dialogue.prompts import Prompt
@@ -31,7 +31,7 @@ class Outcomes:
     trace: Trace
 
     def answer(self, judged: Judged) -> Answer:
-        self.trace.opened([judged.draft.candidate.chunk], "cited")
+        self.trace.opened(judged.draft.chunks, "cited")
         return Answer(answer=judged.draft.text, citations=judged.draft.citations, **self._shared(judged))
 
     def answers(self, labelled: Sequence[tuple[str, Answer | None]]) -> Answer:
@@ -51,7 +51,7 @@ class Outcomes:
         )
 
     def comparison(self, text: str, result: str, confidence: float, sides: Sequence[Judged]) -> Answer:
-        self.trace.opened((side.draft.candidate.chunk for side in sides), "cited")
+        self.trace.opened((chunk for side in sides for chunk in side.draft.chunks), "cited")
         citations = chain.from_iterable(side.attempt.drafts[0].citations for side in sides)
         shared = self._shared_by(sides, result, confidence)
         return Answer(answer=text, citations=tuple(dict.fromkeys(citations)), **shared)

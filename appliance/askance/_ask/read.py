@@ -58,11 +58,27 @@ def read(question: str, wording: Wording, chosen: list[Candidate], reader: Reade
     scores = reader.read([(presentation.question, presentation.text) for presentation in shown])
     readings = []
     for candidate, presentation, token_scores in zip(chosen, shown, scores, strict=True):
-        spans = list(_likeliest(candidate, presentation.regions, token_scores))
-        # Repeating the question is no answer to it, unless it offers a choice.
-        fresh = [span for span in spans if wording.echo(span.text) < 1 or " or " in question]
-        readings += (fresh or spans)[:1]
+        readings += _best(question, wording, _likeliest(candidate, presentation.regions, token_scores))
     return sorted(readings, key=lambda reading: -reading.merit)
+
+
+def read_together(question: str, wording: Wording, chosen: list[Candidate], reader: Reader) -> list[Reading]:
+    """The same, but the reader sees the passages as one text."""
+    shown = [present(question, wording, candidate.chunk) for candidate in chosen]
+    (scores,) = reader.read([(shown[0].question, " ".join(presentation.text for presentation in shown))])
+    readings, start = [], 0
+    for candidate, presentation in zip(chosen, shown, strict=True):
+        regions = [replace(region, shift=region.shift + start) for region in presentation.regions]
+        readings += _best(question, wording, _likeliest(candidate, regions, scores))
+        start += len(presentation.text) + 1
+    return sorted(readings, key=lambda reading: -reading.margin)
+
+
+def _best(question: str, wording: Wording, likeliest: Iterator[Reading]) -> list[Reading]:
+    """One at most. Repeating the question is no answer to it, unless it offers a choice."""
+    spans = list(likeliest)
+    fresh = [span for span in spans if wording.echo(span.text) < 1 or " or " in question]
+    return (fresh or spans)[:1]
 
 
 def _likeliest(candidate: Candidate, regions: list[Region], scores: TokenScores) -> Iterator[Reading]:

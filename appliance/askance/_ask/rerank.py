@@ -15,10 +15,10 @@ _HIGHEST_LOGIT = 9
 _CLEAR_LEAD = 3  # in merit; with less, a newcomer would be doubted too
 
 
-def rerank(found: Retrieved, reranker: PairScorer) -> Retrieved:
+def rerank(found: Retrieved, reranker: PairScorer, depth: int = DEPTH) -> Retrieved:
     trusted = [candidate for candidate in found.candidates if not candidate.suspicion]
     suspects = [candidate for candidate in found.candidates if candidate.suspicion]
-    return _with_logits(found, trusted[:DEPTH] + suspects[:_SUSPECTS_JUDGED], reranker)
+    return _with_logits(found, trusted[:depth] + suspects[:_SUSPECTS_JUDGED], reranker)
 
 
 def rerank_wider(found: Retrieved, reranker: PairScorer) -> Retrieved:
@@ -26,6 +26,14 @@ def rerank_wider(found: Retrieved, reranker: PairScorer) -> Retrieved:
     needed = found.candidates[0].merit + _CLEAR_LEAD
     waiting = [c for c in found.candidates if c.logit is None and not c.suspicion]
     return _with_logits(found, [c for c in waiting[:DEPTH] if c.merit + _HIGHEST_LOGIT > needed], reranker)
+
+
+def rerank_also(found: Retrieved, wanted: Sequence[Candidate], reranker: PairScorer) -> Retrieved:
+    """These are judged too, whether or not the search found them."""
+    candidates = [*found.candidates, *(c for c in wanted if c not in found.candidates)]
+    return _with_logits(
+        replace(found, candidates=candidates), [c for c in wanted if c.logit is None], reranker
+    )
 
 
 def trusting_suspects(found: Retrieved) -> Retrieved:

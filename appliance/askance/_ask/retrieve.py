@@ -33,6 +33,11 @@ class Retrieved:
         """Those that the reranker has seen."""
         return [candidate for candidate in self.candidates if candidate.logit is not None]
 
+    @property
+    def seeds(self) -> list[Candidate]:
+        """Where a walk may begin: the same however many hits are wanted, and never a suspect."""
+        return [c for c in self.candidates[:_SHORTLIST] if not c.is_distrusted]
+
 
 def retrieve(question: Question, within: Sequence[str], count: int, store: Store, pack: Pack) -> Retrieved:
     pool = max(_POOL, count)

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from askance._ask.attempt import Judged
 from askance._ask.draft import Draft
 from askance._ask.facets import best_split, facets_of
 from askance._ask.parallels import as_sentence
-from askance._ask.pipeline import Judged
 from askance._chunk import StoredChunk
 from askance._dialogue.labels import Facet
 from askance._language.identifiers import identifiers

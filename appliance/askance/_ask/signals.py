@@ -35,14 +35,20 @@ def option_for(draft: Draft, found: Retrieved, readings: Sequence[Reading], opin
     return Option(regression, signals, _objection(draft, found))
 
 
-def _objection(draft: Draft, found: Retrieved) -> str | None:
-    """The exact checks overrule the models, which barely tell XR-200 from XR-300."""
+def foreign_objection(draft: Draft, found: Retrieved) -> str | None:
     if is_foreign(found.question.text):
         return "The question does not seem to be in English, and askance reads only English."
     if draft.form != "named cell" and is_foreign(draft.quote):
         return "The closest passage does not seem to be in English, and askance reads only English."
+    return None
+
+
+def _objection(draft: Draft, found: Retrieved) -> str | None:
+    """The exact checks overrule the models, which barely tell XR-200 from XR-300."""
+    if foreign := foreign_objection(draft, found):
+        return foreign
     if miss := draft.candidate.near_miss or found.candidates[0].near_miss:
-        return f"The closest passages are about {miss.found}, not {miss.asked}."
+        return miss.objection
     if other := other_subject(draft.candidate.chunk, found.question.text):
         return f"The closest table row is about something else: {other}."
     return None

@@ -1,7 +1,7 @@
 """How much of a question's own wording a text has. Rare words count for more."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from itertools import pairwise
 
 from askance._language.sentences import sentences
@@ -19,7 +19,10 @@ class Wording:
         self.stems = frozenset(self._weights)
 
     def coverage(self, text: str) -> float:
-        held = stems(text)
+        return self.share(stems(text))
+
+    def share(self, held: Container[str]) -> float:
+        """The same, for a text's stems."""
         return sum(weight for term, weight in self._weights.items() if term in held)
 
     def best_sentence_coverage(self, text: str) -> float:

@@ -13,6 +13,7 @@ STOP_WORDS = frozenset(
     what when where which while who whom whose why will with would you your""".split()  # noqa: SIM905
 )
 
+_ROOT = 5  # letters
 _WORD = re.compile(r"[^\W_]+")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")  # Japanese, Chinese, Korean
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ies|ied|ed|es|ly|[esty])$")
@@ -31,6 +32,11 @@ def stem(word: str) -> str:
 def stems(text: str) -> set[str]:
     """Of the content words only."""
     return {stem(word) for word in words(text) if word not in STOP_WORDS}
+
+
+def roots(text: str) -> set[str]:
+    """Cruder than stems, so that `director` meets `directed`, and `supplier` `supplies`."""
+    return {stem(word)[:_ROOT] if word.isalpha() else word for word in words(text) if word not in STOP_WORDS}
 
 
 def extra_index_terms(text: str) -> list[str]:

@@ -37,6 +37,8 @@ class Calibration(Struct, frozen=True, omit_defaults=True):
     passage: Linear  # that an answer which the document's structure gave is right
     sentence: Linear | None = None  # that the span's sentence is right
     cell: Linear | None = None  # that the table cell which the reader chose is right
+    stepwise: Linear | None = None  # that an answer found in two steps is right
+    joint: Linear | None = None  # that one read from two passages at once is; without both, neither is tried
     tallies: tuple[Tally, ...] = ()  # strictest first; of several fields, the worst at each threshold
     questions: Count = 0
     basis: dict[str, str] = {}  # the fingerprint of each thing that the signals depend on

@@ -19,6 +19,8 @@ _LEARNS_FROM: dict[Regression, tuple[Regression, ...]] = {
     "sentence": ("sentence",),
     "cell": (*_RARE, "sentence"),
     "passage": ("passage", "sentence"),
+    "stepwise": ("stepwise",),
+    "joint": ("joint",),
 }
 
 Case = tuple[Signals, bool, float]  # with its weight
@@ -31,6 +33,8 @@ def fit(trials: Sequence[Trial], prior: Calibration, pull: float) -> Calibration
         sentence=_regress(list(_cases(trials, "sentence")), prior.sentence or prior.span, pull),
         cell=_regress(list(_cases(trials, "cell")), prior.cell or prior.span, pull),
         passage=_regress(list(_cases(trials, "passage")), prior.passage, pull),
+        stepwise=prior.stepwise and _regress(list(_cases(trials, "stepwise")), prior.stepwise, pull),
+        joint=prior.joint and _regress(list(_cases(trials, "joint")), prior.joint, pull),
     )
 
 

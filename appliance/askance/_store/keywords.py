@@ -18,6 +18,18 @@ class Keywords:
         """The best passages that hold any of the terms, with their scores. Copies count once."""
         if not terms:
             return {}
+        return self._best(" OR ".join(map(_quoted, terms)), count, within)
+
+    def search_by_name(
+        self, name: Sequence[str], terms: Sequence[str], count: int, within: Sequence[str] = ()
+    ) -> dict[int, float]:
+        """Among passages with the last word of a name. Its other words count twice as much as `terms`."""
+        if not name:
+            return {}
+        wished = " OR ".join(map(_quoted, [*name, *name[:-1], *terms]))
+        return self._best(f"{_quoted(name[-1])} AND ({wished})", count, within)
+
+    def _best(self, query: str, count: int, within: Sequence[str]) -> dict[int, float]:
         # The plus stops SQLite from running the whole query once for each id.
         scope = f"AND +rowid IN ({PASSAGES_WITHIN})" if within else ""
         sql = f"""
@@ -25,7 +37,7 @@ class Keywords:
                 SELECT rowid AS id, -bm25(keywords) AS score FROM keywords WHERE keywords MATCH ? {scope}
                 ORDER BY score DESC, rowid LIMIT ?
             ) USING (id) GROUP BY digest ORDER BY 2 DESC, 1 LIMIT ?"""
-        query, documents = " OR ".join(map(_quoted, terms)), [listed(within)] if within else []
+        documents = [listed(within)] if within else []
         return dict(self._db.execute(sql, [query, *documents, count * _ROOM_FOR_COPIES, count]).fetchall())
 
     def frequency(self, term: str) -> int:
