@@ -44,8 +44,13 @@ def gather(field: str, data: Path, libraries: Path, pack: str, prior: Calibratio
 def with_chains(trials: Sequence[Trial], prior: Calibration) -> Calibration:
     """The other regressions and the tallies stay as they are."""
     options = [option for trial in trials for marked in trial.attempts for option in marked.options]
-    blank = {option.regression: Linear(0, dict.fromkeys(option.signals, 0)) for option in options}
-    fitted = fit(trials, replace(prior, stepwise=blank["stepwise"], joint=blank["joint"]), _PULL)
+
+    def blank(regression: str) -> Linear:
+        return Linear(
+            0, {name: 0 for each in options if each.regression == regression for name in each.signals}
+        )
+
+    fitted = fit(trials, replace(prior, stepwise=blank("stepwise"), joint=blank("joint")), _PULL)
     return replace(prior, stepwise=fitted.stepwise, joint=fitted.joint)
 
 

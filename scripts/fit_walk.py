@@ -29,7 +29,8 @@ FIELDS = {
     "u-hotpotqa": (100, 1.2),
     "musique": (100, 1.0),
     "scifact": (200, 1.5),
-    "covidqa": (200, 1.0),
+    "covidqa": (150, 1.0),
+    "nq": (150, 1.0),
     INVENTED: (12, 0.3),  # of each shelf
 }
 _HIDDEN, _STEPS, _LEARNING_RATE, _DECAY = 12, 200, 0.05, 3e-3
@@ -119,7 +120,7 @@ def fit(choices: Sequence[Choice]) -> Ranker:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "data", type=Path, help="the folder with 2wiki, hotpotqa, musique, scifact and covidqa"
+        "data", type=Path, help="the folder with the data sets"
     )
     parser.add_argument("libraries", type=Path, help="a folder to keep their libraries in")
     parser.add_argument("output", type=Path, help="appliance/askance/_ask/walk.json")

@@ -5,7 +5,7 @@ import math
 from askance._ask.attempt import Attempt
 from askance._ask.candidate import Candidate
 from askance._ask.chain import Chain
-from askance._ask.gate import Option
+from askance._ask.gate import Option, Signals, sigmoid
 from askance._ask.hops import promoted
 from askance._ask.near_miss import near_miss
 from askance._ask.read import read_together
@@ -29,7 +29,7 @@ def joint_attempt(stages: Stages, found: Retrieved, chain: Chain, earlier: Attem
     stages.trace.report("read", f'both ends of "{chain.first.name}" as one text: "{best.text}"')
     drafts = [other.cited_in(draft) for draft in stages.drafts(found, [best.candidate], best)]
     evidence = f"{as_evidence(other.chunk, other.sentence)}\n{as_evidence(own.chunk, drafts[0].quote)}"
-    critic = stages.pack.critic
+    critic, graph = stages.pack.critic, stages.store.graph
     signals = {
         "margin": best.margin,
         "share": best.share,
@@ -40,15 +40,32 @@ def joint_attempt(stages: Stages, found: Retrieved, chain: Chain, earlier: Attem
         "likeness": chain.likeness,
         "coverage": wording.coverage(f"{own.chunk.with_context} {other.chunk.with_context}"),
         "quote_coverage": wording.coverage(f"{chain.subject} {evidence}"),
+        "first_coverage": wording.coverage(found.candidates[0].chunk.with_context),
+        "question_words": math.log(1 + len(wording.stems)),
         "is_in_first": float(is_in_first),
         "is_the_bridge": likeness(best.text, chain.first.name),
-        "agreement": likeness(best.text, earlier.drafts[0].guess) if earlier else 0,
-        "had_steps": float(earlier is not None),
+        "is_about_it": own.aboutness(graph) or 0,
+        **(_beside_steps(best.text, earlier) if earlier else {}),
     }
     miss = near_miss(question, f"{own.chunk.with_context}\n{other.chunk.with_context}")
     objection = miss.objection if miss else foreign_objection(drafts[0], found)
+    objection = objection or (None if is_in_first else own.objection_to(drafts[0].quote, graph))
     options = [
         Option("joint", {**signals, "is_sentence": float(draft.form == "sentence")}, objection)
         for draft in drafts
     ]
     return Attempt(promoted(found, dict.fromkeys((own.chunk, other.chunk), chain.chance)), drafts, options)
+
+
+def _beside_steps(answer: str, stepwise: Attempt) -> Signals:
+    """Steps that found the same answer and doubted it are a reason to doubt it here too."""
+    agreement = likeness(answer, stepwise.drafts[0].guess)
+    steps = stepwise.options[0].signals
+    sureness = sigmoid(steps["both_steps"])
+    return {
+        "steps_unfounded": 1 - steps["description"],
+        "steps_agree": agreement * sureness,
+        "steps_doubt": agreement * (1 - sureness),
+        "steps_differ": (1 - agreement) * sureness,
+        "steps_fail": (1 - agreement) * (1 - sureness),
+    }

@@ -4,19 +4,16 @@ from collections.abc import Iterator
 
 from askance._ask import explain
 from askance._ask.attempt import Attempt, Judged
-from askance._ask.chain import Chain
+from askance._ask.crossing import Crossing
 from askance._ask.gate import judge, probability
-from askance._ask.hops import hops_from
-from askance._ask.jointly import joint_attempt
 from askance._ask.read import chosen_to_read
 from askance._ask.rerank import rerank_wider, trusting_suspects
 from askance._ask.retrieve import Retrieved
 from askance._ask.stages import Stages
-from askance._ask.stepwise import Stepwise
+from askance._ask.stepwise import gap_in
 from askance._models.calibration import Calibration
 
 _CREDIBLE = 0.2  # a trusted passage with an answer this likely keeps a suspect from being read
-_HOPS_READ, _WORTH_READING = 2, 0.15  # the latter is a hop's chance
 
 
 class Inquiry(Stages):
@@ -35,8 +32,22 @@ class Inquiry(Stages):
         """Lazily, so that a caller who is sure of one pays for none of the rest."""
         if not (first := self.attempt(found)):
             return
+        singles = self._from_one_passage(first, calibration)
+        if not (calibration.stepwise and calibration.joint):
+            yield from singles
+            return
+        crossing, draft = Crossing(self, found), first.drafts[0]
+        if gap_in(draft.candidate.chunk, draft.quote, found.question.text):
+            # However sure it is, it may answer only a part of the question.
+            yield from crossing.attempts()
+            yield from map(crossing.checked, singles)
+        else:
+            yield from singles
+            yield from crossing.attempts()
+
+    def _from_one_passage(self, first: Attempt, calibration: Calibration) -> Iterator[Attempt]:
         yield first
-        best = first
+        best, found = first, first.found
 
         wider = rerank_wider(found, self.pack.reranker)
         has_news = _to_read(wider) != _to_read(found)
@@ -50,19 +61,6 @@ class Inquiry(Stages):
             self.trace.report("screen", "no trusted passage has a likely answer, so the suspects are read")
             if last := self.attempt(trusting):
                 yield last
-
-        if calibration.stepwise and calibration.joint:
-            yield from self._across_passages(found)
-
-    def _across_passages(self, found: Retrieved) -> Iterator[Attempt]:
-        hops = hops_from(found, self, _HOPS_READ)
-        chains = [chain for hop in hops if hop.chance >= _WORTH_READING and (chain := Chain.over(hop))]
-        chains.sort(key=lambda chain: -chain.chance)
-        if stepwise := Stepwise(self, found, chains).attempt():
-            yield stepwise
-        for chain in chains:
-            if joint := joint_attempt(self, found, chain, stepwise):
-                yield joint
 
 
 def _to_read(found: Retrieved) -> list[int]:

@@ -9,16 +9,16 @@ from dataclasses import dataclass, replace
 
 from askance._ask.attempt import Attempt
 from askance._ask.candidate import Candidate
-from askance._ask.chain import Chain, End
-from askance._ask.draft import Draft
+from askance._ask.chain import Chain, End, is_asked
 from askance._ask.gate import Option, Signals, log_odds, probability
 from askance._ask.hops import promoted
 from askance._ask.question import as_question
 from askance._ask.rerank import rerank_also
 from askance._ask.retrieve import Retrieved, reworded
 from askance._ask.stages import Stages
+from askance._ask.verify import as_evidence
 from askance._chunk import Span, StoredChunk
-from askance._language.descriptions import description_in
+from askance._language.descriptions import description_in, is_plainly_a_description
 from askance._language.likeness import ALIKE, likeness, name_words, share_named
 from askance._language.sentences import sentences
 from askance._language.terms import roots
@@ -26,111 +26,122 @@ from askance._language.terms import roots
 _DEPTH = 4  # a question that names its subject needs little reranking
 _WORTH_A_SEARCH = 0.1  # the draft's confidence, unless the walk bears it out
 _LONGEST_NAME = 8  # words
+_ASKS_FOR_ITSELF = roots("name called known named title")  # as in "What is the name of the firm that…"
 
 
 @dataclass(frozen=True)
-class _Bridge:
-    """The first step's answer."""
+class FirstStep:
+    """The thing that a part of the question describes."""
 
     end: End
     description: Span
+    is_plain: bool  # the question's grammar alone shows that it is a description
     option: Option
     chain: Chain | None  # that goes over the same thing
 
 
-@dataclass(frozen=True)
-class Stepwise:
-    stages: Stages
-    found: Retrieved
-    chains: Sequence[Chain]
+def gap_in(chunk: StoredChunk, quote: str, question: str) -> Span | None:
+    """The description that a quote accounts for, if the rest of the question is not in its passage."""
+    description = description_in(question, as_evidence(chunk, quote))
+    rest = question[: description.start] + question[description.end :] if description else ""
+    return description if roots(rest) - roots(chunk.with_context) - _ASKS_FOR_ITSELF else None
 
-    def attempt(self) -> Attempt | None:
-        if not (bridge := self._bridge()):
-            return None
-        asked, (start, end) = self.found.question.text, bridge.description
-        question = as_question(asked[:start] + bridge.end.name + asked[end:])
-        self.stages.trace.report("gap", f"so the rest is: {question.text}")
-        if not (second := self.stages.attempt(self._about(bridge, self.stages.find(question, depth=_DEPTH)))):
-            return None
-        options = [
-            Option(
-                "stepwise", self._signals(bridge, draft, option), bridge.option.objection or option.objection
-            )
-            for draft, option in zip(second.drafts, second.options, strict=True)
-        ]
-        chunks = bridge.end.chunk, second.drafts[0].candidate.chunk
-        shown = promoted(self.found, dict.fromkeys(chunks, self._confidence(bridge.option)))
-        return Attempt(shown, [bridge.end.cited_in(draft) for draft in second.drafts], options)
 
-    def _bridge(self) -> _Bridge | None:
-        chunk, description = self._described()
-        if not description:
-            return None
-        phrase = description.of(self.found.question.text)
-        question = f"What is {phrase if description.start else phrase.replace('The ', 'the ', 1)}?"
-        self.stages.trace.report("gap", f"first: {question}")
-        alone = replace(reworded(self.found, question, self.stages.store), question=as_question(question))
-        alone = rerank_also(
-            replace(alone, candidates=[]), [Candidate.unsearched(chunk)], self.stages.pack.reranker
+def first_step(stages: Stages, found: Retrieved, chains: Sequence[Chain]) -> FirstStep | None:
+    chunk, description = _described(found, chains)
+    if not description:
+        return None
+    phrase = description.of(found.question.text)
+    if not (is_plain := is_plainly_a_description(phrase)) and not chains:
+        return None
+    question = as_question(f"What is {phrase if description.start else phrase.replace('The ', 'the ', 1)}?")
+    stages.trace.report("gap", f"first: {question.text}")
+    alone = replace(reworded(found, question.text, stages.store), question=question, candidates=[])
+    if not (first := stages.attempt(rerank_also(alone, [Candidate.unsearched(chunk)], stages.pack.reranker))):
+        return None
+    name, option = first.drafts[0].guess, max(first.options, key=lambda each: _confidence(each, stages))
+    start = chunk.text.find(name, max(chunk.text.find(first.drafts[0].quote), 0))
+    chain = next(
+        (c for c in chains if c.first.chunk == chunk and likeness(c.first.name, name) >= ALIKE), None
+    )
+    is_name = start >= 0 and len(name.split()) <= _LONGEST_NAME and name_words(name)
+    if not is_name or is_asked(name, found.question.text):
+        return None
+    if not chain and _confidence(option, stages) < _WORTH_A_SEARCH:
+        return None
+    return FirstStep(End(chunk, name, Span(start, start + len(name))), description, is_plain, option, chain)
+
+
+def stepwise_attempt(stages: Stages, found: Retrieved, step: FirstStep) -> Attempt | None:
+    asked, (start, end) = found.question.text, step.description
+    question = as_question(asked[:start] + step.end.name + asked[end:])
+    stages.trace.report("gap", f"then: {question.text}")
+    if not (second := stages.attempt(_about(step, stages.find(question, depth=_DEPTH), stages))):
+        return None
+    chunk = second.drafts[0].candidate.chunk
+    far, graph = End(chunk, step.end.name, None), stages.store.graph
+    shared = {**_of_passages(step, chunk, found), "is_about_it": far.aboutness(graph) or 0}
+    options = [
+        Option(
+            "stepwise",
+            {
+                **shared,
+                **_of_steps(step.option, option, stages),
+                "is_sentence": float(draft.form == "sentence"),
+            },
+            step.option.objection or option.objection or far.objection_to(draft.quote, graph),
         )
-        if not (first := self.stages.attempt(alone)):
-            return None
-        name = first.drafts[0].guess
-        if len(name.split()) > _LONGEST_NAME or not name_words(name):
-            return None
-        start = chunk.text.find(name, max(chunk.text.find(first.drafts[0].quote), 0))
-        chains = (c for c in self.chains if c.first.chunk == chunk and likeness(c.first.name, name) >= ALIKE)
-        chain, option = next(chains, None), max(first.options, key=self._confidence)
-        if start < 0 or (not chain and self._confidence(option) < _WORTH_A_SEARCH):
-            return None
-        return _Bridge(End(chunk, name, Span(start, start + len(name))), description, option, chain)
+        for draft, option in zip(second.drafts, second.options, strict=True)
+    ]
+    shown = promoted(found, dict.fromkeys((step.end.chunk, chunk), _confidence(step.option, stages)))
+    return Attempt(shown, [step.end.cited_in(draft) for draft in second.drafts], options)
 
-    def _described(self) -> tuple[StoredChunk, Span | None]:
-        """The passage to begin with, and the part of the question that it accounts for."""
-        question, best = self.found.question.text, self.found.candidates[0].chunk
-        for chain in self.chains[:1]:
-            evidence = f"{chain.first.chunk.context} {chain.subject} {chain.first.sentence}"
-            if description := description_in(question, evidence, chain.second.chunk.with_context):
-                return chain.first.chunk, description
-        sentence = max((span.of(best.text) for span in sentences(best.text)), key=self.found.wording.coverage)
-        description = description_in(question, f"{best.context} {sentence}")
-        rest = question[: description.start] + question[description.end :] if description else ""
-        return best, description if roots(rest) - roots(best.with_context) else None
 
-    def _about(self, bridge: _Bridge, found: Retrieved) -> Retrieved:
-        """Only the other passages that name the thing, with the one that the walk reached."""
-        reached = [bridge.chain.second.chunk] if bridge.chain else []
-        kept = [
-            candidate
-            for candidate in found.candidates
-            if candidate.chunk != bridge.end.chunk
-            and (
-                candidate.chunk in reached or share_named(bridge.end.name, candidate.chunk.with_context) == 1
-            )
-        ]
-        known = {candidate.chunk: candidate for candidate in kept}
-        wanted = [known.get(chunk) or Candidate.unsearched(chunk) for chunk in reached] or kept[:1]
-        return rerank_also(replace(found, candidates=kept), wanted, self.stages.pack.reranker)
+def _described(found: Retrieved, chains: Sequence[Chain]) -> tuple[StoredChunk, Span | None]:
+    """The passage to begin with, and the part of the question that it accounts for."""
+    question, best = found.question.text, found.candidates[0].chunk
+    for chain in chains[:1]:
+        evidence = f"{chain.first.chunk.context} {chain.subject} {chain.first.sentence}"
+        if description := description_in(question, evidence, chain.second.chunk.with_context):
+            return chain.first.chunk, description
+    quotes = (span.of(best.text) for span in sentences(best.text))
+    return best, gap_in(best, max(quotes, key=found.wording.coverage, default=""), question)
 
-    def _signals(self, bridge: _Bridge, draft: Draft, option: Option) -> Signals:
-        chunk, first = draft.candidate.chunk, bridge.end.chunk
-        subjects = [each.name for each in self.stages.store.graph.mentions([chunk.id]) if each.is_subject]
-        steps = self._confidence(bridge.option), self._confidence(option)
-        described = roots(bridge.description.of(self.found.question.text))
-        is_reached = bridge.chain is not None and bridge.chain.second.chunk.document == chunk.document
-        return {
-            "first_step": log_odds(steps[0]),
-            "second_step": log_odds(steps[1]),
-            "both_steps": log_odds(steps[0] * steps[1]),
-            "first_margin": bridge.option.signals.get("margin", 0),
-            "second_margin": option.signals.get("margin", 0),
-            "walk": bridge.chain.chance if bridge.chain and is_reached else 0,
-            "is_about_it": max((likeness(name, bridge.end.name) for name in subjects), default=0),
-            "description": len(described & roots(first.with_context)) / len(described),
-            "coverage": self.found.wording.coverage(f"{first.with_context} {chunk.with_context}"),
-            "is_sentence": float(draft.form == "sentence"),
-        }
 
-    def _confidence(self, option: Option) -> float:
-        """By the pack's own calibration, so that a library's does not change what a signal means."""
-        return probability(option, self.stages.pack.manifest.calibration)
+def _about(step: FirstStep, found: Retrieved, stages: Stages) -> Retrieved:
+    """Only the other passages that name the thing, with the one that the walk reached."""
+    reached = [step.chain.second.chunk] if step.chain else []
+    kept = {
+        candidate.chunk: candidate
+        for candidate in found.candidates
+        if candidate.chunk != step.end.chunk
+        and (candidate.chunk in reached or share_named(step.end.name, candidate.chunk.with_context) == 1)
+    }
+    wanted = [kept.get(chunk) or Candidate.unsearched(chunk) for chunk in reached or list(kept)[:1]]
+    return rerank_also(replace(found, candidates=list(kept.values())), wanted, stages.pack.reranker)
+
+
+def _of_passages(step: FirstStep, second: StoredChunk, found: Retrieved) -> Signals:
+    first, chain = step.end.chunk, step.chain
+    described = roots(step.description.of(found.question.text))
+    return {
+        "walk": chain.chance if chain and chain.second.chunk.document == second.document else 0,
+        "description": len(described & roots(first.with_context)) / max(len(described), 1),
+        "coverage": found.wording.coverage(f"{first.with_context} {second.with_context}"),
+    }
+
+
+def _of_steps(first: Option, second: Option, stages: Stages) -> Signals:
+    one, other = _confidence(first, stages), _confidence(second, stages)
+    return {
+        "first_step": log_odds(one),
+        "second_step": log_odds(other),
+        "both_steps": log_odds(one * other),
+        "first_margin": first.signals.get("margin", 0),
+        "second_margin": second.signals.get("margin", 0),
+    }
+
+
+def _confidence(option: Option, stages: Stages) -> float:
+    """By the pack's own calibration, so that a library's does not change what a signal means."""
+    return probability(option, stages.pack.manifest.calibration)

@@ -30,7 +30,7 @@ _ELSEWHERE = """New South Wales/New England/New Mexico/North America/South Ameri
 
 
 def _by_name() -> dict[str, str]:
-    countries = {}
+    countries: dict[str, str] = {}
     for entry in _LISTED.split(","):
         first, *others = entry.strip().split("/")
         country = first.partition("+")[0]

@@ -113,4 +113,5 @@ def _row(chunk: Chunk) -> dict[str, Any]:
 
 def _stored_chunk(row: dict[str, Any]) -> StoredChunk:
     cells = tuple(Cell(header, Span(*value)) for header, value in json.loads(row["cells"]))
-    return StoredChunk(**(row | {"cells": cells}))
+    fields: dict[str, Any] = {**row, "cells": cells}
+    return StoredChunk(**fields)
