@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from askance import Exchange, JournalEntry, Notice, Opening, SetupError
-from askance._store.journal import ERASED, Journal
+from askance._store.journal import Journal
+from askance._store.seals import ERASED
 
 FEE = "What is the mooring fee?"
 
@@ -67,7 +68,7 @@ def test_a_damaged_journal_is_named_and_stops_no_answer(harbours, tmp_path, cli)
 
 def test_a_newer_journal_is_refused_by_name(harbours, tmp_path):
     with closing(sqlite3.connect(tmp_path / "library/journal.db")) as db, db:
-        db.execute("UPDATE _sqlite_migrations SET name = '999_future'")
+        db.execute("UPDATE _sqlite_migrations SET name = '999_future' WHERE name = '001_entries'")
     with pytest.raises(SetupError, match="999_future"):
         harbours.journal()
 

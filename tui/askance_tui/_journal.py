@@ -1,29 +1,75 @@
-"""The journal's entries."""
+"""The journal's records."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
+from operator import attrgetter
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from askance import JournalEntry, Opening
+from askance import JournalEntry, Opening, Record, Verification
 from askance_tui._reports import table
-from askance_tui._text import plain, short_path
+from askance_tui._text import counted, plain, short_path
+
+_SHOWN = {
+    "command": "Command",
+    "original": "Question",
+    "purpose": "Purpose",
+    "why": "Why",
+    "url": "Sent to",
+    "tokens": "Tokens",
+    "documents": "Documents",
+    "labels": "Labels",
+    "policy": "Policy",
+    "approval": "Approval",
+    "sha256": "SHA-256",
+    "body": "Body",
+    "request": "Of request",
+    "status": "Status",
+    "failure": "Failure",
+    "through": "Up to record",
+}
 
 
-def journal_view(entries: Sequence[JournalEntry]) -> RenderableType:
-    if not entries:
+def journal_view(entries: Sequence[JournalEntry], others: Sequence[Record] = ()) -> RenderableType:
+    if not entries and not others:
         return Text("The journal has no such entry. `askance ask` and `askance search` write to it.")
     parts: list[RenderableType] = []
-    for entry in entries:
-        follows = f" · follows {entry.follows}" if entry.follows else ""
-        heading = plain(f"{entry.id} · {entry.time} · {entry.outcome or entry.command}{follows}", "bold")
-        parts += ["", heading, Padding(table(("", ""), _rows(entry)), (0, 0, 0, 2), expand=False)]
+    for record in sorted(chain(entries, others), key=attrgetter("id")):
+        if isinstance(record, JournalEntry):
+            follows = f" · follows {record.follows}" if record.follows else ""
+            by = f" · {record.by}" if record.by not in (None, "local") else ""
+            what, rows = f"{record.outcome or record.command}{by}{follows}", _rows(record)
+        else:
+            what, rows = record.kind, _record_rows(record)
+        heading = plain(f"{record.id} · {record.time} · {what}", "bold")
+        parts += ["", heading, Padding(table(("", ""), rows), (0, 0, 0, 2), expand=False)]
     return Group(*parts[1:])
+
+
+def verification_view(found: Verification, head: str | None) -> RenderableType:
+    if found.fault:
+        return Text.assemble(("The journal cannot be trusted. ", "bold red"), plain(found.fault))
+    notes = [
+        f"{counted(found.records, 'record')}, up to {found.head}.",
+        *([f"The first {found.expired:,} have expired."] if found.expired else []),
+        *([f"Text was erased from {found.erased:,}, as `askance audit show` says."] if found.erased else []),
+        *([] if head else ["Only a head saved earlier, given with --head, shows that it was not made anew."]),
+    ]
+    return Text.assemble(("The chain is sound: ", "bold green"), "\n".join(notes))
+
+
+def _record_rows(record: Record) -> Iterator[tuple[str, str]]:
+    for name, heading in _SHOWN.items():
+        if value := record.fields.get(name):
+            yield heading, ", ".join(map(short_path, value)) if isinstance(value, list) else str(value)
 
 
 def _rows(entry: JournalEntry) -> Iterator[tuple[str, str]]:
     yield "Question", entry.original
+    if entry.purpose:
+        yield "Purpose", entry.purpose
     for exchange in entry.exchanges:
         yield "Asked back", exchange.question
         if exchange.reply is not None:

@@ -1,26 +1,98 @@
 """`askance audit`: the journal."""
 
+import csv
+import json
+import sys
+from collections.abc import Iterable
 from dataclasses import asdict
+from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from askance._cli.common import JsonOption, LibraryOption, PackOption, report
+from askance._audit_values import Record
+from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, print_json, report
 from askance._engine import Appliance
-from askance_tui._journal import journal_view
+from askance_tui._journal import journal_view, verification_view
+from askance_tui._text import plain
 
-app = typer.Typer(help="See what was asked, and which passages it opened.")
+app = typer.Typer(help="See what was asked, what it opened and what was sent, and check that record.")
+
+_COLUMNS = (
+    *("id", "time", "kind", "command", "original", "question", "purpose", "outcome", "why"),
+    *("url", "sha256", "tokens", "policy", "documents", "labels", "body", "failure", "hash"),
+)
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
 
 
 @app.command()
 def show(
-    last: Annotated[int, typer.Option(min=1, metavar="N", help="How many entries.")] = 20,
+    last: Annotated[int, typer.Option(min=1, metavar="N", help="How many questions.")] = 20,
     document: Annotated[str | None, typer.Option(metavar="ID", help="Only those that opened this.")] = None,
     library: LibraryOption = None,
     pack: PackOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show each question with its clarifications, its search and its passages."""
+    """Show each question with its clarifications, its search, its passages and what it sent."""
     with Appliance.open(library, pack=pack) as box:
         entries = box.journal(last=last, document=document)
-    report(as_json, {"entries": [asdict(entry) for entry in entries]}, journal_view(entries))
+        others = [record for record in box.records(last=last, document=document) if record.kind != "entry"]
+    shape = {"entries": [asdict(entry) for entry in entries], "records": [each.to_dict() for each in others]}
+    report(as_json, shape, journal_view(entries, others))
+
+
+@app.command()
+def head(library: LibraryOption = None, pack: PackOption = None, as_json: JsonOption = False) -> None:
+    """Print the head of the chain. Keep it elsewhere, and give it to verify later."""
+    with Appliance(library, pack=pack) as box:
+        found = box.journal_head()
+    report(as_json, {"head": found}, plain(found))
+
+
+@app.command()
+def verify(
+    head: Annotated[str | None, typer.Option(metavar="H", help="What `audit head` printed earlier.")] = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> Exit:
+    """Check that no record has been edited or deleted and, given a head, that none has been cut off."""
+    with Appliance(library, pack=pack) as box:
+        found = box.verify_journal(head=head)
+    report(as_json, asdict(found), verification_view(found, head))
+    return Exit.IN_PART if found.fault else Exit.DONE
+
+
+@app.command()
+def export(
+    form: Annotated[Format, typer.Option("--format", help="JSON Lines, or CSV for a spreadsheet.")] = Format.JSONL,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print every record."""
+    with Appliance(library, pack=pack) as box:
+        if form is Format.CSV and not as_json:
+            _print_csv(box.records())
+        else:
+            for record in box.records():
+                print_json(record.to_dict())
+
+
+def _print_csv(records: Iterable[Record]) -> None:
+    """The fields that have no column of their own are in `rest`, as JSON."""
+    writer = csv.writer(sys.stdout, quoting=csv.QUOTE_ALL, lineterminator="\n")
+    writer.writerow([*_COLUMNS, "rest"])
+    for record in records:
+        rest = record.to_dict()
+        writer.writerow(map(_cell, [*(rest.pop(name, None) for name in _COLUMNS), rest]))
+
+
+def _cell(value: object) -> str:
+    """A spreadsheet would run text that begins like a formula, so that gets an apostrophe."""
+    text = plain(value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)).plain
+    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text

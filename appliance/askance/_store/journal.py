@@ -1,8 +1,7 @@
-"""The journal: why each passage was retrieved. A file of its own, so that a library ships without it."""
+"""The journal: what was asked, read and sent. A file of its own, so that a library ships without it."""
 
 import hashlib
 import os
-import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
@@ -14,19 +13,22 @@ import msgspec
 from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
+from askance._audit_values import Record, Verification
 from askance._errors import SetupError
-from askance._language.terms import STOP_WORDS
+from askance._language.terms import STOP_WORDS, words
+from askance._store import chain
+from askance._store.chain import Head, Kind, Link, moment
 from askance._store.journal_migrations import journal_migrations
 from askance._store.keywords import Keywords
 from askance._store.migrations import applied_migrations, known_migrations
-from askance._store.sql import LISTED, connect, listed, transaction
+from askance._store.seals import ERASED, ERASED_WORD, Fields, reworded
+from askance._store.sql import connect, transaction
 from askance._values import Exchange, JournalEntry
 
 JOURNAL = "journal.db"
-ERASED = "[erased with its document]"
 
-_WORD = re.compile(r"\w{3,}")
 _WAIT = 10  # seconds
+_KEPT_OF_THE_LIMIT = 0.9  # so that records expire in batches, each with one record of its own
 
 
 class Journal:
@@ -37,58 +39,144 @@ class Journal:
     def record(self, entry: JournalEntry) -> None:
         """Gives the entry its id, and links a reply to the entry that asked for it."""
         answered = [exchange for exchange in entry.exchanges if exchange.reply is not None]
-        is_open = len(answered) < len(entry.exchanges)
-        with self._open() as db, transaction(db):
+        awaits = _thread(entry.original, entry.exchanges) if len(answered) < len(entry.exchanges) else None
+        with self._writing() as db:
             sql = "SELECT max(id) FROM entries WHERE awaits = ?"
             follows = db.execute(sql, [_thread(entry.original, answered)]).fetchone()[0] if answered else None
-            id_ = db.execute(
-                "INSERT INTO entries (awaits, body) VALUES (?, ?)",
-                [
-                    _thread(entry.original, entry.exchanges) if is_open else None,
-                    _body(replace(entry, follows=follows)),
-                ],
-            ).lastrowid
-            documents = {opening.document for opening in entry.passages}
-            db.conn.executemany(
-                "INSERT INTO openings VALUES (?, ?)", ((document, id_) for document in documents)
-            )
+            chain.append(db, "entry", replace(entry, follows=follows), awaits)
 
-    def entries(self, last: int, documents: Iterable[str] = ()) -> list[JournalEntry]:
+    def commit(self, kind: Kind, fields: Fields, allow: Callable[[int], None] | None = None) -> int:
+        """Returns the record's id once it would survive a power cut.
+
+        `allow` is told the tokens spent in the last day, and may raise. No other process writes meanwhile.
+        """
+        with self._writing("EXTRA") as db:
+            if allow:
+                allow(_spent(db))
+            return chain.append(db, kind, fields)
+
+    def spent(self) -> int:
+        """The tokens of the last 24 hours' requests."""
+        with self._reading() as db:
+            return _spent(db)
+
+    def entries(self, last: int, documents: Sequence[str] = ()) -> list[JournalEntry]:
         """Oldest first. With `documents`, only those that opened one of them."""
-        if not self._path.exists():
-            return []
-        with self._open() as db:
-            return _entries(db, list(documents), last)[::-1]
+        with self._reading() as db:
+            rows = _latest_entries(db, last, documents)
+            return [replace(msgspec.json.decode(body, type=JournalEntry), id=id_) for id_, body in rows[::-1]]
 
-    def forget(self, documents: Sequence[str], keywords: Keywords) -> None:
-        """Erases what entries may have taken from these documents, which the library must still have."""
-        if not documents or not self._path.exists():
-            return
-        is_theirs = cache(lambda word: keywords.is_only_in(word, documents))
-        with self._open() as db, transaction(db):
-            for entry in _entries(db, list(documents), -1):
-                erased = _body(_without(entry, set(documents), is_theirs))
-                db.execute("UPDATE entries SET awaits = NULL, body = ? WHERE id = ?", [erased, entry.id])
+    def records(self, last: int | None = None, documents: Sequence[str] = ()) -> Iterator[Record]:
+        """Of every kind, oldest first. With `last`, those that belong with so many of the latest entries."""
+        with self._reading() as db:
+            earlier = [] if last is None else _latest_entries(db, last + 1, documents)[last:]
+        for link in self._links(earlier[0][0] if earlier else 0, documents):
+            with self._explaining_errors():
+                fields = {name: value for name, value in link.sealed.fields.items() if name != "id"}
+            yield Record(id=link.id, time=fields.pop("time", ""), kind=link.kind, fields=fields, hash=link.hash)
+
+    def head(self) -> str:
+        with self._reading() as db:
+            return str(chain.head(db))
+
+    def verify(self, head: str | None = None) -> Verification:
+        saved = None if head is None else Head.parse(head)
+        with self._reading() as db:
+            first, last = chain.start(db), chain.last_id(db)
+        return chain.verified(self._links(0), first, last, saved)
 
     def check(self) -> None:
-        """Raises if the file or any entry is damaged."""
-        if self._path.exists():
-            with self._open() as db:
-                if (found := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-                    raise sqlite3.DatabaseError(found)
-                for (body,) in db.execute("SELECT body FROM entries"):
-                    msgspec.json.decode(body, type=JournalEntry)
+        """Raises if the file is damaged or the chain is broken."""
+        with self._reading() as db:
+            if (found := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(found)
+        if fault := self.verify().fault:
+            raise SetupError(f"{fault}\nKeep {self._path} as evidence, and move it away to begin a new one.")
+
+    def forget(self, documents: Sequence[str], keywords: Keywords) -> None:
+        """Erases what records may have taken from these documents, which the library must still have."""
+        if not documents or not self._path.exists():
+            return
+        gone = set(documents)
+        is_theirs = cache(lambda word: word.lower() not in STOP_WORDS and keywords.is_only_in(word, documents))
+        with self._writing("EXTRA") as db:
+            pieces, named, after = {}, set(), 0
+            while links := chain.page(db, after, documents):
+                for link in links:
+                    sealed, after = link.sealed, link.id
+                    erased = sealed.erased_to(_without(sealed.fields, gone, is_theirs))
+                    if erased != sealed:
+                        chain.rewrite(db, link.id, erased)
+                        pieces[link.id] = erased.erased
+                        named |= gone & chain.documents_of(sealed.fields)
+            if pieces:
+                chain.append(db, "erasure", {"documents": sorted(named), "pieces": pieces})
+
+    def expire(self, most: int, days: int | None) -> None:
+        """Drops the oldest records, but never a request that still counts against the day's budget."""
+        with self._writing() as db:
+            oldest = db.execute("SELECT id, json_extract(body, '$.time') FROM entries LIMIT 1").fetchone()
+            if not oldest:
+                return
+            last, through = chain.head(db).id, 0
+            if last - oldest[0] >= most:
+                through = last - int(_KEPT_OF_THE_LIMIT * most)
+            if days and oldest[1] < moment(days_ago=days + 1):
+                through = max(through, _first_since(db, days, last + 1) - 1)
+            if through and (through := min(through, _first_since(db, 1, last + 1, "request") - 1)) >= oldest[0]:
+                (its_hash,) = db.execute("SELECT hash FROM entries WHERE id = ?", [through]).fetchone() or [""]
+                chain.append(db, "expiry", {"through": through, "its_hash": its_hash})
+                db.execute("DELETE FROM entries WHERE id <= ?", [through])
+
+    def _links(self, after: int, documents: Sequence[str] = ()) -> Iterator[Link]:
+        """A page at a time, so that a slow reader keeps no question off the record."""
+        while True:
+            with self._reading() as db:
+                links = chain.page(db, after, documents)
+            if not links:
+                return
+            yield from links
+            after = links[-1].id
 
     @contextmanager
-    def _open(self) -> Iterator[Database]:
-        is_writable = os.access(self._path.parent, os.W_OK)
-        lock = FileLock(self._path.with_suffix(".lock"), timeout=_WAIT) if is_writable else nullcontext()
-        try:
-            with lock, closing(connect(self._path)) as db:
-                known = self._known_migrations
-                if applied_migrations(journal_migrations, db, known, f"journal {self._path}") != known:
-                    journal_migrations.apply(db)
+    def _writing(self, synchronous: str = "NORMAL") -> Iterator[Database]:
+        with self._explaining_errors(), self._lock(), closing(connect(self._path)) as db:
+            if not self._is_current(db):
+                journal_migrations.apply(db)
+            db.execute(f"PRAGMA synchronous = {synchronous}")
+            with transaction(db):
                 yield db
+
+    @contextmanager
+    def _reading(self) -> Iterator[Database]:
+        """A journal that does not exist reads as empty. An older one that is read-only is read from a copy."""
+        exists = self._path.exists()
+        is_writable = exists and all(os.access(path, os.W_OK) for path in (self._path, self._path.parent))
+        with (
+            self._explaining_errors(),
+            self._lock() if is_writable else nullcontext(),
+            closing(connect(self._path if exists else ":memory:")) as db,
+            closing(connect(":memory:")) as stand_in,
+        ):
+            if self._is_current(db):
+                yield db
+                return
+            if not is_writable:
+                db.conn.backup(stand_in.conn)
+            journal_migrations.apply(migrated := db if is_writable else stand_in)
+            yield migrated
+
+    def _is_current(self, db: Database) -> bool:
+        known = self._known_migrations
+        return applied_migrations(journal_migrations, db, known, f"journal {self._path}") == known
+
+    def _lock(self) -> FileLock:
+        return FileLock(self._path.with_suffix(".lock"), timeout=_WAIT)
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
         except (sqlite3.DatabaseError, OSError, Timeout, msgspec.MsgspecError) as error:
             raise SetupError(
                 f"Cannot use the journal {self._path}: {error}.\n"
@@ -96,37 +184,36 @@ class Journal:
             ) from error
 
 
-def _entries(db: Database, documents: list[str], last: int) -> list[JournalEntry]:
-    scope = f"WHERE id IN (SELECT entry FROM openings WHERE document IN {LISTED})" if documents else ""
-    sql = f"SELECT id, body FROM entries {scope} ORDER BY id DESC LIMIT ?"
-    rows = db.execute(sql, [*([listed(documents)] if documents else []), last]).fetchall()
-    return [replace(msgspec.json.decode(body, type=JournalEntry), id=id_) for id_, body in rows]
+def _latest_entries(db: Database, count: int, documents: Sequence[str]) -> list[tuple[int, str]]:
+    condition, parameters = chain.among(documents)
+    sql = f"SELECT id, body FROM entries WHERE kind = 'entry' AND {condition} ORDER BY id DESC LIMIT ?"
+    return list(db.execute(sql, [*parameters, count]))
 
 
-def _without(entry: JournalEntry, documents: set[str], is_theirs: Callable[[str], bool]) -> JournalEntry:
-    def typed(text: str) -> str:
+def _spent(db: Database) -> int:
+    sql = """SELECT total(json_extract(body, '$.tokens')) FROM entries INDEXED BY requests_time
+             WHERE kind = 'request' AND json_extract(body, '$.time') >= ?"""
+    return int(db.execute(sql, [moment(days_ago=1)]).fetchone()[0])
+
+
+def _first_since(db: Database, days: int, otherwise: int, kind: Kind | None = None) -> int:
+    sql = "SELECT min(id) FROM entries WHERE kind = coalesce(?, kind) AND json_extract(body, '$.time') >= ?"
+    return int(db.execute(sql, [kind, moment(days_ago=days)]).fetchone()[0] or otherwise)
+
+
+def _without(fields: Fields, gone: set[str], is_theirs: Callable[[str], bool]) -> Fields:
+    def word(text: str) -> str:
         """The user may have quoted a document, so words that no other has go too."""
-        return _WORD.sub(
-            lambda word: "…" if word[0].lower() not in STOP_WORDS and is_theirs(word[0]) else word[0], text
-        )
+        return ERASED_WORD if text != ERASED_WORD and is_theirs(text) else text
 
-    def derived(text: str) -> str:
-        return typed(text) if text == entry.original else ERASED
+    def whole(text: str | None, name: str, holder: Fields) -> str | None:
+        if name == "section":
+            return None if holder["document"] in gone else text
+        if name == "body" and gone.isdisjoint(fields["documents"]):  # it was opened, and none of it was sent
+            return ERASED if any(map(is_theirs, words(fields["original"]))) else text
+        return ERASED
 
-    return replace(
-        entry,
-        original=typed(entry.original),
-        exchanges=tuple(
-            Exchange(question=ERASED, reply=each.reply and typed(each.reply)) for each in entry.exchanges
-        ),
-        question=derived(entry.question),
-        searches=tuple(map(derived, entry.searches)),
-        passages=tuple(replace(p, section=None) if p.document in documents else p for p in entry.passages),
-    )
-
-
-def _body(entry: JournalEntry) -> str:
-    return msgspec.json.encode(entry).decode()
+    return reworded(fields, word, whole)
 
 
 def _thread(original: str, exchanges: Iterable[Exchange]) -> bytes:

@@ -1,0 +1,1 @@
+"""One request under the library's policy: its purpose, the cache, and whether anything is sent for it."""

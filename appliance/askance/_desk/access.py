@@ -1,0 +1,104 @@
+"""Purpose before access: text with a guarded label is given only once a reason for it is on the record."""
+
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass, replace
+
+from askance._egress.policy_file import PolicyFile
+from askance._errors import InputError, PurposeError
+from askance._language.clean import one_line
+from askance._store.journal import Journal
+from askance._store.library import Store
+from askance._values import Answer, Clarification, Event, Listener, Notice, Opening, Outcome, Passage, Step
+
+PURPOSE_PROMPT = "What do you need this for?"
+LONGEST_PURPOSE = 500
+
+
+@dataclass(frozen=True)
+class Access:
+    """What one call may be shown. With a `purpose`, which is on the record by now, that is everything."""
+
+    file: PolicyFile
+    purpose: str | None
+
+    @classmethod
+    def recorded(
+        cls, file: PolicyFile, journal: Journal, command: str, purpose: str | None, documents: Sequence[str] = ()
+    ) -> "Access":
+        """Raises if the purpose is needed and cannot be recorded."""
+        if purpose is not None:
+            if len(purpose) > LONGEST_PURPOSE or not any(map(str.isalnum, purpose := one_line(purpose))):
+                raise InputError(f"That is no purpose.\nSay why in words, and in up to {LONGEST_PURPOSE} characters.")
+            if file.guards_any:
+                journal.commit("access", {"command": command, "purpose": purpose, "documents": documents})
+        return cls(file, purpose)
+
+    @property
+    def may_leave(self) -> Set[str]:
+        """The labels of the text that this call could send."""
+        allowed = self.file.policy.escalation.labels
+        return allowed - self.closed(allowed)
+
+    def closed(self, labels: Set[str]) -> Set[str]:
+        return frozenset() if self.purpose else self.file.guarded(labels)
+
+    def hides_any(self, store: Store) -> bool:
+        return self.file.guards_any and bool(self.closed(store.labels.in_use))
+
+    def require(self, labels: Set[str]) -> None:
+        if closed := self.closed(labels):
+            raise PurposeError(f"{_why_asked(closed)}\nSay what you need it for, with --purpose.")
+
+    def hits(self, hits: Sequence[Passage], store: Store, listener: Listener) -> tuple[Passage, ...]:
+        """Raises if the best is guarded. Lesser ones are only left out."""
+        if hits and self.hides_any(store):
+            self.require(store.labels.of(hits[0].document, hits[0].text))
+        if len(shown := self._open(hits, store)) < len(hits):
+            listener(Notice(text="Some passages are left out, as the policy wants a purpose for them."))
+        return shown
+
+    def outcome(self, outcome: Outcome, openings: Iterable[Opening], store: Store) -> Outcome:
+        """Without guarded passages or, if it may rest on one, the question of purpose in its place."""
+        if not self.hides_any(store):
+            return outcome
+        # An answer in the words of its quotes owes nothing to the other passages that were read.
+        is_quoted = isinstance(outcome, Answer) and all(
+            any(text in each.quote for each in outcome.citations) for text in (outcome.answer, outcome.guess or "")
+        )
+        used = [each.passage for each in openings if each.use == "cited" or (each.use == "read" and not is_quoted)]
+        labels = (store.labels.of(chunk.document, chunk.text) for chunk in store.documents.chunks(used))
+        if closed := self.closed(set[str]().union(*labels)):
+            return asking_why(outcome, closed)
+        return replace(outcome, passages=self._open(outcome.passages, store))
+
+    def listener(self, listener: Listener, store: Store) -> Listener:
+        """A step may quote any passage that was looked at, so it keeps only its name and its time."""
+
+        def muted(event: Event) -> object:
+            is_step = isinstance(event, Step)
+            return listener(replace(event, summary="not shown without a purpose", details=()) if is_step else event)
+
+        return muted if self.hides_any(store) else listener
+
+    def _open(self, passages: Sequence[Passage], store: Store) -> tuple[Passage, ...]:
+        if not self.hides_any(store):
+            return tuple(passages)
+        return tuple(each for each in passages if not self.closed(store.labels.of(each.document, each.text)))
+
+
+def asking_why(outcome: Outcome, closed: Set[str]) -> Clarification:
+    return Clarification(
+        stage="after",
+        prompt=PURPOSE_PROMPT,
+        options=(),
+        reason=f"{_why_asked(closed)} Your reply goes on the record.",
+        question=outcome.question,
+        guess=None,
+        confidence=None,
+        passages=(),
+        ms=outcome.ms,
+    )
+
+
+def _why_asked(labels: Set[str]) -> str:
+    return f"The policy wants a purpose for text labelled {' or '.join(sorted(labels))}."

@@ -1,0 +1,121 @@
+"""The order of things in one call: the cache, the local stages, purpose, the door, and the record."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
+
+from askance._ask.conversation import Conversation
+from askance._ask.pipeline import Inquiry
+from askance._ask.trace import Trace
+from askance._audit_values import Proposal
+from askance._desk.access import Access
+from askance._desk.errand import Errand
+from askance._desk.escalation import Escalation
+from askance._desk.excerpts import labels_of, people_in
+from askance._desk.memory import Memory, Remembered
+from askance._desk.request import Request
+from askance._egress.door import Door
+from askance._egress.payload import Excerpt
+from askance._errors import SetupError
+from askance._ingest.names import resolve
+from askance._models.calibration import Calibration
+from askance._models.pack import Pack
+from askance._places import StrPath
+from askance._store.journal import Journal
+from askance._store.library import Library
+from askance._upkeep.catch_up import catch_up
+from askance._values import Answer, JournalEntry, Listener, Notice, Outcome, Passage
+
+_INTENT = ("original", "exchanges", "question", "searches", "within", "passages", "purpose")
+
+
+@dataclass(frozen=True)
+class Desk:
+    """For one call, whose purpose, if it has one, is already on the record."""
+
+    library: Library
+    journal: Journal
+    pack: Pack
+    access: Access
+    listener: Listener
+
+    @cached_property
+    def door(self) -> Door:
+        return Door(self.library.folder, self.access.file, self.journal, self._labels_now, partial(people_in, pack=self.pack))
+
+    @contextmanager
+    def inquiry(self, within: Iterable[StrPath]) -> Iterator[Inquiry]:
+        catch_up(self.library, self.pack, self.listener)
+        with self.library.reading() as store:
+            scope = resolve(store, [within] if isinstance(within, str | os.PathLike) else within)
+            yield Inquiry(scope, store, self.pack, Trace(self.access.listener(self.listener, store)))
+
+    def search(self, request: Request, within: Iterable[StrPath], top: int) -> tuple[Passage, ...]:
+        self.pack.load("embed", "rerank")
+        with self.inquiry(within) as inquiry:
+            conversation = Conversation(request.question, request.history, inquiry)
+            hits = self.access.hits(conversation.search(top), inquiry.store, self.listener)
+        self._record(self._entry(conversation, None))
+        return hits
+
+    def ask(
+        self, request: Request, within: Iterable[StrPath], calibration: Calibration, risk: float, *, cache: bool
+    ) -> Outcome:
+        with self.inquiry(within) as inquiry:
+            conversation, trace = Conversation(request.question, request.history, inquiry), inquiry.trace
+            memory, cache = Memory.of(inquiry, self.access, request, calibration, risk), cache and not request.history
+            if cache and (known := memory.recall(inquiry.store)):
+                trace.report("cache", f"answered before: {known.answer.question}")
+                served = replace(known.answer, by="cache", ms=trace.ms)
+                self._record(replace(self._entry(conversation, served), passages=known.passages))
+                return served
+            outcome, errand = self._planned(conversation, request, inquiry, calibration, risk)
+        # The snapshot is over, so a slow endpoint keeps no `remove` waiting.
+        if errand:
+            intent = {k: v for k, v in asdict(self._entry(conversation, outcome)).items() if k in _INTENT}
+            outcome = errand.carried_out(self.door, outcome, intent, request.approve, self.pack.verifier, trace)
+        outcome = replace(outcome, ms=trace.ms)
+        self._record(self._entry(conversation, outcome))
+        # An answer that only stands in for a written one may not be needed next time.
+        if cache and isinstance(outcome, Answer) and (outcome.by == "remote" or not outcome.reason):
+            tokens = errand.parcel.proposal.tokens if errand else 0
+            memory.keep(Remembered(outcome, trace.openings, tokens), self.library)
+        return outcome
+
+    def preview(
+        self, request: Request, within: Iterable[StrPath], calibration: Calibration, risk: float
+    ) -> tuple[Proposal | None, str | None]:
+        """What would be sent, or why nothing would."""
+        with self.inquiry(within) as inquiry:
+            conversation = Conversation(request.question, request.history, inquiry)
+            outcome, errand = self._planned(conversation, request, inquiry, calibration, risk)
+        self._record(replace(self._entry(conversation, outcome), command="preview", outcome=None, by=None))
+        return (errand.parcel.proposal, None) if errand else (None, outcome.reason)
+
+    def _planned(
+        self, conversation: Conversation, request: Request, inquiry: Inquiry, calibration: Calibration, risk: float
+    ) -> tuple[Outcome, Errand | None]:
+        self.pack.load(*(role for role in self.pack.manifest.models if role != "extract"))
+        inquiry.trace.restart()
+        local = conversation.ask(calibration, risk)
+        return Escalation(self.door, self.access, request.escalate, inquiry).planned(local, conversation.typed)
+
+    def _labels_now(self, excerpts: Sequence[Excerpt]) -> set[str]:
+        with self.library.reading() as store:
+            return labels_of(excerpts, store)
+
+    def _entry(self, conversation: Conversation, outcome: Outcome | None) -> JournalEntry:
+        return replace(conversation.entry(outcome), purpose=self.access.purpose)
+
+    def _record(self, entry: JournalEntry) -> None:
+        """A library on a read-only disk must still answer."""
+        try:
+            if self.library.exists:
+                self.journal.record(entry)
+                if not self.access.file.fault:  # which may be hiding a longer retention
+                    kept = self.access.file.policy.journal
+                    self.journal.expire(kept.keep_records, kept.keep_days)
+        except SetupError as error:
+            self.listener(Notice(text=f"This is not on the record. {' '.join(str(error).split())}"))

@@ -1,0 +1,78 @@
+"""The semantic cache: a repeat is served at once, and a paraphrase only if the verifier agrees."""
+
+import hashlib
+from dataclasses import dataclass
+from importlib.metadata import version
+
+import msgspec
+
+from askance._desk.paraphrase import is_paraphrase
+from askance._ask.pipeline import Inquiry
+from askance._desk.access import Access
+from askance._desk.request import Request
+from askance._models.calibration import Calibration
+from askance._models.pack import Pack
+from askance._store.cache import Cache
+from askance._store.library import Library, Store
+from askance._values import Answer, Opening
+
+_CANDIDATES = 3
+
+
+class Remembered(msgspec.Struct, frozen=True):
+    """`tokens` were sent to get it."""
+
+    answer: Answer
+    passages: tuple[Opening, ...]
+    tokens: int
+
+
+@dataclass(frozen=True)
+class Memory:
+    """For one question. Any document may be a rival to any answer, so a change to one touches them all."""
+
+    cache: Cache
+    pack: Pack
+    question: str
+    library_state: str
+    state: str
+    terms: str
+
+    @classmethod
+    def of(cls, inquiry: Inquiry, access: Access, request: Request, calibration: Calibration, risk: float) -> "Memory":
+        library, file, pack = inquiry.store.state(), access.file, inquiry.pack
+        state = (library, file.sha256, file.fault, pack.manifest.models, calibration, version("askance"))
+        terms = (inquiry.within, risk, request.escalate, access.purpose is not None)
+        return cls(inquiry.store.cache, pack, request.question.text, library, _digest(state), _digest(terms))
+
+    def recall(self, store: Store) -> Remembered | None:
+        found = self.cache.answer_to(self.state, self.terms, self.question)
+        if not found and (earlier := self._paraphrased(store)):
+            found = self.cache.answer_to(self.state, self.terms, earlier)
+        try:
+            remembered = msgspec.json.decode(found or b"", type=Remembered)
+        except msgspec.MsgspecError:
+            return None
+        self.cache.count_hit(remembered.tokens)
+        return remembered
+
+    def keep(self, remembered: Remembered, library: Library) -> None:
+        vector = self.pack.embedder.question(self.question)
+        self.cache.put(self.state, self.terms, self.question, vector, msgspec.json.encode(remembered))
+        with library.reading() as store:  # a document may have been forgotten while it was being quoted
+            if store.state() != self.library_state:
+                self.cache.clear()
+
+    def _paraphrased(self, store: Store) -> str | None:
+        if not (earlier := self.cache.questions(self.state, self.terms)):
+            return None
+        vector = self.pack.embedder.question(self.question)
+        cosines = {text: float(other @ vector) for text, other in earlier.items() if other.shape == vector.shape}
+        for text in sorted(cosines, key=lambda text: -cosines[text])[:_CANDIDATES]:
+            if is_paraphrase(self.question, text, cosines[text], self.pack, store.keywords.frequency):
+                return text
+        return None
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value, order="deterministic")).hexdigest()
