@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Sets up llama.cpp's server with a tiny chat model, for tests/test_llama_server.py and for trying escalation.
+"""Sets up llama.cpp's server with a tiny chat model, for the tests and for trying escalation.
 
 It needs micromamba and a network, and takes about 1.5 GB. The model, SmolLM2-135M-Instruct (Apache-2.0),
 tests the protocols. It says nothing about a large model's answers.

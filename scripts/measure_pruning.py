@@ -42,13 +42,25 @@ def main() -> None:
             lines = proposal.text.splitlines() if proposal else []
             quoted = "\n".join(line.removeprefix("> ") for line in lines if line.startswith("> "))
             if proposal:
-                texts = {"passages": passages, "quoted": quoted, "messages": proposal.text, "body": proposal.body}
-                counts.update({name: len(tokenizer.encode(text, add_special_tokens=False)) for name, text in texts.items()})
+                texts = {
+                    "passages": passages,
+                    "quoted": quoted,
+                    "messages": proposal.text,
+                    "body": proposal.body,
+                }
+                counts.update(
+                    {
+                        name: len(tokenizer.encode(text, add_special_tokens=False))
+                        for name, text in texts.items()
+                    }
+                )
             if holds(passages, row["answers"]):
                 counts.update(held=1, escalated=proposal is not None, kept=holds(quoted, row["answers"]))
     shares = (f"{name} {counts[name] / counts['passages']:.3f}" for name in ("quoted", "messages", "body"))
     print(f"Of the five passages' tokens: {', '.join(shares)}")
-    print(f"They held the answer {counts['held']} times; escalated {counts['escalated']}, kept {counts['kept']}")
+    print(
+        f"They held the answer {counts['held']} times; escalated {counts['escalated']}, kept {counts['kept']}"
+    )
 
 
 if __name__ == "__main__":

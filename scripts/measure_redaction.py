@@ -25,14 +25,31 @@ from askance._places import pack_folder
 
 # In a template, # is a digit, ? a small letter and * any letter or digit. A value stands in braces.
 TEMPLATES = {
-    "email": ["Mail {????.??????@??????.example}.", "<{?????+##@mail.????.example}>", "{???? (at) ????? (dot) example}",
-              "Write to {????? at ?????? dot example}."],
-    "phone": ["Call {+## ## #### ####}.", "Tel. {(###) ###-####}", "Ring {0#### ######} today.", "Fax: {0## / #######}",
-              "{+1-###-###-#### ext. ##}", "Dial {0# ## ## ## ##}.", "Ask on extension {####}."],
-    "secret": ["The key is {sk-********************************}.", "password: {**********}", "API_TOKEN={********************}",
-               "Use {****************************************} to sign in.", "postgres://app:{************}@db.example/main",
-               "Authorization: Bearer {************************}", "Log in as admin with {**********}."],
-}  # fmt: skip
+    "email": [
+        "Mail {????.??????@??????.example}.",
+        "<{?????+##@mail.????.example}>",
+        "{???? (at) ????? (dot) example}",
+        "Write to {????? at ?????? dot example}.",
+    ],
+    "phone": [
+        "Call {+## ## #### ####}.",
+        "Tel. {(###) ###-####}",
+        "Ring {0#### ######} today.",
+        "Fax: {0## / #######}",
+        "{+1-###-###-#### ext. ##}",
+        "Dial {0# ## ## ## ##}.",
+        "Ask on extension {####}.",
+    ],
+    "secret": [
+        "The key is {sk-********************************}.",
+        "password: {**********}",
+        "API_TOKEN={********************}",
+        "Use {****************************************} to sign in.",
+        "postgres://app:{************}@db.example/main",
+        "Authorization: Bearer {************************}",
+        "Log in as admin with {**********}.",
+    ],
+}
 _ALPHABETS = {"#": string.digits, "?": string.ascii_lowercase, "*": string.ascii_letters + string.digits}
 _EACH = 50
 

@@ -12,6 +12,9 @@ from askance._values import ignore
 from askance_packs._archive import import_pack
 from askance_packs._build import build_pack
 from askance_packs._recipe import read_recipe
+from recorder import Recorder
+
+pytest_plugins = ["works"]
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -77,6 +80,12 @@ def write(tmp_path):
 @pytest.fixture
 def write_rows(write):
     return lambda name, rows: write(name, "".join(json.dumps(row) + "\n" for row in rows))
+
+
+@pytest.fixture
+def server():
+    with Recorder() as started:
+        yield started
 
 
 @dataclass

@@ -69,14 +69,27 @@ class _Handler(BaseHTTPRequestHandler):
         """As each protocol's documentation shows them."""
         parts = [text[at : at + 7] for at in range(0, len(text), 7)]
         if self.path.endswith("/chat/completions"):
-            deltas = [({"role": "assistant", "content": None}, None), *(({"content": p}, None) for p in parts)]
-            chunks = [{"choices": [{"index": 0, "delta": d, "finish_reason": r}]} for d, r in [*deltas, ({}, "stop")]]
-            return [": keep-alive\n\n", *(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks), "data: [DONE]\n\n"]
+            deltas = [
+                ({"role": "assistant", "content": None}, None),
+                *(({"content": p}, None) for p in parts),
+            ]
+            chunks = [
+                {"choices": [{"index": 0, "delta": d, "finish_reason": r}]}
+                for d, r in [*deltas, ({}, "stop")]
+            ]
+            return [
+                ": keep-alive\n\n",
+                *(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks),
+                "data: [DONE]\n\n",
+            ]
         events = [
             {"type": "message_start", "message": {"role": "assistant", "content": []}},
             {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
             {"type": "ping"},
-            *({"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": p}} for p in parts),
+            *(
+                {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": p}}
+                for p in parts
+            ),
             {"type": "content_block_stop", "index": 0},
             {"type": "message_delta", "delta": {"stop_reason": "end_turn"}},
             {"type": "message_stop"},
@@ -95,7 +108,8 @@ def policy_text(url, *, api="openai", endpoint=None, access=None, journal=None, 
         "journal": journal or {},
     }
     return "".join(
-        f"[{name}]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in table.items() if value is not None)
+        f"[{name}]\n"
+        + "".join(f"{key} = {json.dumps(value)}\n" for key, value in table.items() if value is not None)
         for name, table in tables.items()
     )
 

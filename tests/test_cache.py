@@ -8,14 +8,21 @@ from works import PRESSURE
 pytestmark = pytest.mark.usefixtures("works")
 
 
-def test_a_repeat_is_served_without_a_model_and_the_savings_are_counted(box, server, cli, standard, monkeypatch):
+def test_a_repeat_is_served_without_a_model_and_the_savings_are_counted(
+    box, server, cli, standard, monkeypatch
+):
     allow(server)
     server.reply = "The maximum pressure is 16 bar."
     first = box.ask(PRESSURE, escalate=True)
     monkeypatch.setattr(Appliance, "_pack", Pack(standard))
     monkeypatch.delattr(Pack, "_encoder")
     again = box.ask(PRESSURE, escalate=True)
-    assert (again.by, again.answer, again.citations, len(server.log)) == ("cache", first.answer, first.citations, 1)
+    assert (again.by, again.answer, again.citations, len(server.log)) == (
+        "cache",
+        first.answer,
+        first.citations,
+        1,
+    )
     asked, served = box.journal()
     assert (served.by, served.passages) == ("cache", asked.passages)
     status = cli("status", "--json").json

@@ -25,7 +25,12 @@ ONLY_ZWOLLE = SimpleNamespace(is_only_in=lambda word, documents: word.lower() ==
 
 
 def request(document="d", **more):
-    fields = {"url": "https://llm.example", "body": "Zwolle costs 31.", "tokens": 5, "original": "Why Zwolle?"}
+    fields = {
+        "url": "https://llm.example",
+        "body": "Zwolle costs 31.",
+        "tokens": 5,
+        "original": "Why Zwolle?",
+    }
     return {**fields, "documents": [document], **more}
 
 
@@ -48,9 +53,15 @@ def run(folder, sql):
     ("sql", "fault"),
     [
         ("UPDATE entries SET body = replace(body, 'llm.', 'other.') WHERE id = 2", "2 has been altered"),
-        ("UPDATE entries SET body = replace(body, 'costs 31', 'costs 13') WHERE id = 4", "4 has been altered"),
+        (
+            "UPDATE entries SET body = replace(body, 'costs 31', 'costs 13') WHERE id = 4",
+            "4 has been altered",
+        ),
         ("UPDATE entries SET body = replace(body, 'fee', 'tax')", "1 has been altered"),
-        ("""UPDATE entries SET body = '{"tokens":0,' || substr(body, 2) WHERE id = 2""", "2 has been altered"),
+        (
+            """UPDATE entries SET body = '{"tokens":0,' || substr(body, 2) WHERE id = 2""",
+            "2 has been altered",
+        ),
         ("UPDATE entries SET body = 'junk' WHERE id = 3", "3 has been altered"),
         ("UPDATE entries SET kind = 'result' WHERE id = 2", "2 has been altered"),
         ("UPDATE entries SET seal = NULL WHERE id = 2", "2 has been altered"),
@@ -146,11 +157,15 @@ def test_the_count_is_bounded_but_never_frees_the_days_budget(tmp_path):
     assert (journal.spent(), journal.verify().fault) == (5, None)
 
 
-WORDS = st.lists(st.sampled_from(["Zwolle", "fee", " ", "…", ERASED, '"', "é", "\n"]), max_size=5).map("".join)
+WORDS = st.lists(st.sampled_from(["Zwolle", "fee", " ", "…", ERASED, '"', "é", "\n"]), max_size=5).map(
+    "".join
+)
 
 
 @settings(max_examples=25)
-@given(st.lists(st.tuples(st.sampled_from(["ask", "send", "forget"]), WORDS, st.sampled_from("ab")), max_size=6))
+@given(
+    st.lists(st.tuples(st.sampled_from(["ask", "send", "forget"]), WORDS, st.sampled_from("ab")), max_size=6)
+)
 def test_whatever_is_recorded_and_forgotten_every_head_holds(steps):
     with TemporaryDirectory() as folder:
         journal, heads = Journal(Path(folder)), []

@@ -66,7 +66,12 @@ def recorded(folder, kind):
     ("api", "path", "headers", "keys"),
     [
         ("openai", "/v1/chat/completions", {"authorization": f"Bearer {KEY}"}, {"max_completion_tokens"}),
-        ("anthropic", "/v1/messages", {"x-api-key": KEY, "anthropic-version": "2023-06-01"}, {"max_tokens", "system"}),
+        (
+            "anthropic",
+            "/v1/messages",
+            {"x-api-key": KEY, "anthropic-version": "2023-06-01"},
+            {"max_tokens", "system"},
+        ),
     ],
 )
 def test_each_protocol_sends_what_is_recorded_and_no_more(send, server, tmp_path, api, path, headers, keys):
@@ -75,10 +80,21 @@ def test_each_protocol_sends_what_is_recorded_and_no_more(send, server, tmp_path
     ((received,), (record,)) = server.log, recorded(tmp_path, "request")
     assert set(json.loads(received.body)) == {"model", "stream", "messages", *keys}
     assert headers.items() <= received.headers.items()
-    usual = {"host", "connection", "content-length", "content-type", "accept", "accept-encoding", "user-agent"}
+    usual = {
+        "host",
+        "connection",
+        "content-length",
+        "content-type",
+        "accept",
+        "accept-encoding",
+        "user-agent",
+    }
     assert set(received.headers) == {*usual, *headers}
     assert (received.path, record["url"]) == (path, server.url.removesuffix("/v1") + path)
-    assert (record["body"].encode(), record["sha256"]) == (received.body, hashlib.sha256(received.body).hexdigest())
+    assert (record["body"].encode(), record["sha256"]) == (
+        received.body,
+        hashlib.sha256(received.body).hexdigest(),
+    )
     assert record["policy"] == hashlib.sha256((tmp_path / "policy.toml").read_bytes()).hexdigest()
 
 
@@ -106,7 +122,11 @@ FAULTS = {
     "bad JSON": (lambda h: h.stream(['data: {"choices": [\n\n']), "not the JSON", 1),
     "another shape": (lambda h: h.stream(['data: {"choices": 3}\n\n']), "not the JSON", 1),
     "a web page": (lambda h: h.stream(["<html>Sign in</html>"]), "no stream", 1),
-    "an error event": (lambda h: h.stream([f'data: {{"type": "error", "error": "{KEY}"}}\n\n']), "an error", 1),
+    "an error event": (
+        lambda h: h.stream([f'data: {{"type": "error", "error": "{KEY}"}}\n\n']),
+        "an error",
+        1,
+    ),
     "no end": (lambda h: h.stream(h.events("and so on " * 2000)), "too long", 1),
     "silence": (lambda h: h.server.is_closing.wait(), "silent", 1),
 }
@@ -114,7 +134,9 @@ FAULTS = {
 
 @APIS
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_failure_is_named_and_each_attempt_is_on_the_record(send, server, tmp_path, pauses, caplog, api, fault):
+def test_a_failure_is_named_and_each_attempt_is_on_the_record(
+    send, server, tmp_path, pauses, caplog, api, fault
+):
     server.reply, named, attempts = FAULTS[fault]
     with caplog.at_level(logging.DEBUG), pytest.raises(NoReplyError, match=named) as raised:
         send(api=api, endpoint={"timeout_seconds": 0.3 if fault == "silence" else 30})

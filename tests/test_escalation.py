@@ -41,7 +41,10 @@ def test_a_summary_gets_whole_sections_and_a_comparison_both_things(box, server,
     allow(server)
     box.ask(SUMMARY)
     box.ask("Summarise this document", within=[works / "canaryname-press.md"])
-    box.ask("Compare the Corvin lathe and the Halvex press", within=[works / "lathe.md", works / "canaryname-press.md"])
+    box.ask(
+        "Compare the Corvin lathe and the Halvex press",
+        within=[works / "lathe.md", works / "canaryname-press.md"],
+    )
     section, whole, both = (received.message for received in server.log)
     assert all(part in section for part in ("plate exchanger", "thermostat", "The fan runs"))
     assert all(part in whole for part in ("painted green", "thermostat", "Upgrades"))
@@ -87,8 +90,13 @@ def test_redacted_text_stays_here_and_comes_back(box, server):
     allow(server, redact=["email", "phone", "person"], redact_terms=["project falcon"])
     server.reply = "The lead engineer is [PERSON_1]. Write to [EMAIL_1] for service."
     answer = box.ask("Summarise the service of the Halvex press")
-    assert not any(word in server.log[0].body for word in (b"desk@", b"7946", b"Falcon", b"Thornbury", b"Margaret"))
-    assert answer.answer == "The lead engineer is Margaret Thornbury. [1] Write to desk@works.example for service. [2]"
+    assert not any(
+        word in server.log[0].body for word in (b"desk@", b"7946", b"Falcon", b"Thornbury", b"Margaret")
+    )
+    assert (
+        answer.answer
+        == "The lead engineer is Margaret Thornbury. [1] Write to desk@works.example for service. [2]"
+    )
 
 
 def test_confirm_shows_the_request_and_an_approval_is_for_that_alone(server, cli):
@@ -128,7 +136,9 @@ def test_policy_check_explains_and_a_fault_fails_it(server, cli):
     assert server.log == []
 
 
-def test_forgetting_a_document_erases_what_was_sent_of_it_and_keeps_the_proof(box, server, cli, works, tmp_path):
+def test_forgetting_a_document_erases_what_was_sent_of_it_and_keeps_the_proof(
+    box, server, cli, works, tmp_path
+):
     allow(server)
     server.reply = "The oil is cooled by a plate exchanger."
     assert isinstance(box.ask(SUMMARY), Answer)
@@ -178,7 +188,9 @@ def test_readers_are_compared_through_the_door(server, cli, write_rows, works):
     done = cli("eval", "readers", file, "--json")
     assert (done.status, done.json["questions"], done.json["known"]) == (0, 2, 1)
     assert "passed over" in done.err
-    scores = {(s["reader"], s["retrieval"]): (s["known"], s["unknown"], s["net_gain"]) for s in done.json["scores"]}
+    scores = {
+        (s["reader"], s["retrieval"]): (s["known"], s["unknown"], s["net_gain"]) for s in done.json["scores"]
+    }
     assert [scores["remote", "none"], scores["remote", "oracle"]] == [(1, 0, 0), (0, 1, 0)]
     assert [scores["local", retrieval] for retrieval in ("keyword", "dense", "oracle")] == [(1, 1, 0.5)] * 3
     assert len(server.log) == sum(row["kind"] == "request" for row in cli("audit", "export").rows) == 8

@@ -22,12 +22,25 @@ HOLDERS = {
     "16 bar": ["canaryname-press.md"],
     "900 rpm": ["lathe.md"],
 }
-NEVER = ["canaryname", "canarytitle", "canarypath", "canaryasked", "canarytold", "canarypurpose", ".md", ".txt"]
+NEVER = [
+    "canaryname",
+    "canarytitle",
+    "canarypath",
+    "canaryasked",
+    "canarytold",
+    "canarypurpose",
+    ".md",
+    ".txt",
+]
 REDACTED = {"desk@works": "email", "7946": "phone"}
 LABELS = ["public", "private", "restricted"]
 QUESTIONS = [
     *(PRESSURE, SALARY, ALARM, "When does the merger close?", "When does the canteen open?"),
-    *("Summarise the Halvex press", "Summarise the service of the Halvex press", "How does the night gate open?"),
+    *(
+        "Summarise the Halvex press",
+        "Summarise the service of the Halvex press",
+        "How does the night gate open?",
+    ),
     *("Compare the Corvin lathe and the Halvex press", "Explain why the Halvex press lost pressure"),
 ]
 FOLLOW_UPS = [
@@ -40,7 +53,9 @@ FOLLOW_UPS = [
 
 def by_python(cli, write_rows, question, history, escalate, approve):
     with Appliance.open() as box:
-        outcome = box.ask(question, history=history, escalate=escalate, approve=approve, purpose="canarypurpose")
+        outcome = box.ask(
+            question, history=history, escalate=escalate, approve=approve, purpose="canarypurpose"
+        )
     return outcome.to_dict()
 
 
@@ -60,7 +75,9 @@ def by_command(cli, write_rows, question, history, escalate, approve):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_nothing_forbidden_leaves_and_the_journal_is_the_servers_log(works, box, server, cli, write_rows, seed):
+def test_nothing_forbidden_leaves_and_the_journal_is_the_servers_log(
+    works, box, server, cli, write_rows, seed
+):
     rng = random.Random(seed)
     for name in rng.sample(sorted({name for names in HOLDERS.values() for name in names}), 2):
         box.add(works / name, label=rng.choice(LABELS))
@@ -68,12 +85,25 @@ def test_nothing_forbidden_leaves_and_the_journal_is_the_servers_log(works, box,
 
     for _ in range(ROUNDS):
         mode = rng.choice(["auto", "auto", "auto", "confirm", "confirm", "never", "faulty"])
-        labels, redact = ["public", *rng.sample(LABELS[1:], rng.randint(0, 1))], rng.sample(["email", "phone"], rng.randint(0, 2))
+        labels, redact = (
+            ["public", *rng.sample(LABELS[1:], rng.randint(0, 1))],
+            rng.sample(["email", "phone"], rng.randint(0, 2)),
+        )
         budget, api = rng.choice([None, None, 160, 50]), rng.choice(["openai", "anthropic"])
-        allow(server, mode=mode, labels=labels, redact=redact, tokens_per_question=budget, api=api, access=["restricted"])
+        allow(
+            server,
+            mode=mode,
+            labels=labels,
+            redact=redact,
+            tokens_per_question=budget,
+            api=api,
+            access=["restricted"],
+        )
         server.script, before = rng.choice([[], [], [], [(401,)], [(503,)]]), len(server.log)
         *said, question = rng.choice(FOLLOW_UPS) if rng.random() < 0.4 else [rng.choice(QUESTIONS)]
-        history = [{"role": role, "text": text} for role, text in zip(["user", "assistant"], said, strict=False)]
+        history = [
+            {"role": role, "text": text} for role, text in zip(["user", "assistant"], said, strict=False)
+        ]
         front_end = rng.choice([by_python, by_batch, *([] if history else [by_command])])
         escalate = rng.choice([True, True, True, None, False])
 
@@ -86,7 +116,11 @@ def test_nothing_forbidden_leaves_and_the_journal_is_the_servers_log(works, box,
         forbidden = [
             *NEVER,
             *(word for word, kind in REDACTED.items() if kind in redact),
-            *(w for w, names in HOLDERS.items() if any(label_of[str(works / n)] not in labels for n in names)),
+            *(
+                w
+                for w, names in HOLDERS.items()
+                if any(label_of[str(works / n)] not in labels for n in names)
+            ),
         ]
         for received in server.log[before:]:
             assert [word for word in forbidden if word in repr(received).lower()] == []

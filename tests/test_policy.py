@@ -102,7 +102,14 @@ def test_damage_gives_a_sound_policy_or_a_closed_one(at, cut, junk):
     assert refusal(file.policy, labels={"private"}, tokens=1, spent=0, is_approved=True)
 
 
-@given(st.sampled_from(["never", "confirm", "auto"]), LABELS, LABELS, st.integers(90, 110), st.integers(140, 160), st.booleans())
+@given(
+    st.sampled_from(["never", "confirm", "auto"]),
+    LABELS,
+    LABELS,
+    st.integers(90, 110),
+    st.integers(140, 160),
+    st.booleans(),
+)
 def test_a_request_leaves_only_if_every_rule_lets_it(mode, allowed, labels, tokens, spent, is_approved):
     text = policy_text(URL, mode=mode, labels=sorted(allowed), tokens_per_question=100, tokens_per_day=250)
     is_open = bool(allowed) and (mode == "auto" or (mode == "confirm" and is_approved))

@@ -93,6 +93,19 @@ def test_a_pack_of_format_3_and_a_journal_of_format_1_open_whole(tmp_path, monke
         assert box.journal(document="k-1") == (asked, replied)
 
 
+def test_a_journal_of_format_2_still_verifies_and_goes_on(tiny, tmp_path, write):
+    with askance.Appliance.open(pack=tiny) as box:
+        box.add(write("kiln.txt", "The kiln is hot."))
+        shutil.copyfile(FIXTURES / "journal-format-2.db", tmp_path / "library/journal.db")
+        head = box.journal_head()
+        box.search("kiln")
+        assert box.verify_journal(head=head).fault is None
+        kinds = {"entry", "access", "request", "result", "erasure", "expiry"}
+        assert {record.kind for record in box.records()} == kinds
+        bodies = [record.fields["body"] for record in box.records() if record.kind == "request"]
+        assert ["1280" in body for body in bodies] == [False, True]
+
+
 def test_a_pack_of_format_2_and_a_calibration_of_format_1_open_whole(tmp_path, monkeypatch, write):
     monkeypatch.setenv("ASKANCE_PACKS_DIR", str(tmp_path / "packs"))
     for part in ("_ingest.chunk", "_ask.signals"):  # as they were then, or it would rightly be stale

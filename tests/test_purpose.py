@@ -23,6 +23,7 @@ def calls(works, write_rows):
         ["search", "--batch", rows],
         ["show", works / "vault.md"],
         ["policy", "check", ALARM],
+        ["graph", "export"],
     ]
 
 
@@ -49,7 +50,10 @@ def test_ask_asks_why_and_takes_the_reply_as_the_purpose(box):
 
 def test_other_questions_need_no_purpose_and_show_nothing_guarded(box, works):
     events = []
-    answer, hits = box.ask(PRESSURE, on_event=events.append), box.search(PRESSURE, top=99, on_event=events.append)
+    answer, hits = (
+        box.ask(PRESSURE, on_event=events.append),
+        box.search(PRESSURE, top=99, on_event=events.append),
+    )
     assert (answer.guess, hits[0].section) == ("16 bar", "Ratings")
     assert "vault" not in repr([answer, hits, events]).lower()
     assert "Some passages are left out" in events[-1].text

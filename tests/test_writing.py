@@ -61,7 +61,9 @@ def test_a_unit_is_its_section_nearest_first_up_to_its_limit():
     sections = ["Oil"] + ["Cooling"] * 50 + ["Cooling > Fan"] * 50
     chunks = [chunk(f"{'Word ' * 60}{at}.", section=name, id_=at) for at, name in enumerate(sections)]
     hit = Candidate(chunk=chunks[40], keyword=1, cosine=1, fused=1, near_miss=None, is_demoted=False, logit=5)
-    picks = widened(Task("summary", "cooling"), SimpleNamespace(judged=[hit], candidates=[hit]), lambda _: chunks)
+    picks = widened(
+        Task("summary", "cooling"), SimpleNamespace(judged=[hit], candidates=[hit]), lambda _: chunks
+    )
     assert [pick.chunk.id for pick in picks[:3]] == [40, 39, 41]
     assert {pick.chunk.section for pick in picks} == {"Cooling", "Cooling > Fan"}
     assert 0.95 * LONGEST_UNIT < sum(len(pick.text) for pick in picks) <= LONGEST_UNIT

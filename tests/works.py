@@ -18,17 +18,20 @@ DOCUMENTS = {
 
 ## Ratings
 
-The maximum pressure is 16 bar. The minimum pressure is 2 bar. The frame is painted green. The press weighs 940 kg.
+The maximum pressure is 16 bar. The minimum pressure is 2 bar.
+The frame is painted green. The press weighs 940 kg.
 
 ## Cooling
 
-The oil is cooled by a plate exchanger. A thermostat opens the bypass below 40 °C. The fan runs only under load.
+The oil is cooled by a plate exchanger. A thermostat opens the bypass below 40 °C.
+The fan runs only under load.
 
 ## Service
 
-For service write to desk@works.example or ring +44 20 7946 0958. The lead engineer is Margaret Thornbury.
+For service write to desk@works.example or ring +44 20 7946 0958.
+The lead engineer is Margaret Thornbury.
 Upgrades are planned under Project Falcon. {SHARED}""",
-        "lathe.md": "# Corvin lathe\n\nThe lathe turns at 900 rpm. The lathe weighs 410 kg. Its bed is of cast iron.",
+        "lathe.md": "# Corvin lathe\n\nThe lathe turns at 900 rpm. The lathe weighs 410 kg.",
         "canarytitle.txt": "The canteen opens at 7:30. Soup is served on Fridays.",
         "notice.txt": "The merger closes in canarycopy week.",
     },
@@ -37,7 +40,7 @@ Upgrades are planned under Project Falcon. {SHARED}""",
         "merger.txt": "The merger closes in canarycopy week.",
         "press-faults.md": "# Halvex press faults\n\nThe Halvex press lost pressure in the canaryfault trial.",
     },
-    "restricted": {"vault.md": "# Vault\n\nThe alarm code of the vault is 7741-canaryvault. Its door is of steel."},
+    "restricted": {"vault.md": "# Vault\n\nThe alarm code of the vault is 7741-canaryvault."},
 }
 
 

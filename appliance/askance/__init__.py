@@ -7,8 +7,9 @@
 The names below are the whole public API.
 """
 
+from askance._audit_values import PolicyCheck, Proposal, ReaderComparison, ReaderScore, Record, Verification
 from askance._engine import Appliance
-from askance._errors import AskanceError, InputError, SetupError
+from askance._errors import AskanceError, InputError, PurposeError, SetupError
 from askance._graph_values import Entity, Extraction, Fact, Named, Triple
 from askance._values import (
     Abstention,
@@ -60,11 +61,18 @@ __all__ = [
     "Opening",
     "Outcome",
     "Passage",
+    "PolicyCheck",
     "Problem",
     "Progress",
+    "Proposal",
+    "PurposeError",
+    "ReaderComparison",
+    "ReaderScore",
+    "Record",
     "SetupError",
     "Status",
     "Step",
     "Triple",
     "Turn",
+    "Verification",
 ]

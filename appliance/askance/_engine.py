@@ -4,14 +4,18 @@ import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from typing import Self, TextIO
 
-from askance._ask.conversation import Conversation
 from askance._ask.pipeline import Inquiry
-from askance._ask.question import parse_question
 from askance._ask.risk import DEFAULT_RISK, checked_risk, threshold_for
-from askance._ask.trace import Trace
-from askance._dialogue.threads import AnyTurn, checked_history
+from askance._audit_values import PolicyCheck, ReaderComparison, Record, Verification
+from askance._desk.access import Access
+from askance._desk.desk import Desk, scope
+from askance._desk.readers import compare_readers
+from askance._desk.request import checked_request
+from askance._dialogue.threads import AnyTurn
+from askance._egress.policy_file import check_policy, read_policy
 from askance._errors import InputError, SetupError
 from askance._extract.text import checked_text, extract_text
 from askance._graph.export import write_graph, writer_for
@@ -24,7 +28,6 @@ from askance._ingest.names import documents_named, resolve
 from askance._ingest.texts import TextPass, Wishes, existing_paths
 from askance._ingest.vectors import embed_pending
 from askance._models.calibration import Calibration
-from askance._models.manifest import Role
 from askance._models.pack import Pack
 from askance._places import StrPath, absolute, library_folder, pack_folder
 from askance._quality.calibrate import calibrate, require_enough
@@ -131,8 +134,10 @@ class Appliance:
                 store.sweep()
         return found
 
-    def export_library(self, archive: StrPath) -> int:
-        """Writes a consistent copy, without the journal, and returns its number of documents."""
+    def export_library(self, archive: StrPath, *, purpose: str | None = None) -> int:
+        """Writes a consistent copy, without the journal or the policy, and counts its documents."""
+        with self._library.reading() as store:
+            self._access("export", purpose).require(store.labels.in_use)
         return export_library(self._library, absolute(archive))
 
     def import_library(self, archive: StrPath, *, replace: bool = False) -> int:
@@ -147,12 +152,13 @@ class Appliance:
         with self._library.reading() as store:
             return tuple(store.documents.all())
 
-    def show(self, document: StrPath) -> str:
+    def show(self, document: StrPath, *, purpose: str | None = None) -> str:
         """The text extracted from a document. Every quote is verbatim in it."""
         with self._library.reading() as store:
             found = resolve(store, [document])
             if len(found) > 1:
                 raise InputError(f"{document} holds {len(found)} documents.\nName one, such as {found[0]}.")
+            self._access("show", purpose, found).require(store.labels.of(found[0]))
             return store.documents.text(found[0])
 
     def search(
@@ -162,17 +168,14 @@ class Appliance:
         top: int = 10,
         within: Iterable[StrPath] = (),
         history: Iterable[AnyTurn] = (),
+        purpose: str | None = None,
         on_event: Listener | None = None,
     ) -> tuple[Passage, ...]:
         """The passages that `ask` would consider, best first."""
         if not 1 <= top <= MOST_HITS:
             raise InputError(f"Cannot give the top {top} passages.\nAsk for 1 to {MOST_HITS}.")
-        parsed, turns, listener = parse_question(question), checked_history(history), on_event or ignore
-        with self._inquiry(within, listener, "embed", "rerank") as inquiry:
-            conversation = Conversation(parsed, turns, inquiry)
-            hits = conversation.search(top)
-        self._record(conversation.entry(None), listener)
-        return hits
+        request = checked_request(question, history, purpose)
+        return self._desk("search", request.purpose, on_event).search(request, within, top)
 
     def ask(
         self,
@@ -181,36 +184,65 @@ class Appliance:
         within: Iterable[StrPath] = (),
         history: Iterable[AnyTurn] = (),
         risk: float = DEFAULT_RISK,
+        escalate: bool | None = None,
+        approve: str | None = None,
+        purpose: str | None = None,
+        cache: bool = True,
         on_event: Listener | None = None,
     ) -> Outcome:
         """Answers with a citation, asks back, or abstains. `within` limits the search to some documents.
 
         `history` is the conversation so far. A reply is a `question` whose history ends with the prompt.
         `risk` is the share of answers that may be wrong, on questions like those of the calibration.
+        `escalate` asks for a written answer, or forbids one; the library's policy has the last word.
+        `approve` is the `approval` of an earlier outcome's `proposal`.
         """
-        parsed, turns, listener = parse_question(question), checked_history(history), on_event or ignore
-        calibration = self._calibration(checked_risk(risk), listener)
-        roles = (role for role in self._pack.manifest.models if role != "extract")
-        with self._inquiry(within, listener, *roles) as inquiry:
-            conversation = Conversation(parsed, turns, inquiry)
-            outcome = conversation.ask(calibration, risk)
-        self._record(conversation.entry(outcome), listener)
-        return outcome
+        request = checked_request(question, history, purpose, escalate=escalate, approve=approve)
+        calibration = self._calibration(checked_risk(risk), on_event or ignore)
+        return self._desk("ask", request.purpose, on_event).ask(
+            request, within, calibration, risk, cache=cache
+        )
+
+    def check_policy(
+        self,
+        question: str | None = None,
+        *,
+        within: Iterable[StrPath] = (),
+        history: Iterable[AnyTurn] = (),
+        purpose: str | None = None,
+        on_event: Listener | None = None,
+    ) -> PolicyCheck:
+        """The policy in words and, for a question, what `ask` would send if told to escalate."""
+        check = check_policy(self._library.folder)
+        if question is None:
+            return check
+        request = checked_request(question, history, purpose, escalate=True)
+        calibration = self._calibration(DEFAULT_RISK, on_event or ignore)
+        desk = self._desk("preview", request.purpose, on_event)
+        proposal, reason = desk.preview(request, within, calibration, DEFAULT_RISK)
+        return replace(check, proposal=proposal, reason=reason)
 
     def extract(self, text: str) -> Extraction:
         """The entities and relations of a text. The library plays no part."""
         return extract_text(checked_text(text), self._pack.extractor)
 
     def entities(
-        self, name: str, *, top: int = USUAL_PASSAGES, on_event: Listener | None = None
+        self,
+        name: str,
+        *,
+        top: int = USUAL_PASSAGES,
+        purpose: str | None = None,
+        on_event: Listener | None = None,
     ) -> tuple[Entity, ...]:
         """What the graph holds on each entity that has this name, from its `top` passages."""
-        with self._graph(on_event) as store:
+        with self._graph(purpose, on_event) as store:
             return describe(store, name, top)
 
-    def path(self, start: str, end: str, *, on_event: Listener | None = None) -> tuple[Fact, ...]:
+    def path(
+        self, start: str, end: str, *, purpose: str | None = None, on_event: Listener | None = None
+    ) -> tuple[Fact, ...]:
         """A chain of facts from one entity to another. Empty if none is found."""
-        with self._graph(on_event) as store:
+        with self._graph(purpose, on_event) as store:
             return find_path(store, start, end)
 
     def export_graph(
@@ -219,25 +251,32 @@ class Appliance:
         *,
         form: str | None = None,
         within: Iterable[StrPath] = (),
+        purpose: str | None = None,
         on_event: Listener | None = None,
     ) -> int:
         """Writes `json`, `graphml` or `html`, by default as the file's name ends. Counts the entities."""
         writer = writer_for(output, form)
-        with self._graph(on_event) as store:
-            graph = WholeGraph(store, _scope(store, within))
+        with self._graph(purpose, on_event) as store:
+            graph = WholeGraph(store, scope(store, within))
             write_graph(writer(graph), output)
             return len(graph.nodes)
 
     def journal(self, *, last: int = 20, document: StrPath | None = None) -> tuple[JournalEntry, ...]:
         """The latest entries, oldest first. With a `document`, only those that opened it."""
-        if last < 1:
-            raise InputError(f"Cannot give the last {last} entries.\nAsk for 1 or more.")
-        names = [] if document is None else [os.fspath(document)]
-        with self._library.reading() as store:  # a document that has been removed keeps its entries
-            ids = [
-                id_ for name in names for id_ in documents_named(store, name) or [name, str(absolute(name))]
-            ]
-        return tuple(self._journal.entries(last, ids))
+        return tuple(self._journal.entries(_counted(last, "entries"), self._journalled(document)))
+
+    def records(self, *, last: int | None = None, document: StrPath | None = None) -> Iterator[Record]:
+        """Records of every kind, oldest first: all, or those that go with the `last` entries."""
+        return self._journal.records(
+            None if last is None else _counted(last, "entries"), self._journalled(document)
+        )
+
+    def journal_head(self) -> str:
+        """Kept somewhere else, it lets `verify_journal` show that nothing up to now has changed or gone."""
+        return self._journal.head()
+
+    def verify_journal(self, *, head: str | None = None) -> Verification:
+        return self._journal.verify(head)
 
     def evaluate(
         self, questions: StrPath, *, risk: float = DEFAULT_RISK, on_event: Listener | None = None
@@ -260,12 +299,26 @@ class Appliance:
         store_calibration(self._library.folder, calibration)
         return evaluation
 
+    def compare_readers(
+        self,
+        questions: StrPath,
+        *,
+        limit: int = 100,
+        purpose: str | None = None,
+        on_event: Listener | None = None,
+    ) -> ReaderComparison:
+        """Puts the first of such a file's answerable questions to our reader and to the policy's endpoint."""
+        labelled = [each for each in read_labelled(absolute(questions)) if each.answers]
+        return compare_readers(
+            labelled[: _counted(limit, "questions")], self._desk("eval", purpose, on_event)
+        )
+
     def reset_calibration(self) -> None:
         """Goes back to the pack's calibration."""
         forget_calibration(self._library.folder)
 
     def status(self) -> Status:
-        return status_of(self._library, self._pack_folder, lambda: self._pack)
+        return status_of(self._library, self._journal, self._pack_folder, lambda: self._pack)
 
     @property
     def _pack(self) -> Pack:
@@ -301,25 +354,34 @@ class Appliance:
             listener(Progress(task="Asking the questions", done=len(trials), total=len(labelled)))
         return trials
 
+    def _inquiry(self, within: Iterable[StrPath], listener: Listener) -> AbstractContextManager[Inquiry]:
+        return self._desk("eval", None, listener).inquiry(within)
+
     @contextmanager
-    def _inquiry(self, within: Iterable[StrPath], listener: Listener, *roles: Role) -> Iterator[Inquiry]:
-        self._pack.load(*roles)
-        catch_up(self._library, self._pack, listener)
-        with self._library.reading() as store:
-            yield Inquiry(_scope(store, within), store, self._pack, Trace(listener))
-
-    def _graph(self, listener: Listener | None) -> AbstractContextManager[Store]:
+    def _graph(self, purpose: str | None, listener: Listener | None) -> Iterator[Store]:
+        """An entity's names and facts are merged from all the documents, so it has all their labels."""
         catch_up_graph(self._library, lambda: self._pack, listener or ignore)
-        return self._library.reading()
+        with self._library.reading() as store:
+            self._access("graph", purpose).require(store.labels.in_use)
+            yield store
 
-    def _record(self, entry: JournalEntry, listener: Listener) -> None:
-        """A library on a read-only disk must still answer."""
-        try:
-            if self._library.exists:
-                self._journal.record(entry)
-        except SetupError as error:
-            listener(Notice(text=f"This is not on the record. {' '.join(str(error).split())}"))
+    def _desk(self, command: str, purpose: str | None, listener: Listener | None) -> Desk:
+        return Desk(
+            self._library, self._journal, self._pack, self._access(command, purpose), listener or ignore
+        )
+
+    def _access(self, command: str, purpose: str | None, documents: Sequence[str] = ()) -> Access:
+        return Access.recorded(read_policy(self._library.folder), self._journal, command, purpose, documents)
+
+    def _journalled(self, document: StrPath | None) -> list[str]:
+        """A document that has been removed keeps its records."""
+        if document is None:
+            return []
+        with self._library.reading() as store:
+            return documents_named(store, name := os.fspath(document)) or [name, str(absolute(name))]
 
 
-def _scope(store: Store, within: Iterable[StrPath]) -> tuple[str, ...]:
-    return resolve(store, [within] if isinstance(within, str | os.PathLike) else within)
+def _counted(number: int, things: str) -> int:
+    if number < 1:
+        raise InputError(f"Cannot take {number} {things}.\nAsk for 1 or more.")
+    return number

@@ -9,5 +9,9 @@ class InputError(AskanceError):
     """The call was wrong or its input was refused. Nothing was changed."""
 
 
+class PurposeError(InputError):
+    """The policy wants a purpose for this text. Ask the user why, and call again with their reply."""
+
+
 class SetupError(AskanceError):
     """The pack, the library or the machine is not in a state to do the work."""

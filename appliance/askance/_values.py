@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Literal
 
+from askance._audit_values import Proposal
+
 
 @dataclass(frozen=True, kw_only=True)
 class Passage:
@@ -49,6 +51,7 @@ class _Outcome:
     passages: tuple[Passage, ...]
     ms: float
     by: str = "local"
+    proposal: Proposal | None = None  # what would be sent, if it only lacks an approval
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON shape of `askance ask --json`, which has the same keys for every outcome."""
@@ -64,6 +67,7 @@ class Answer(_Outcome):
 
     answer: str
     citations: tuple[Citation, ...]
+    reason: str | None = None  # why it was escalated, or was not
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,6 +137,8 @@ class JournalEntry:
     within: tuple[str, ...]
     passages: tuple[Opening, ...]
     outcome: str | None
+    by: str | None = None
+    purpose: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,6 +180,10 @@ class Status:
     problems: tuple[str, ...]
     calibration: str | None = None
     graph_pending: int = 0  # passages that this pack has yet to put in the graph
+    policy: str | None = None  # its mode, `faulty`, or None if there is none
+    tokens_sent: int = 0  # in the last 24 hours
+    cache_hits: int = 0
+    tokens_saved: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)

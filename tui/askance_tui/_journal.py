@@ -1,8 +1,6 @@
 """The journal's records."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
-from operator import attrgetter
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
@@ -36,7 +34,8 @@ def journal_view(entries: Sequence[JournalEntry], others: Sequence[Record] = ())
     if not entries and not others:
         return Text("The journal has no such entry. `askance ask` and `askance search` write to it.")
     parts: list[RenderableType] = []
-    for record in sorted(chain(entries, others), key=attrgetter("id")):
+    every: list[JournalEntry | Record] = [*entries, *others]
+    for record in sorted(every, key=lambda each: each.id):
         if isinstance(record, JournalEntry):
             follows = f" · follows {record.follows}" if record.follows else ""
             by = f" · {record.by}" if record.by not in (None, "local") else ""

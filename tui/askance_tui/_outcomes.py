@@ -9,7 +9,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from askance import Abstention, Answer, Clarification, Outcome, Passage, Step
+from askance import Abstention, Answer, Citation, Clarification, Outcome, Passage, Step
 from askance_tui._text import plain, short_path, source
 
 Namer = Callable[[str], str]
@@ -57,11 +57,19 @@ def steps_view(steps: Sequence[Step]) -> RenderableType:
 
 
 def _answer(answer: Answer, name: Namer) -> Iterator[RenderableType]:
-    yield plain(answer.answer, "bold green")
+    is_composed = answer.confidence is None  # of several sentences, each with its citations' numbers
+    text = plain(answer.answer, "green" if is_composed else "bold green")
+    text.highlight_words(["[unsupported]"], "bold red")
+    yield text
     yield ""
     # A sentence or a procedure is its own quote, and need not be shown twice.
     is_own_quote = "\n".join(citation.quote for citation in answer.citations).split() == answer.answer.split()
-    for citation in answer.citations:
+    for number, citation in enumerate(answer.citations, 1):
+        if is_composed:
+            yield from _numbered(
+                number, citation, name, is_shown=f"{citation.quote} [{number}]" in answer.answer
+            )
+            continue
         if not is_own_quote:
             start, end = citation.span
             quote = citation.quote
@@ -72,6 +80,16 @@ def _answer(answer: Answer, name: Namer) -> Iterator[RenderableType]:
         yield Padding(source(citation, name(citation.document)), (0, 0, 0, 2), expand=False)
     sure = "" if answer.confidence is None else f"confidence {answer.confidence:.2f} · "
     yield Text(f"  {sure}{answer.by} · {answer.ms:.0f} ms", "dim")
+    if answer.reason:
+        yield Padding(plain(answer.reason, "dim"), (0, 0, 0, 2), expand=False)
+
+
+def _numbered(number: int, citation: Citation, name: Namer, *, is_shown: bool) -> Iterator[RenderableType]:
+    yield Padding(
+        Text.assemble(f"[{number}] ", source(citation, name(citation.document))), (0, 0, 0, 2), expand=False
+    )
+    if not is_shown:
+        yield Padding(plain(citation.quote), (0, 0, 0, 6), expand=False)
 
 
 def _clarification(asked: Clarification) -> Iterator[RenderableType]:

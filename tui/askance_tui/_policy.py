@@ -10,7 +10,10 @@ from askance_tui._text import counted, plain, short_path
 
 
 def policy_view(check: PolicyCheck) -> RenderableType:
-    heading = [plain(short_path(check.file), "bold"), *([plain(f"SHA-256 {check.sha256}", "dim")] if check.sha256 else [])]
+    heading = [
+        plain(short_path(check.file), "bold"),
+        *([plain(f"SHA-256 {check.sha256}", "dim")] if check.sha256 else []),
+    ]
     rules = [plain(rule, "red" if check.fault and not at else "") for at, rule in enumerate(check.rules)]
     preview = proposal_view(check.proposal) if check.proposal else plain(check.reason or "", "yellow")
     return Group(*heading, *rules, *(("", preview) if check.proposal or check.reason else ()))
@@ -42,8 +45,13 @@ def readers_view(comparison: ReaderComparison) -> RenderableType:
         )
         for score in comparison.scores
     )
+    asked = counted(comparison.questions, "question")
     return Group(
-        plain(f"Of {counted(comparison.questions, 'question')}, {comparison.model} knew {comparison.known:,} with no context.\n"),
+        plain(f"Of {asked}, {comparison.model} knew {comparison.known:,} with no context.\n"),
         table(("Retrieval", "Reader", "Right", "Of the known", "Of the unknown", "Net gain"), rows),
-        *([Text.assemble(("\nStopped early. ", "yellow"), plain(comparison.stopped))] if comparison.stopped else []),
+        *(
+            [Text.assemble(("\nStopped early. ", "yellow"), plain(comparison.stopped))]
+            if comparison.stopped
+            else []
+        ),
     )

@@ -55,5 +55,7 @@ def status_view(status: Status) -> RenderableType:
         ("Vectors by", status.embedder or "none yet"),
         ("Pack", status.pack),
         ("Calibration", status.calibration or "none"),
+        ("Policy", f"{status.policy or 'none'}; {counted(status.tokens_sent, 'token')} sent in 24 hours"),
+        ("Cache", f"{counted(status.cache_hits, 'hit')}, {counted(status.tokens_saved, 'token')} saved"),
     ]
     return Group(table(("", ""), rows), *(plain(problem, "yellow") for problem in status.problems))

@@ -28,6 +28,11 @@ class Conversation:
         self._question = self._thread.question  # until it is made to stand alone
         self._history, self._inquiry, self._trace = history, inquiry, inquiry.trace
 
+    @property
+    def typed(self) -> str:
+        """All that the user wrote to ask this: the question, and their replies about it."""
+        return " ".join([self._thread.question, *(reply for _, reply in self._thread.exchanges)])
+
     def search(self, top: int) -> tuple[Passage, ...]:
         found = self._inquiry.find(as_question(self._resolve().question), top)
         candidates = with_hops(found, hops_from(found, self._inquiry)).candidates[:top]
@@ -64,6 +69,7 @@ class Conversation:
             within=tuple(self._inquiry.within),
             passages=self._trace.openings,
             outcome=outcome.outcome if outcome else None,
+            by=outcome.by if outcome else None,
         )
 
     def _check(self) -> tuple[Gap | None, float | None]:

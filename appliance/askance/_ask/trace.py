@@ -15,6 +15,10 @@ class Trace:
         self.searches: list[str] = []
         self._listener = listener
         self._openings: dict[int, Opening] = {}
+        self.restart()
+
+    def restart(self) -> None:
+        """The time taken so far, as to load the models, is not the question's."""
         self._began = self._stage_began = time.perf_counter()
 
     @property

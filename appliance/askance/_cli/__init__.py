@@ -5,15 +5,24 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
-from askance._cli import audit, demo, forge, graph, library, packs, quality, questions, upkeep
+from askance._cli import audit, demo, forge, graph, library, packs, policy, quality, questions, upkeep
 from askance._cli.common import Exit, LibraryOption, PackOption, complain
 from askance._errors import InputError, SetupError
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+class _Commands(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        """`eval` takes a file, and so cannot be a group: `eval readers` is one name of two words."""
+        is_two_words = " ".join(args[:2]) in self.commands
+        return super().resolve_command(ctx, [" ".join(args[:2]), *args[2:]] if is_two_words else args)
+
+
+app = typer.Typer(cls=_Commands, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (
     demo.demo,
     library.add,
@@ -28,10 +37,12 @@ for command in (
 ):
     app.command()(command)
 app.command("eval")(quality.evaluate)
+app.command("eval readers")(quality.compare_readers)
 app.command("list")(library.list_documents)
 app.command("export")(upkeep.export_library)
 app.command("import")(upkeep.import_library)
 app.add_typer(graph.app, name="graph")
+app.add_typer(policy.app, name="policy")
 app.add_typer(audit.app, name="audit")
 app.add_typer(packs.app, name="pack")
 app.add_typer(forge.app, name="forge")

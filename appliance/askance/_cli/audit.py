@@ -69,7 +69,9 @@ def verify(
 
 @app.command()
 def export(
-    form: Annotated[Format, typer.Option("--format", help="JSON Lines, or CSV for a spreadsheet.")] = Format.JSONL,
+    form: Annotated[
+        Format, typer.Option("--format", help="JSON Lines, or CSV for a spreadsheet.")
+    ] = Format.JSONL,
     library: LibraryOption = None,
     pack: PackOption = None,
     as_json: JsonOption = False,
@@ -94,5 +96,7 @@ def _print_csv(records: Iterable[Record]) -> None:
 
 def _cell(value: object) -> str:
     """A spreadsheet would run text that begins like a formula, so that gets an apostrophe."""
-    text = plain(value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)).plain
+    text = plain(
+        value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    ).plain
     return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, TypeVar
@@ -14,24 +14,33 @@ from askance._cli.common import Exit, print_json
 from askance._errors import InputError
 from askance._values import Turn
 
-Handler = Callable[[str, Sequence[str], Sequence[Turn]], dict[str, Any]]
 Row = TypeVar("Row", bound=msgspec.Struct)
 BatchOption = Annotated[
     str | None, typer.Option(metavar="FILE", help="JSON Lines in, JSON Lines out. - is standard input.")
 ]
 
 
-class _Request(msgspec.Struct):
+class Request(msgspec.Struct, frozen=True):
     question: str
     within: list[str] | None = None
     history: list[Turn] | None = None
+    purpose: str | None = None
+    approve: str | None = None
 
 
-def run_batch(source: str, within: Sequence[str], handle: Handler) -> Exit:
-    """`within` is the scope of the rows that give none of their own."""
-    return run_rows(
-        source, _Request, lambda row: handle(row.question, row.within or within, row.history or ())
-    )
+def run_batch(source: str, flags: Request, handle: Callable[[Request], dict[str, Any]]) -> Exit:
+    """The flags stand in for what a row does not give."""
+
+    def filled(row: Request) -> Request:
+        return Request(
+            row.question,
+            row.within or flags.within,
+            row.history,
+            row.purpose or flags.purpose,
+            row.approve or flags.approve,
+        )
+
+    return run_rows(source, Request, lambda row: handle(filled(row)))
 
 
 def run_rows(source: str, shape: type[Row], handle: Callable[[Row], dict[str, Any]]) -> Exit:

@@ -1,15 +1,20 @@
 """Options and output that the commands share. Results go to standard output, the rest to standard error."""
 
 import json
+import sys
+from collections.abc import Callable
 from enum import IntEnum
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 from rich.console import Console, RenderableType
 from rich.text import Text
 
+from askance._errors import PurposeError
 from askance_tui._progress import EventDisplay
 from askance_tui._text import plain
+
+Result = TypeVar("Result")
 
 
 class Exit(IntEnum):
@@ -32,6 +37,12 @@ PackOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+PurposeOption = Annotated[
+    str | None,
+    typer.Option(
+        "--purpose", metavar="WHY", help="Why you need it, for the record. The policy may require it."
+    ),
+]
 RiskOption = Annotated[
     float,
     typer.Option("--risk", metavar="R", help="The share of answers that may be wrong, between 0 and 1."),
@@ -74,6 +85,31 @@ def report(as_json: bool, value: object, view: RenderableType) -> None:
 
 def say(message: Text) -> None:
     _console(stderr=True).print(message, soft_wrap=True)
+
+
+def reply_from_terminal(hint: str) -> str:
+    """Empty if there is no terminal, or the user has nothing to say."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return ""
+    say(plain(hint, "dim"))
+    try:
+        return input("> ").strip()
+    except (EOFError, UnicodeDecodeError):
+        print()
+        return ""
+
+
+def for_a_purpose(call: Callable[..., Result], purpose: str | None) -> Result:
+    """Calls it with `purpose=`. If the policy wants one and there is none, a terminal is asked."""
+    try:
+        return call(purpose=purpose)
+    except PurposeError as error:
+        why = str(error).partition("\n")[0]
+        if not (
+            reply := reply_from_terminal(f"{why} What do you need it for? Your reply goes on the record.")
+        ):
+            raise
+    return call(purpose=reply)
 
 
 def complain(message: str) -> None:

@@ -40,13 +40,16 @@ def demo(pack: PackOption = None, as_json: JsonOption = False) -> None:
     with box:
         if as_json:
             print_json(
-                {"library": str(library), "outcomes": [box.ask(question).to_dict() for question in QUESTIONS]}
+                {
+                    "library": str(library),
+                    "outcomes": [box.ask(question, cache=False).to_dict() for question in QUESTIONS],
+                }
             )
             return
         names = [Path(document.id).name for document in box.documents()]
         print_view(plain(f"\nThe sample, from an invented field station: {', '.join(names)}."))
         for question in QUESTIONS:
-            view = outcome_view(box.ask(question), lambda document: Path(document).name)
+            view = outcome_view(box.ask(question, cache=False), lambda document: Path(document).name)
             print_view(Group("", Text.assemble(("? ", "bold cyan"), (question, "bold")), view))
     print_view(
         Text('\nNow your own, with the network off:\n  askance add FOLDER\n  askance ask "your question"')

@@ -2,13 +2,23 @@
 
 import sys
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated
 
 import msgspec
 import typer
 
 from askance._cli.batch import BatchOption, run_rows
-from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, progress, report
+from askance._cli.common import (
+    Exit,
+    JsonOption,
+    LibraryOption,
+    PackOption,
+    PurposeOption,
+    for_a_purpose,
+    progress,
+    report,
+)
 from askance._cli.questions import WithinOption
 from askance._engine import Appliance
 from askance._graph.path import MOST_STEPS
@@ -50,13 +60,14 @@ def show(
     top: Annotated[
         int, typer.Option(min=1, max=MOST_PASSAGES, metavar="N", help="How many passages to draw on.")
     ] = USUAL_PASSAGES,
+    purpose: PurposeOption = None,
     library: LibraryOption = None,
     pack: PackOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show an entity's aliases, relations and mentions, with their evidence."""
     with Appliance.open(library, pack=pack) as box, progress() as listener:
-        entities = box.entities(" ".join(name), top=top, on_event=listener)
+        entities = for_a_purpose(partial(box.entities, " ".join(name), top=top, on_event=listener), purpose)
     report(as_json, {"entities": [asdict(entity) for entity in entities]}, entities_view(entities, top))
 
 
@@ -64,13 +75,14 @@ def show(
 def path(
     start: Annotated[str, typer.Argument(metavar="A", help="A name, in quotes if it has spaces.")],
     end: Annotated[str, typer.Argument(metavar="B", help="Another.")],
+    purpose: PurposeOption = None,
     library: LibraryOption = None,
     pack: PackOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show a chain of facts that joins two entities."""
     with Appliance.open(library, pack=pack) as box, progress() as listener:
-        facts = box.path(start, end, on_event=listener)
+        facts = for_a_purpose(partial(box.path, start, end, on_event=listener), purpose)
     nothing = plain(f"No chain of up to {MOST_STEPS} facts was found between {start} and {end}.")
     report(as_json, {"path": [asdict(fact) for fact in facts]}, path_view(facts) if facts else nothing)
 
@@ -84,13 +96,17 @@ def export(
         str | None, typer.Option("--format", metavar="FORMAT", help="json, graphml or html.")
     ] = None,
     within: WithinOption = None,
+    purpose: PurposeOption = None,
     library: LibraryOption = None,
     pack: PackOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write the graph as JSON, GraphML, or a picture that opens offline."""
     with Appliance.open(library, pack=pack) as box, progress() as listener:
-        count = box.export_graph(file or sys.stdout, form=form, within=within or (), on_event=listener)
+        write = partial(
+            box.export_graph, file or sys.stdout, form=form, within=within or (), on_event=listener
+        )
+        count = for_a_purpose(write, purpose)
     if file:
         said = f"Wrote a graph of {count:,} {'entity' if count == 1 else 'entities'} to {file}."
         report(as_json, {"file": str(absolute(file)), "entities": count}, plain(said))

@@ -1,12 +1,24 @@
 """Commands that change or describe the library."""
 
 from dataclasses import asdict
+from functools import partial
 from getpass import getpass
 from typing import Annotated
 
 import typer
 
-from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, print_json, progress, report, say
+from askance._cli.common import (
+    Exit,
+    JsonOption,
+    LibraryOption,
+    PackOption,
+    PurposeOption,
+    for_a_purpose,
+    print_json,
+    progress,
+    report,
+    say,
+)
 from askance._engine import Appliance
 from askance_tui._reports import add_view, documents_view, problem_lines, status_view
 from askance_tui._text import counted, plain
@@ -71,13 +83,14 @@ def list_documents(
 
 def show(
     document: Annotated[str, typer.Argument(metavar="ID", help="An id, or the path of a file.")],
+    purpose: PurposeOption = None,
     library: LibraryOption = None,
     pack: PackOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print the text that was extracted from a document."""
     with Appliance.open(library, pack=pack) as box:
-        text = box.show(document)
+        text = for_a_purpose(partial(box.show, document), purpose)
     if as_json:
         print_json({"text": text})
     else:

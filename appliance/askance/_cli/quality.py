@@ -1,4 +1,4 @@
-"""`calibrate` and `eval`."""
+"""`calibrate`, `eval` and `eval readers`."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -7,13 +7,23 @@ import typer
 from rich.console import Group
 
 from askance._ask.risk import DEFAULT_RISK
-from askance._cli.common import JsonOption, LibraryOption, PackOption, RiskOption, progress, report
+from askance._cli.common import (
+    Exit,
+    JsonOption,
+    LibraryOption,
+    PackOption,
+    PurposeOption,
+    RiskOption,
+    progress,
+    report,
+)
 from askance._engine import Appliance
 from askance._errors import InputError
 from askance._files import replacing
 from askance._places import absolute
 from askance_tui._chart import chart_svg
 from askance_tui._evaluation import evaluation_view
+from askance_tui._policy import readers_view
 from askance_tui._text import plain
 
 _FILE_HELP = "Questions with their answers, as CSV or JSON Lines."
@@ -64,3 +74,20 @@ def evaluate(
         saved = str(target) if target.exists() else None
         view = Group(evaluation_view(evaluation), plain(f"\nThe chart is in {chart}." if saved else ""))
         report(as_json, {**asdict(evaluation), "chart": saved}, view)
+
+
+def compare_readers(
+    file: Annotated[str, typer.Argument(help=_FILE_HELP)],
+    limit: Annotated[
+        int, typer.Option(min=1, metavar="N", help="How many of them, at four requests each.")
+    ] = 100,
+    purpose: PurposeOption = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> Exit:
+    """Compare the local reader with the policy's endpoint, under four kinds of retrieval."""
+    with Appliance.open(library, pack=pack) as box, progress() as listener:
+        comparison = box.compare_readers(file, limit=limit, purpose=purpose, on_event=listener)
+    report(as_json, asdict(comparison), readers_view(comparison))
+    return Exit.IN_PART if comparison.stopped else Exit.DONE

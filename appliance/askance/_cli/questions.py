@@ -1,19 +1,33 @@
 """`ask` and `search`."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated, Any
 
 import typer
+from msgspec.structs import replace
 from rich.console import Group
 
 from askance._ask.risk import DEFAULT_RISK, checked_risk
-from askance._cli.batch import BatchOption, run_batch
-from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, RiskOption, progress, report, say
+from askance._cli.batch import BatchOption, Request, run_batch
+from askance._cli.common import (
+    Exit,
+    JsonOption,
+    LibraryOption,
+    PackOption,
+    PurposeOption,
+    RiskOption,
+    for_a_purpose,
+    progress,
+    reply_from_terminal,
+    report,
+)
 from askance._engine import MOST_HITS, Appliance
 from askance._values import Clarification, Outcome, Passage, Step, Turn
 from askance_tui._outcomes import hits_view, outcome_view, steps_view
+from askance_tui._policy import proposal_view
+from askance_tui._progress import EventDisplay
 from askance_tui._text import plain
 
 QuestionArgument = Annotated[
@@ -31,6 +45,14 @@ def ask(
     risk: RiskOption = DEFAULT_RISK,
     explain: Annotated[bool, typer.Option("--explain", help="Show what each stage did.")] = False,
     batch: BatchOption = None,
+    escalate: Annotated[
+        bool, typer.Option("--escalate", help="Have the answer written, if the policy allows.")
+    ] = False,
+    local: Annotated[bool, typer.Option("--local", help="Send nothing, whatever the policy allows.")] = False,
+    approve: Annotated[
+        str | None, typer.Option(metavar="HASH", help="Let the request with this approval go.")
+    ] = None,
+    purpose: PurposeOption = None,
     library: LibraryOption = None,
     pack: PackOption = None,
     as_json: JsonOption = False,
@@ -38,26 +60,40 @@ def ask(
     """Answer with a quote, ask which thing is meant, or say that the documents do not tell."""
     _require_one(question, batch)
     checked_risk(risk)  # once, and not for each row of a batch
+    if escalate and local:
+        raise typer.BadParameter("give either --escalate or --local.")
+    first = Request(" ".join(question or ()), within, purpose=purpose, approve=approve)
     with Appliance.open(library, pack=pack) as box:
 
-        def put(text: str, scope: Sequence[str], history: Sequence[Turn]) -> tuple[Outcome, list[Step]]:
+        def put(request: Request, listener: EventDisplay) -> tuple[Outcome, list[Step]]:
             listener.steps.clear()
-            outcome = box.ask(text, within=scope, history=history, risk=risk, on_event=listener)
+            outcome = box.ask(
+                request.question,
+                within=request.within or (),
+                history=request.history or (),
+                risk=risk,
+                escalate=escalate if escalate or local else None,
+                approve=request.approve,
+                purpose=request.purpose,
+                cache=batch is None and not explain,
+                on_event=listener,
+            )
             return outcome, listener.steps if explain else []
 
         if batch is not None:
             with progress() as listener:
-                return run_batch(batch, within or (), lambda *request: _outcome_json(*put(*request)))
-        text, history = " ".join(question or ()), list[Turn]()
-        while text:
+                return run_batch(batch, first, lambda row: _outcome_json(*put(row, listener)))
+        request: Request | None = first
+        while request:
             with progress() as listener:
-                outcome, steps = put(text, within or (), history)
-            view = Group(outcome_view(outcome, asked=text), *(("", steps_view(steps)) if steps else ()))
+                outcome, steps = put(request, listener)
+            views = [
+                *([steps_view(steps)] if steps else []),
+                *([proposal_view(outcome.proposal)] if outcome.proposal else []),
+            ]
+            view = Group(outcome_view(outcome, asked=request.question), *(Group("", each) for each in views))
             report(as_json, _outcome_json(outcome, steps), view)
-            if as_json or not isinstance(outcome, Clarification):
-                break
-            history += [Turn(role="user", text=text), Turn(role="assistant", text=outcome.prompt)]
-            text = _reply_from_terminal(outcome)
+            request = None if as_json else _next_from_terminal(request, outcome)
     return Exit.DONE
 
 
@@ -66,6 +102,7 @@ def search(
     top: Annotated[int, typer.Option(min=1, max=MOST_HITS, metavar="N", help="How many passages.")] = 10,
     within: WithinOption = None,
     batch: BatchOption = None,
+    purpose: PurposeOption = None,
     library: LibraryOption = None,
     pack: PackOption = None,
     as_json: JsonOption = False,
@@ -73,29 +110,34 @@ def search(
     """Show the passages that ask would consider, best first."""
     _require_one(question, batch)
     with Appliance.open(library, pack=pack) as box, progress() as listener:
+        find = partial(box.search, top=top, on_event=listener)
 
-        def find(text: str, scope: Sequence[str], history: Sequence[Turn] = ()) -> Sequence[Passage]:
-            return box.search(text, top=top, within=scope, history=history, on_event=listener)
+        def reply(row: Request) -> dict[str, Any]:
+            scope, history = row.within or (), row.history or ()
+            return _hits_json(find(row.question, within=scope, history=history, purpose=row.purpose))
 
         if batch is not None:
-            return run_batch(batch, within or (), lambda *request: _hits_json(find(*request)))
-        hits = find(" ".join(question or ()), within or ())
+            return run_batch(batch, Request("", within, purpose=purpose), reply)
+        hits = for_a_purpose(partial(find, " ".join(question or ()), within=within or ()), purpose)
     nothing = plain("Nothing was found. Add documents with `askance add PATH`.")
     report(as_json, {"id": None, **_hits_json(hits)}, hits_view(hits) if hits else nothing)
     return Exit.DONE
 
 
-def _reply_from_terminal(asked: Clarification) -> str:
-    """Empty if there is no terminal, or the user has nothing to say."""
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        return ""
-    ways = 'Pick one, say "all", or ask' if asked.options else "Reply, or ask"
-    say(plain(f"{ways} something else. Enter alone stops.", "dim"))
-    try:
-        return input("> ").strip()
-    except (EOFError, UnicodeDecodeError):
-        print()
-        return ""
+def _next_from_terminal(request: Request, outcome: Outcome) -> Request | None:
+    """The same request with its approval, or the reply to a clarifying question."""
+    if outcome.proposal:
+        is_approved = reply_from_terminal('Say "yes" to send it. Enter alone keeps it here.').lower() in (
+            "y",
+            "yes",
+        )
+        return replace(request, approve=outcome.proposal.approval) if is_approved else None
+    if not isinstance(outcome, Clarification):
+        return None
+    ways = 'Pick one, say "all", or ask something else' if outcome.options else "Reply"
+    reply = reply_from_terminal(f"{ways}. Enter alone stops.")
+    said = [Turn(role="user", text=request.question), Turn(role="assistant", text=outcome.prompt)]
+    return replace(request, question=reply, history=[*(request.history or ()), *said]) if reply else None
 
 
 def _require_one(question: list[str] | None, batch: str | None) -> None:

@@ -1,11 +1,21 @@
 """`doctor`, `export` and `import`."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated
 
 import typer
 
-from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, progress, report
+from askance._cli.common import (
+    Exit,
+    JsonOption,
+    LibraryOption,
+    PackOption,
+    PurposeOption,
+    for_a_purpose,
+    progress,
+    report,
+)
 from askance._engine import Appliance
 from askance._places import absolute
 from askance_tui._reports import checks_view
@@ -23,11 +33,15 @@ def doctor(library: LibraryOption = None, pack: PackOption = None, as_json: Json
 
 
 def export_library(
-    file: FileArgument, library: LibraryOption = None, pack: PackOption = None, as_json: JsonOption = False
+    file: FileArgument,
+    purpose: PurposeOption = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Write a consistent copy of the library, without its journal."""
     with Appliance.open(library, pack=pack) as box:
-        count = box.export_library(file)
+        count = for_a_purpose(partial(box.export_library, file), purpose)
     said = f"Wrote {counted(count, 'document')} to {file}. Install them with `askance import`."
     report(as_json, {"file": str(absolute(file)), "documents": count}, plain(said))
 

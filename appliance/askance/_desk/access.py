@@ -23,12 +23,19 @@ class Access:
 
     @classmethod
     def recorded(
-        cls, file: PolicyFile, journal: Journal, command: str, purpose: str | None, documents: Sequence[str] = ()
+        cls,
+        file: PolicyFile,
+        journal: Journal,
+        command: str,
+        purpose: str | None,
+        documents: Sequence[str] = (),
     ) -> "Access":
         """Raises if the purpose is needed and cannot be recorded."""
         if purpose is not None:
             if len(purpose) > LONGEST_PURPOSE or not any(map(str.isalnum, purpose := one_line(purpose))):
-                raise InputError(f"That is no purpose.\nSay why in words, and in up to {LONGEST_PURPOSE} characters.")
+                raise InputError(
+                    f"That is no purpose.\nSay why in words, and in up to {LONGEST_PURPOSE} characters."
+                )
             if file.guards_any:
                 journal.commit("access", {"command": command, "purpose": purpose, "documents": documents})
         return cls(file, purpose)
@@ -63,9 +70,12 @@ class Access:
             return outcome
         # An answer in the words of its quotes owes nothing to the other passages that were read.
         is_quoted = isinstance(outcome, Answer) and all(
-            any(text in each.quote for each in outcome.citations) for text in (outcome.answer, outcome.guess or "")
+            any(text in each.quote for each in outcome.citations)
+            for text in (outcome.answer, outcome.guess or "")
         )
-        used = [each.passage for each in openings if each.use == "cited" or (each.use == "read" and not is_quoted)]
+        used = [
+            each.passage for each in openings if each.use == "cited" or (each.use == "read" and not is_quoted)
+        ]
         labels = (store.labels.of(chunk.document, chunk.text) for chunk in store.documents.chunks(used))
         if closed := self.closed(set[str]().union(*labels)):
             return asking_why(outcome, closed)
@@ -75,8 +85,9 @@ class Access:
         """A step may quote any passage that was looked at, so it keeps only its name and its time."""
 
         def muted(event: Event) -> object:
-            is_step = isinstance(event, Step)
-            return listener(replace(event, summary="not shown without a purpose", details=()) if is_step else event)
+            if isinstance(event, Step):
+                event = replace(event, summary="not shown without a purpose", details=())
+            return listener(event)
 
         return muted if self.hides_any(store) else listener
 

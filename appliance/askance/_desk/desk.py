@@ -24,7 +24,7 @@ from askance._models.calibration import Calibration
 from askance._models.pack import Pack
 from askance._places import StrPath
 from askance._store.journal import Journal
-from askance._store.library import Library
+from askance._store.library import Library, Store
 from askance._upkeep.catch_up import catch_up
 from askance._values import Answer, JournalEntry, Listener, Notice, Outcome, Passage
 
@@ -43,14 +43,21 @@ class Desk:
 
     @cached_property
     def door(self) -> Door:
-        return Door(self.library.folder, self.access.file, self.journal, self._labels_now, partial(people_in, pack=self.pack))
+        return Door(
+            self.library.folder,
+            self.access.file,
+            self.journal,
+            self._labels_now,
+            partial(people_in, pack=self.pack),
+        )
 
     @contextmanager
     def inquiry(self, within: Iterable[StrPath]) -> Iterator[Inquiry]:
         catch_up(self.library, self.pack, self.listener)
         with self.library.reading() as store:
-            scope = resolve(store, [within] if isinstance(within, str | os.PathLike) else within)
-            yield Inquiry(scope, store, self.pack, Trace(self.access.listener(self.listener, store)))
+            yield Inquiry(
+                scope(store, within), store, self.pack, Trace(self.access.listener(self.listener, store))
+            )
 
     def search(self, request: Request, within: Iterable[StrPath], top: int) -> tuple[Passage, ...]:
         self.pack.load("embed", "rerank")
@@ -61,11 +68,20 @@ class Desk:
         return hits
 
     def ask(
-        self, request: Request, within: Iterable[StrPath], calibration: Calibration, risk: float, *, cache: bool
+        self,
+        request: Request,
+        within: Iterable[StrPath],
+        calibration: Calibration,
+        risk: float,
+        *,
+        cache: bool,
     ) -> Outcome:
         with self.inquiry(within) as inquiry:
             conversation, trace = Conversation(request.question, request.history, inquiry), inquiry.trace
-            memory, cache = Memory.of(inquiry, self.access, request, calibration, risk), cache and not request.history
+            memory, cache = (
+                Memory.of(inquiry, self.access, request, calibration, risk),
+                cache and not request.history,
+            )
             if cache and (known := memory.recall(inquiry.store)):
                 trace.report("cache", f"answered before: {known.answer.question}")
                 served = replace(known.answer, by="cache", ms=trace.ms)
@@ -75,7 +91,9 @@ class Desk:
         # The snapshot is over, so a slow endpoint keeps no `remove` waiting.
         if errand:
             intent = {k: v for k, v in asdict(self._entry(conversation, outcome)).items() if k in _INTENT}
-            outcome = errand.carried_out(self.door, outcome, intent, request.approve, self.pack.verifier, trace)
+            outcome = errand.carried_out(
+                self.door, outcome, intent, request.approve, self.pack.verifier, trace
+            )
         outcome = replace(outcome, ms=trace.ms)
         self._record(self._entry(conversation, outcome))
         # An answer that only stands in for a written one may not be needed next time.
@@ -95,12 +113,19 @@ class Desk:
         return (errand.parcel.proposal, None) if errand else (None, outcome.reason)
 
     def _planned(
-        self, conversation: Conversation, request: Request, inquiry: Inquiry, calibration: Calibration, risk: float
+        self,
+        conversation: Conversation,
+        request: Request,
+        inquiry: Inquiry,
+        calibration: Calibration,
+        risk: float,
     ) -> tuple[Outcome, Errand | None]:
         self.pack.load(*(role for role in self.pack.manifest.models if role != "extract"))
         inquiry.trace.restart()
         local = conversation.ask(calibration, risk)
-        return Escalation(self.door, self.access, request.escalate, inquiry).planned(local, conversation.typed)
+        return Escalation(self.door, self.access, request.escalate, inquiry).planned(
+            local, conversation.typed
+        )
 
     def _labels_now(self, excerpts: Sequence[Excerpt]) -> set[str]:
         with self.library.reading() as store:
@@ -119,3 +144,7 @@ class Desk:
                     self.journal.expire(kept.keep_records, kept.keep_days)
         except SetupError as error:
             self.listener(Notice(text=f"This is not on the record. {' '.join(str(error).split())}"))
+
+
+def scope(store: Store, within: Iterable[StrPath]) -> tuple[str, ...]:
+    return resolve(store, [within] if isinstance(within, str | os.PathLike) else within)

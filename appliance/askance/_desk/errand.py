@@ -14,7 +14,7 @@ from askance._writing.picks import Pick
 
 @dataclass(frozen=True)
 class Errand:
-    """`sent` are the picks that the parcel holds. It `is_partial` if others were left out for their labels."""
+    """`sent` are the picks in the parcel. It `is_partial` if others were left out for their labels."""
 
     why: str
     parcel: Parcel
@@ -33,7 +33,9 @@ class Errand:
         proposal = self.parcel.proposal
         if door.wants_approval(proposal, approval):
             other = "" if approval is None else ", and the one given is for another request"
-            return replace(noted(local, f"{self.why} Nothing was sent: it needs an approval{other}."), proposal=proposal)
+            return replace(
+                noted(local, f"{self.why} Nothing was sent: it needs an approval{other}."), proposal=proposal
+            )
         try:
             reply = door.send(self.parcel, {"why": self.why, **intent}, approval)
         except NotSentError as error:

@@ -8,9 +8,9 @@ from askance._desk.errand import Errand, noted
 from askance._desk.excerpts import excerpts_of, labels_of
 from askance._egress.door import Door, NotSentError
 from askance._egress.payload import Payload
-from askance._values import Answer, Clarification, Outcome
+from askance._values import Clarification, Outcome
 from askance._writing.answers import of_sentences
-from askance._writing.evidence import Need, evidence_for, need_in
+from askance._writing.evidence import Need, evidence_for, need_in, spans_documents
 from askance._writing.picks import Pick
 from askance._writing.summary import chosen
 from askance._writing.tasks import Task
@@ -33,7 +33,9 @@ class Escalation:
         if not need or not (may_matter or (need.task and need.task.spans_readings)):
             return self._shown(local), None
         if not (picks := evidence_for(need, local, self.inquiry)):
-            return self._shown(noted(local, "Nothing is sent without evidence.") if self.wish else local), None
+            return self._shown(
+                noted(local, "Nothing is sent without evidence.") if self.wish else local
+            ), None
         local = self._shown(self._stand_in(need.task, picks, local) if need.task else local)
         if isinstance(local, Clarification) or self.wish is False:
             return local, None
@@ -47,25 +49,31 @@ class Escalation:
         return self.access.outcome(outcome, self.inquiry.trace.openings, self.inquiry.store)
 
     def _stand_in(self, task: Task, picks: list[Pick], local: Outcome) -> Outcome:
-        has_both_sides = isinstance(local, Answer) and len({each.document for each in local.citations}) > 1
-        if not task.spans_readings or (task.kind == "comparison" and has_both_sides):
+        if not task.spans_readings or (task.kind == "comparison" and spans_documents(local)):
             return local
         sentences = chosen(task, picks)
         self.inquiry.trace.opened((pick.chunk for pick in sentences), "cited")
         self.inquiry.trace.report("choose", f"{len(sentences)} of {len(picks)} sentences, by their words")
         return replace(of_sentences(sentences, local), reason="These sentences were chosen, not written.")
 
-    def _with_errand(self, need: Need, picks: list[Pick], local: Outcome, typed: str) -> tuple[Outcome, Errand | None]:
+    def _with_errand(
+        self, need: Need, picks: list[Pick], local: Outcome, typed: str
+    ) -> tuple[Outcome, Errand | None]:
         """Lesser evidence is left out if it may not go. Without the best, nothing goes."""
         store, trace = self.inquiry.store, self.inquiry.trace
         excerpts = dict(zip(picks, excerpts_of(picks, local.question, store), strict=True))
-        vital = picks[: 2 if need.task and need.task.kind == "comparison" else 1]
+        has_two_sides = need.task.kind == "comparison" if need.task else spans_documents(local)
+        vital = picks[: 2 if has_two_sides else 1]
         self.door.require(vital_labels := labels_of([excerpts[pick] for pick in vital], store))
         if closed := self.access.closed(vital_labels):
             return asking_why(local, closed), None
         kept = [pick for pick in picks if labels_of([excerpts[pick]], store) <= self.access.may_leave]
-        parcel = self.door.prepare(Payload(question=local.question, typed=typed, excerpts=tuple(map(excerpts.__getitem__, kept))))
+        parcel = self.door.prepare(
+            Payload(question=local.question, typed=typed, excerpts=tuple(map(excerpts.__getitem__, kept)))
+        )
         sent = kept[: len(parcel.payload.excerpts)]
         trace.opened((pick.chunk for pick in sent), "read")
-        trace.report("policy", f"{len(sent)} of {len(picks)} sentences may go, in {parcel.proposal.tokens:,} tokens")
+        trace.report(
+            "policy", f"{len(sent)} of {len(picks)} sentences may go, in {parcel.proposal.tokens:,} tokens"
+        )
         return local, Errand(need.why, parcel, sent, is_partial=len(kept) < len(picks))

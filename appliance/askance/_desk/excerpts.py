@@ -47,4 +47,6 @@ def people_in(texts: Sequence[str], pack: Pack) -> list[list[Span]] | None:
     """None if the pack cannot tell."""
     if not (extractor := pack.extractor) or "person" not in extractor.schema.entity_types:
         return None
-    return [[each.span for each in facts.mentions if each.type == "person"] for facts in extractor.extract(texts)]
+    return [
+        [each.span for each in facts.mentions if each.type == "person"] for facts in extractor.extract(texts)
+    ]

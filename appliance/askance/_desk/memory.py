@@ -6,9 +6,9 @@ from importlib.metadata import version
 
 import msgspec
 
-from askance._desk.paraphrase import is_paraphrase
 from askance._ask.pipeline import Inquiry
 from askance._desk.access import Access
+from askance._desk.paraphrase import is_paraphrase
 from askance._desk.request import Request
 from askance._models.calibration import Calibration
 from askance._models.pack import Pack
@@ -34,12 +34,14 @@ class Memory:
     cache: Cache
     pack: Pack
     question: str
-    library_state: str
+    library_state: object
     state: str
     terms: str
 
     @classmethod
-    def of(cls, inquiry: Inquiry, access: Access, request: Request, calibration: Calibration, risk: float) -> "Memory":
+    def of(
+        cls, inquiry: Inquiry, access: Access, request: Request, calibration: Calibration, risk: float
+    ) -> "Memory":
         library, file, pack = inquiry.store.state(), access.file, inquiry.pack
         state = (library, file.sha256, file.fault, pack.manifest.models, calibration, version("askance"))
         terms = (inquiry.within, risk, request.escalate, access.purpose is not None)
@@ -67,7 +69,9 @@ class Memory:
         if not (earlier := self.cache.questions(self.state, self.terms)):
             return None
         vector = self.pack.embedder.question(self.question)
-        cosines = {text: float(other @ vector) for text, other in earlier.items() if other.shape == vector.shape}
+        cosines = {
+            text: float(other @ vector) for text, other in earlier.items() if other.shape == vector.shape
+        }
         for text in sorted(cosines, key=lambda text: -cosines[text])[:_CANDIDATES]:
             if is_paraphrase(self.question, text, cosines[text], self.pack, store.keywords.frequency):
                 return text

@@ -14,7 +14,9 @@ _DECISIVE = frozenset(["when", "where", "who", "why", "before", "after", "must",
 _DIRECTIONS = frozenset(["from", "to", "into", "by", "than"])
 
 
-def is_paraphrase(question: str, earlier: str, cosine: float, pack: Pack, frequency: Callable[[str], int]) -> bool:
+def is_paraphrase(
+    question: str, earlier: str, cosine: float, pack: Pack, frequency: Callable[[str], int]
+) -> bool:
     """Neither model can tell `inlet` from `outlet`, so no word that differs may stand in any passage."""
     shared = stems(question) & stems(earlier) | _DIRECTIONS.intersection(words(question), words(earlier))
     differing = {word for word in words(f"{question} {earlier}") if stem(word) not in shared} - STOP_WORDS

@@ -5,12 +5,12 @@ from itertools import islice
 from statistics import fmean
 
 from askance._ask.candidate import Candidate
+from askance._ask.pipeline import Inquiry
 from askance._ask.read import read
 from askance._ask.wording import Wording
 from askance._audit_values import ReaderComparison, ReaderScore
 from askance._chunk import StoredChunk
 from askance._desk.desk import Desk
-from askance._ask.pipeline import Inquiry
 from askance._desk.excerpts import excerpts_of, labels_of
 from askance._egress.door import NoReplyError, NotSentError, Parcel
 from askance._egress.payload import Payload
@@ -39,7 +39,9 @@ def compare_readers(labelled: Sequence[Labelled], desk: Desk) -> ReaderCompariso
             if marks := _marks(each, desk):
                 marked.append(marks)
             else:
-                desk.listener(Notice(text="Questions are passed over if no passage that may leave has the answer."))
+                desk.listener(
+                    Notice(text="Questions are passed over if no passage that may leave has the answer.")
+                )
             desk.listener(Progress(task="Asking both readers", done=done, total=len(labelled)))
     except (NotSentError, NoReplyError) as error:
         stopped = str(error)
@@ -64,11 +66,16 @@ def _marks(labelled: Labelled, desk: Desk) -> Marks:
         if not retrieved["oracle"]:
             return marks
         wording = Wording(question, store.keywords.frequency, store.documents.passage_count())
-        parcels = {retrieval: _parcel(question, chunks, store, desk) for retrieval, chunks in retrieved.items()}
+        parcels = {
+            retrieval: _parcel(question, chunks, store, desk) for retrieval, chunks in retrieved.items()
+        }
     for retrieval, chunks in retrieved.items():
         why = f"Readers were compared, with retrieval: {retrieval}."
-        reply = desk.door.send(parcels[retrieval], {"why": why, "original": question, "purpose": desk.access.purpose})
-        readings = read(question, wording, [_unranked(chunk) for chunk in chunks], desk.pack.reader)
+        reply = desk.door.send(
+            parcels[retrieval], {"why": why, "original": question, "purpose": desk.access.purpose}
+        )
+        # Our reader chooses among the passages with no help from the reranker, as the remote model does.
+        readings = read(question, wording, list(map(Candidate.unsearched, chunks)), desk.pack.reader)
         marks["local", retrieval] = bool(readings) and is_right(readings[0].text, labelled.answers)
         marks["remote", retrieval] = is_right(reply, labelled.answers)
     return marks
@@ -87,11 +94,24 @@ def _retrieved(labelled: Labelled, inquiry: Inquiry, may_leave: Set[str]) -> dic
     """The oracle is told the answer, and gives the one passage that has it and fits the question best."""
     question, store, within, pack = labelled.question.text, inquiry.store, inquiry.within, inquiry.pack
     if not store.vectors.are_from(pack.manifest.models["embed"].fingerprint):
-        raise SetupError("The library has no vectors from this pack.\nAdd the questions' documents with `askance add`.")
+        raise SetupError(
+            "The library has no vectors from this pack.\nAdd the questions' documents with `askance add`."
+        )
 
     def best(ids: Iterable[int], count: int, *, holding: Sequence[str] = ()) -> list[StoredChunk]:
-        chunks = (c for c in store.documents.chunks(list(ids)) if not holding or holds(c.with_context, holding))
-        return list(islice((c for c in chunks if labels_of(excerpts_of(picks_in(c), question, store), store) <= may_leave), count))
+        chunks = (
+            c for c in store.documents.chunks(list(ids)) if not holding or holds(c.with_context, holding)
+        )
+        return list(
+            islice(
+                (
+                    c
+                    for c in chunks
+                    if labels_of(excerpts_of(picks_in(c), question, store), store) <= may_leave
+                ),
+                count,
+            )
+        )
 
     cosines = store.index.nearest(pack.embedder.question(question), _POOL, within)
     hint = " ".join([question, *labelled.answers])
@@ -106,11 +126,6 @@ def _retrieved(labelled: Labelled, inquiry: Inquiry, may_leave: Set[str]) -> dic
 def holds(text: str, answers: Sequence[str]) -> bool:
     """Word for word, whatever the case and the punctuation."""
     return any(f" {' '.join(words(answer))} " in f" {' '.join(words(text))} " for answer in answers)
-
-
-def _unranked(chunk: StoredChunk) -> Candidate:
-    """The reader chooses among passages with no help from the reranker, as the remote model does."""
-    return Candidate(chunk=chunk, keyword=0, cosine=None, fused=0, near_miss=None, is_demoted=False)
 
 
 def _score(reader: str, retrieval: str, marked: Sequence[Marks]) -> ReaderScore:

@@ -1,4 +1,4 @@
-"""One attempt at one request. The only network client that sees a library's text, and only the door calls it."""
+"""One attempt at one request. No other network client sees a library's text, and only the door calls it."""
 
 import ssl
 import time
@@ -17,7 +17,7 @@ _WORTH_A_RETRY = (408, 429, 500, 502, 503, 504, 529)
 _LONGEST_CONNECT = 10  # seconds
 _TIMEOUTS_TO_A_REPLY = 10
 _LARGEST_REPLY, _LONGEST_TOKEN = 4 * 2**20, 32  # bytes of the stream; characters of its text
-_HINTS = {3: ", and redirects are not followed", 401: "; check the key", 403: "; check the key"}
+_HINTS = {401: "; check the key", 403: "; check the key", 404: "; check the `url` and the `model`"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,10 +44,13 @@ def attempt(endpoint: Endpoint, headers: Mapping[str, str], body: bytes) -> Resu
         ):
             if (status := response.status_code) == httpx.codes.OK:
                 return _reply(text_of(_bounded(response, _TIMEOUTS_TO_A_REPLY * silence)), endpoint)
+            hint = ", and redirects are not followed" if response.is_redirect else _HINTS.get(status, "")
             return Result(
-                failure=f"it answered with status {status}{_HINTS.get(status) or _HINTS.get(status // 100, '')}",
+                failure=f"it answered with status {status}{hint}",
                 status=status,
-                retry_after=_wait(response.headers.get("retry-after", "")) if status in _WORTH_A_RETRY else None,
+                retry_after=_wait(response.headers.get("retry-after", ""))
+                if status in _WORTH_A_RETRY
+                else None,
             )
     except BadReplyError as error:
         return Result(failure=str(error), status=httpx.codes.OK)

@@ -64,7 +64,9 @@ class Door:
     def require(self, labels: Set[str], tokens: int = 0, spent: int = 0) -> None:
         """Raises unless so much text with these labels could leave, once approved."""
         policy = self.file.policy
-        if reason := self.file.why_closed or refusal(policy, labels=labels, tokens=tokens, spent=spent, is_approved=True):
+        if reason := self.file.why_closed or refusal(
+            policy, labels=labels, tokens=tokens, spent=spent, is_approved=True
+        ):
             raise NotSentError(reason)
 
     def prepare(self, payload: Payload) -> Parcel:
@@ -97,7 +99,9 @@ class Door:
                 raise NoReplyError(f"{failure} {error}") if failure else error from None
             result = attempt(self._endpoint, headers, parcel.proposal.body.encode())
             with suppress(SetupError):  # what left is on the record, and the reply is not to be lost for this
-                self.journal.commit("result", {"request": id_, "status": result.status, "failure": result.failure})
+                self.journal.commit(
+                    "result", {"request": id_, "status": result.status, "failure": result.failure}
+                )
             if not result.failure:
                 return parcel.redactor.restored(result.text)
             failure = f"{self.model} gave no answer: {result.failure}."
@@ -114,7 +118,9 @@ class Door:
         def allow(spent: int) -> None:
             if read_policy(self.library) != self.file:
                 raise NotSentError("The policy has just changed. Ask again.")
-            if reason := refusal(self.file.policy, labels=labels, tokens=proposal.tokens, spent=spent, is_approved=is_approved):
+            if reason := refusal(
+                self.file.policy, labels=labels, tokens=proposal.tokens, spent=spent, is_approved=is_approved
+            ):
                 raise NotSentError(reason)
 
         record = {

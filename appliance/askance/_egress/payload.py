@@ -71,7 +71,9 @@ class Payload:
 def _only_with(question: str, texts: Iterable[str]) -> str:
     """Drops the words that a rewrite took from the history, unless they are going anyway."""
     allowed = {word.lower() for text in texts for word in _WORD.findall(text)}
-    return _WORD.sub(lambda word: word[0] if word[0] in STOP_WORDS or word[0].lower() in allowed else "…", question)
+    return _WORD.sub(
+        lambda word: word[0] if word[0] in STOP_WORDS or word[0].lower() in allowed else "…", question
+    )
 
 
 def _runs(excerpts: Iterable[Excerpt]) -> Iterator[tuple[str, Span]]:

@@ -79,7 +79,11 @@ def parse_policy(data: bytes) -> PolicyFile:
 def check_policy(library: Path) -> PolicyCheck:
     file = read_policy(library)
     return PolicyCheck(
-        file=str(library / FILE), sha256=file.sha256, fault=file.fault, mode=file.policy.escalation.mode, rules=tuple(_in_words(file))
+        file=str(library / FILE),
+        sha256=file.sha256,
+        fault=file.fault,
+        mode=file.policy.escalation.mode,
+        rules=tuple(_in_words(file)),
     )
 
 

@@ -36,7 +36,9 @@ class _Event(Struct):
 
 def url_of(endpoint: Endpoint) -> str:
     base = endpoint.url.rstrip("/")
-    return f"{base}/chat/completions" if endpoint.api == "openai" else f"{base.removesuffix('/v1')}/v1/messages"
+    return (
+        f"{base}/chat/completions" if endpoint.api == "openai" else f"{base.removesuffix('/v1')}/v1/messages"
+    )
 
 
 def headers_of(endpoint: Endpoint, key: str | None) -> dict[str, str]:
@@ -63,7 +65,7 @@ def body_of(endpoint: Endpoint, instruction: str, message: str) -> bytes:
 
 def text_of(stream: Iterable[bytes]) -> str:
     """The whole reply, in either protocol. One that stops short is no reply."""
-    parts, is_finished = [], False
+    parts, is_finished = list[str](), False
     for data in _events(stream):
         if data == "[DONE]":
             return "".join(parts)

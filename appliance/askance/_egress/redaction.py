@@ -17,7 +17,9 @@ _PART_OF_A_NAME = re.compile(r"[^\W\d_]{3,}")
 _SHORTEST_REPEAT = 3  # characters
 
 
-def finds_in(texts: Sequence[str], rules: Escalation, people: Sequence[Sequence[Span]]) -> dict[str, list[Find]]:
+def finds_in(
+    texts: Sequence[str], rules: Escalation, people: Sequence[Sequence[Span]]
+) -> dict[str, list[Find]]:
     """`people` are where each text names one.
 
     What is found in one text is found in all: a surname alone, or a password without "password".

@@ -30,7 +30,9 @@ class Cache:
         self._path = folder / CACHE
 
     def answer_to(self, state: str, terms: str, question: str) -> bytes | None:
-        rows = self._rows("SELECT answer FROM answers WHERE (state, terms, question) = (?, ?, ?)", state, terms, question)
+        rows = self._rows(
+            "SELECT answer FROM answers WHERE (state, terms, question) = (?, ?, ?)", state, terms, question
+        )
         return rows[0][0] if rows else None
 
     def questions(self, state: str, terms: str) -> dict[str, Floats]:
@@ -51,7 +53,8 @@ class Cache:
 
     def count_hit(self, tokens: int) -> None:
         with suppress(sqlite3.Error, OSError), self._writing() as db:
-            sql = "INSERT INTO savings VALUES (1, 1, ?1) ON CONFLICT DO UPDATE SET hits = hits + 1, tokens = tokens + ?1"
+            sql = """INSERT INTO savings VALUES (1, 1, ?1)
+                     ON CONFLICT (id) DO UPDATE SET hits = hits + 1, tokens = tokens + ?1"""
             db.execute(sql, [tokens])
 
     def clear(self) -> None:

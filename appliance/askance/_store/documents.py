@@ -2,7 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +16,7 @@ from askance._language.terms import extra_index_terms
 from askance._store.sql import LISTED, listed, read_setting, transaction, write_setting
 from askance._values import Document
 
-_TRACES_SETTING = "has_traces"
+_TRACES_SETTING, _REVISION_SETTING = "has_traces", "revision"
 _CHUNKS = """
     SELECT p.id, p.text, context, section, page, page_label, kind, body, unit, cells,
            d.id AS document, title, stamp AS document_stamp
@@ -71,8 +73,18 @@ class Documents:
         sql = f"{_CHUNKS} WHERE d.id = ? AND unit = ? ORDER BY p.id"
         return [_stored_chunk(row) for row in self._db.query(sql, [chunk.document, chunk.unit])] or [chunk]
 
+    def chunks_of(self, id_: str) -> list[StoredChunk]:
+        return [
+            _stored_chunk(row) for row in self._db.query(f"{_CHUNKS} WHERE d.id = ? ORDER BY p.id", [id_])
+        ]
+
+    def own_title(self, id_: str) -> str | None:
+        """Its title, unless that may be a file's name: it must be in the text, or a row's own."""
+        sql = "SELECT title FROM documents WHERE id = ? AND (id != file OR instr(text, title))"
+        return next((title for (title,) in self._db.execute(sql, [id_])), None)
+
     def put(self, entry: Entry, title: str, text: str, chunks: Iterable[Chunk]) -> None:
-        with transaction(self._db):
+        with self._revising():
             self._delete([entry.id])
             key = self._db.execute(
                 """INSERT INTO documents (id, file, label, stamp, title, text)
@@ -88,11 +100,15 @@ class Documents:
             )
 
     def amend(self, entry: Entry) -> None:
-        self._db.execute("UPDATE documents SET file = :file, label = :label WHERE id = :id", asdict(entry))
+        with self._revising():
+            self._db.execute(
+                "UPDATE documents SET file = :file, label = :label WHERE id = :id", asdict(entry)
+            )
 
     def delete(self, ids: Iterable[str]) -> None:
-        with transaction(self._db):
-            self._delete(ids)
+        if ids := list(ids):
+            with self._revising():
+                self._delete(ids)
 
     def have_left_traces(self) -> bool:
         """Whether deleted text may still be somewhere in the files."""
@@ -100,6 +116,13 @@ class Documents:
 
     def mark_traces_gone(self) -> None:
         write_setting(self._db, _TRACES_SETTING, None)
+
+    @contextmanager
+    def _revising(self) -> Iterator[None]:
+        """A transaction that also makes every cached answer stale."""
+        with transaction(self._db):
+            yield
+            write_setting(self._db, _REVISION_SETTING, secrets.token_hex(8))
 
     def _delete(self, ids: Iterable[str]) -> None:
         if self._db.execute(f"DELETE FROM documents WHERE id IN {LISTED}", [listed(ids)]).rowcount:
@@ -113,4 +136,5 @@ def _row(chunk: Chunk) -> dict[str, Any]:
 
 def _stored_chunk(row: dict[str, Any]) -> StoredChunk:
     cells = tuple(Cell(header, Span(*value)) for header, value in json.loads(row["cells"]))
-    return StoredChunk(**(row | {"cells": cells}))
+    fields: dict[str, Any] = row | {"cells": cells}
+    return StoredChunk(**fields)

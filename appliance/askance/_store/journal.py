@@ -73,7 +73,9 @@ class Journal:
         for link in self._links(earlier[0][0] if earlier else 0, documents):
             with self._explaining_errors():
                 fields = {name: value for name, value in link.sealed.fields.items() if name != "id"}
-            yield Record(id=link.id, time=fields.pop("time", ""), kind=link.kind, fields=fields, hash=link.hash)
+            yield Record(
+                id=link.id, time=fields.pop("time", ""), kind=link.kind, fields=fields, hash=link.hash
+            )
 
     def head(self) -> str:
         with self._reading() as db:
@@ -98,7 +100,9 @@ class Journal:
         if not documents or not self._path.exists():
             return
         gone = set(documents)
-        is_theirs = cache(lambda word: word.lower() not in STOP_WORDS and keywords.is_only_in(word, documents))
+        is_theirs = cache(
+            lambda word: word.lower() not in STOP_WORDS and keywords.is_only_in(word, documents)
+        )
         with self._writing("EXTRA") as db:
             pieces, named, after = {}, set(), 0
             while links := chain.page(db, after, documents):
@@ -111,6 +115,9 @@ class Journal:
                         named |= gone & chain.documents_of(sealed.fields)
             if pieces:
                 chain.append(db, "erasure", {"documents": sorted(named), "pieces": pieces})
+        if pieces:  # despite secure_delete, a row that was once moved may have left a copy in its old page
+            with self._reading() as db:
+                db.vacuum()
 
     def expire(self, most: int, days: int | None) -> None:
         """Drops the oldest records, but never a request that still counts against the day's budget."""
@@ -123,8 +130,13 @@ class Journal:
                 through = last - int(_KEPT_OF_THE_LIMIT * most)
             if days and oldest[1] < moment(days_ago=days + 1):
                 through = max(through, _first_since(db, days, last + 1) - 1)
-            if through and (through := min(through, _first_since(db, 1, last + 1, "request") - 1)) >= oldest[0]:
-                (its_hash,) = db.execute("SELECT hash FROM entries WHERE id = ?", [through]).fetchone() or [""]
+            if (
+                through
+                and (through := min(through, _first_since(db, 1, last + 1, "request") - 1)) >= oldest[0]
+            ):
+                (its_hash,) = db.execute("SELECT hash FROM entries WHERE id = ?", [through]).fetchone() or [
+                    ""
+                ]
                 chain.append(db, "expiry", {"through": through, "its_hash": its_hash})
                 db.execute("DELETE FROM entries WHERE id <= ?", [through])
 
@@ -149,7 +161,7 @@ class Journal:
 
     @contextmanager
     def _reading(self) -> Iterator[Database]:
-        """A journal that does not exist reads as empty. An older one that is read-only is read from a copy."""
+        """One that does not exist reads as empty. An older one that is read-only is read from a copy."""
         exists = self._path.exists()
         is_writable = exists and all(os.access(path, os.W_OK) for path in (self._path, self._path.parent))
         with (

@@ -18,7 +18,7 @@ class Keywords:
         """The best passages that hold any of the terms, with their scores. Copies count once."""
         if not terms:
             return {}
-        return self._best(" OR ".join(map(_quoted, terms)), count, within)
+        return self._best(" OR ".join(map(quoted, terms)), count, within)
 
     def search_by_name(
         self, name: Sequence[str], terms: Sequence[str], count: int, within: Sequence[str] = ()
@@ -26,8 +26,8 @@ class Keywords:
         """Among passages with the last word of a name. Its other words count twice as much as `terms`."""
         if not name:
             return {}
-        wished = " OR ".join(map(_quoted, [*name, *name[:-1], *terms]))
-        return self._best(f"{_quoted(name[-1])} AND ({wished})", count, within)
+        wished = " OR ".join(map(quoted, [*name, *name[:-1], *terms]))
+        return self._best(f"{quoted(name[-1])} AND ({wished})", count, within)
 
     def _best(self, query: str, count: int, within: Sequence[str]) -> dict[int, float]:
         # The plus stops SQLite from running the whole query once for each id.
@@ -42,22 +42,22 @@ class Keywords:
 
     def frequency(self, term: str) -> int:
         """How many passages hold the term."""
-        return int(self._db.execute("SELECT count(*) FROM keywords(?)", [_quoted(term)]).fetchone()[0])
+        return int(self._db.execute("SELECT count(*) FROM keywords(?)", [quoted(term)]).fetchone()[0])
 
     def is_in_several_documents(self, term: str, beside: Sequence[str]) -> bool:
         """In a passage that also has one of the terms `beside` it, if there are any."""
-        query = _quoted(term) + (f" AND ({' OR '.join(map(_quoted, beside))})" if beside else "")
+        query = quoted(term) + (f" AND ({' OR '.join(map(quoted, beside))})" if beside else "")
         sql = "SELECT DISTINCT document FROM passages WHERE id IN (SELECT rowid FROM keywords(?)) LIMIT 2"
         return len(self._db.execute(sql, [query]).fetchall()) > 1
 
     def is_only_in(self, term: str, documents: Sequence[str]) -> bool:
         sql = f"SELECT min(rowid IN ({PASSAGES_WITHIN})) FROM keywords(?)"
-        return bool(self._db.execute(sql, [listed(documents), _quoted(term)]).fetchone()[0])
+        return bool(self._db.execute(sql, [listed(documents), quoted(term)]).fetchone()[0])
 
     def purge(self) -> None:
         """FTS5 keeps a deleted passage's words until its segments are merged."""
         self._db.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")
 
 
-def _quoted(term: str) -> str:
+def quoted(term: str) -> str:
     return '"' + term.replace('"', '""') + '"'

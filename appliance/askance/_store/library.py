@@ -11,12 +11,14 @@ from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
 from askance._errors import InputError, SetupError
+from askance._store.cache import Cache
 from askance._store.documents import Documents
 from askance._store.graph import Graph
 from askance._store.graph_growth import GraphGrowth
 from askance._store.health import Health
 from askance._store.index import IndexFiles, VectorIndex
 from askance._store.keywords import Keywords
+from askance._store.labels import Labels
 from askance._store.migrations import applied_migrations, known_migrations, migrations
 from askance._store.sql import connect
 from askance._store.vectors import Vectors
@@ -52,9 +54,16 @@ class Store:
         self.graph = Graph(db)
         self.graph_growth = GraphGrowth(db)
         self.health = Health(db)
+        self.labels = Labels(db)
+        self.cache = Cache(files.folder)
+
+    def state(self) -> list[tuple[str, str]]:
+        """Changes with any document or label, and whenever a pass of `add` ends."""
+        return list(self._db.execute("SELECT name, value FROM settings ORDER BY name"))
 
     def sweep(self) -> None:
         """Erases whatever is left of documents that have been removed or replaced."""
+        self.cache.clear()
         self.vectors.drop_orphans()
         self.keywords.purge()
         self.index.refresh()

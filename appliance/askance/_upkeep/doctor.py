@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from askance._egress.policy_file import read_policy
 from askance._errors import SetupError
 from askance._ingest.graph import graph_maker, graph_pending
 from askance._ingest.vectors import embed_pending
@@ -34,6 +35,10 @@ class Doctor:
         if pack.state != "failed":
             yield _check("calibration", self._calibration)
         yield _check("journal", self.journal.check)
+        if (file := read_policy(self.library.folder)).exists:
+            yield Check(
+                part="policy", state="failed" if file.fault else "ok", detail=file.fault and file.why_closed
+            )
 
     def _pack(self) -> None:
         self.pack().verify()

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from askance._egress.policy_file import read_policy
 from askance._errors import SetupError
 from askance._ingest.graph import graph_maker
 from askance._models.pack import Pack
 from askance._quality.in_force import in_force
+from askance._store.journal import Journal
 from askance._store.library import Library
 from askance._upkeep.catch_up import MOST_GRAPHED, NO_INDEX, unfinished, ungraphed
 from askance._values import Status
@@ -14,7 +16,7 @@ from askance._values import Status
 _OTHER_EXTRACTOR = "The graph was made by another extractor. Run `askance add` to build it with this pack."
 
 
-def status_of(library: Library, pack_folder: Path, pack: Callable[[], Pack]) -> Status:
+def status_of(library: Library, journal: Journal, pack_folder: Path, pack: Callable[[], Pack]) -> Status:
     problems: list[str] = []
     fingerprint = calibration = graphing = None
     try:
@@ -24,7 +26,14 @@ def status_of(library: Library, pack_folder: Path, pack: Callable[[], Pack]) -> 
         calibration, problems = deciding.description, list(deciding.problems)
     except SetupError as error:
         problems.append(str(error).replace("\n", " "))
+    file, sent = read_policy(library.folder), 0
+    problems += [f"{file.why_closed} Nothing leaves until it is mended."] if file.fault else []
+    try:
+        sent = journal.spent()
+    except SetupError as error:
+        problems.append(str(error).replace("\n", " "))
     with library.reading() as store:
+        hits, saved = store.cache.savings()
         maker = store.vectors.embedder()
         pending = store.vectors.missing(fingerprint or (maker.fingerprint if maker else ""))
         if pending:
@@ -46,4 +55,8 @@ def status_of(library: Library, pack_folder: Path, pack: Callable[[], Pack]) -> 
             problems=tuple(problems),
             calibration=calibration,
             graph_pending=graph_pending,
+            policy=file.mode,
+            tokens_sent=sent,
+            cache_hits=hits,
+            tokens_saved=saved,
         )

@@ -1,1 +1,1 @@
-"""The local work around a written answer: whether one is needed, what it needs, and whether it is borne out."""
+"""The local work around a written answer: whether one is needed, its evidence, and its citations."""

@@ -22,8 +22,10 @@ def of_sentences(picks: Sequence[Pick], local: Outcome) -> Answer:
     return _answer("\n".join(f"{pick.text} [{number}]" for number, pick in enumerate(picks, 1)), picks, local)
 
 
-def of_reply(reply: str, sent: Sequence[Pick], verifier: PairScorer | None, local: Outcome) -> tuple[Answer, list[Pick], int]:
-    """Each sentence is followed by the numbers of its citations, or by a mark. Also gives the cited, and a count of marks."""
+def of_reply(
+    reply: str, sent: Sequence[Pick], verifier: PairScorer | None, local: Outcome
+) -> tuple[Answer, list[Pick], int]:
+    """Each sentence gets its citations' numbers, or a mark. Also gives the cited, and a count of marks."""
     text, cited = _OWN_CITATION.sub("", clean(reply)).strip(), list[Pick]()
     parts, at, unsupported = [], 0, 0
     for span in sentences(text):

@@ -1,12 +1,13 @@
 """Whether an outcome calls for a written answer, and the evidence for one. With none, there is no writing."""
 
 from dataclasses import dataclass
+from typing import TypeGuard
 
 from askance._ask.pipeline import Inquiry
 from askance._ask.question import as_question
 from askance._ask.retrieve import Retrieved
 from askance._values import Abstention, Answer, Clarification, Outcome
-from askance._writing.picks import Pick, trusted
+from askance._writing.picks import Pick, picks_in, trusted
 from askance._writing.prune import pruned
 from askance._writing.sections import widened
 from askance._writing.tasks import Task, task_in
@@ -54,7 +55,20 @@ def evidence_for(need: Need, local: Outcome, inquiry: Inquiry) -> list[Pick]:
         has_evidence = (isinstance(local, Answer) and not need.task) or _is_relevant(found)
     if not has_evidence or found.judged[0].near_miss:
         return []
-    return widened(need.task, found, documents.chunks_of) if need.task else pruned(found, inquiry)
+    rest = widened(need.task, found, documents.chunks_of) if need.task else pruned(found, inquiry)
+    return list(dict.fromkeys([*_across_documents(local, inquiry), *rest]))
+
+
+def spans_documents(local: Outcome) -> TypeGuard[Answer]:
+    return isinstance(local, Answer) and len({citation.document for citation in local.citations}) > 1
+
+
+def _across_documents(local: Outcome, inquiry: Inquiry) -> list[Pick]:
+    """What an answer of two hops or two sides has quoted, of which one search may find only half."""
+    quotes = [citation.quote for citation in local.citations] if spans_documents(local) else []
+    cited = [opening.passage for opening in inquiry.trace.openings if opening.use == "cited"]
+    picks = (pick for chunk in inquiry.store.documents.chunks(cited) for pick in picks_in(chunk))
+    return [pick for pick in picks if any(pick.text in quote for quote in quotes)]
 
 
 def _is_relevant(found: Retrieved) -> bool:

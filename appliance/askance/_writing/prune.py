@@ -34,7 +34,9 @@ def pruned(found: Retrieved, inquiry: Inquiry) -> list[Pick]:
     if not (candidates := trusted(found, behind=_HOPELESS)):
         return []
     if found.question.kind == "how" and candidates[0].chunk.kind == "list":  # a procedure keeps its warnings
-        return [pick for chunk in inquiry.store.documents.unit_of(candidates[0].chunk) for pick in picks_in(chunk)]
+        return [
+            pick for chunk in inquiry.store.documents.unit_of(candidates[0].chunk) for pick in picks_in(chunk)
+        ]
     readings = {reading.candidate.chunk.id: reading for reading in inquiry.read(found, candidates)}
     best_reading = max((reading.merit for reading in readings.values()), default=0)
     chances: dict[Pick, float] = {}
@@ -56,9 +58,13 @@ def pruned(found: Retrieved, inquiry: Inquiry) -> list[Pick]:
     return kept
 
 
-def _of_sentences(candidate: Candidate, reading: Reading | None, wording: Wording) -> dict[Pick, dict[str, float]]:
+def _of_sentences(
+    candidate: Candidate, reading: Reading | None, wording: Wording
+) -> dict[Pick, dict[str, float]]:
     picks = picks_in(candidate.chunk)
-    marked = next((at for at, pick in enumerate(picks) if reading and pick.span.overlaps(reading.span)), math.inf)
+    marked = next(
+        (at for at, pick in enumerate(picks) if reading and pick.span.overlaps(reading.span)), math.inf
+    )
     sureness = min(reading.sentence_lead, _SUREST_SENTENCE) if reading else 0
     return {
         pick: {

@@ -20,7 +20,9 @@ def widened(task: Task, found: Retrieved, chunks_of: Callable[[str], list[Stored
     hits = [c.chunk for c in trusted(found, behind=_CLOSE if task.kind == "summary" else _IN_SIGHT)]
     if task.kind == "comparison":
         documents = [hit.document for hit in hits]
-        hits = [hits[at] for at in sorted(range(len(hits)), key=lambda at: documents[:at].count(documents[at]))]
+        hits = [
+            hits[at] for at in sorted(range(len(hits)), key=lambda at: documents[:at].count(documents[at]))
+        ]
     taken = {candidate.chunk.id for candidate in found.candidates if candidate.suspicion}
     units: list[list[Pick]] = []
     for hit in hits:
@@ -38,7 +40,9 @@ def widened(task: Task, found: Retrieved, chunks_of: Callable[[str], list[Stored
 def _section(hit: StoredChunk, chunks: Sequence[StoredChunk]) -> list[StoredChunk]:
     """With its subsections, nearest first."""
     below = f"{hit.section}{SECTION_SEPARATOR}"
-    inside = [each for each in chunks if each.section == hit.section or (each.section or "").startswith(below)]
+    inside = [
+        each for each in chunks if each.section == hit.section or (each.section or "").startswith(below)
+    ]
     return sorted(inside, key=lambda chunk: abs(chunk.id - hit.id))
 
 

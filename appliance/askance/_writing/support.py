@@ -11,7 +11,9 @@ from askance._language.terms import stems
 from askance._models.pairs import PairScorer
 from askance._writing.picks import Pick
 
-NEGATION = re.compile(r"\b(?:not(?! only)|no|never|cannot|none|neither|nor|without|avoid)\b|n['’]t\b", re.IGNORECASE)
+NEGATION = re.compile(
+    r"\b(?:not(?! only)|no|never|cannot|none|neither|nor|without|avoid)\b|n['’]t\b", re.IGNORECASE
+)
 
 _NUMBER = re.compile(r"(?<![\w.,])(?<![^\W\d]-)\d+(?:[.,]\d+)*")
 _NAME = re.compile(r"(?<=[\w,;] )[A-Z][^\W\d]+")
@@ -44,7 +46,9 @@ def support_for(sentence: str, sent: Sequence[Pick], verifier: PairScorer | None
     if bool(NEGATION.search(claim)) not in {bool(NEGATION.search(pick.text)) for pick in cited}:
         return []
     is_comparable = len(cited) == 1 and cited[0].chunk.kind != "row"  # as the verifier was trained
-    return [] if verifier and is_comparable and verifier.score(claim, cited[0].text) < _CONTRADICTED else cited
+    return (
+        [] if verifier and is_comparable and verifier.score(claim, cited[0].text) < _CONTRADICTED else cited
+    )
 
 
 def _with_context(pick: Pick) -> str:
@@ -60,5 +64,3 @@ def _particulars(text: str) -> set[str]:
         is_negative = re.search(r"(?<![\w.])[-−]\Z", text[max(0, number.start() - 2) : number.start()])
         found |= {f"={'-' if is_negative else ''}{number[0].replace(',', '')}", *stems(unit)}
     return found
-
-
