@@ -124,6 +124,12 @@ def test_an_edit_cannot_pass_for_an_erasure(journal, tmp_path, change, is_declar
     assert fault in journal.verify().fault
 
 
+def test_forgetting_names_a_record_that_it_cannot_erase(journal, tmp_path):
+    run(tmp_path, "UPDATE entries SET seal = NULL WHERE id = 2")
+    with pytest.raises(SetupError, match="record 2 has been altered"):
+        journal.forget(["d"], ONLY_ZWOLLE)
+
+
 def test_the_same_words_never_leave_the_same_leaves():
     one, other = (Sealed.of({"body": "PIN 4471"}).erased_to({"body": ERASED}) for _ in range(2))
     assert one.seal != other.seal

@@ -36,9 +36,9 @@ Upgrades are planned under Project Falcon. {SHARED}""",
         "notice.txt": "The merger closes in canarycopy week.",
     },
     "private": {
-        "pay.md": f"# Pay\n\nThe salary of the plant manager is 91,400 EUR, under grade canarypay. {SHARED}",
+        "pay.md": f"# Pay\n\nThe salary of the plant manager is 91,400 EUR, in grade canarypay. {SHARED}",
         "merger.txt": "The merger closes in canarycopy week.",
-        "press-faults.md": "# Halvex press faults\n\nThe Halvex press lost pressure in the canaryfault trial.",
+        "press-faults.md": "# Halvex press faults\n\nThe Halvex press lost pressure in trial canaryfault.",
     },
     "restricted": {"vault.md": "# Vault\n\nThe alarm code of the vault is 7741-canaryvault."},
 }

@@ -174,8 +174,8 @@ class Appliance:
         """The passages that `ask` would consider, best first."""
         if not 1 <= top <= MOST_HITS:
             raise InputError(f"Cannot give the top {top} passages.\nAsk for 1 to {MOST_HITS}.")
-        request = checked_request(question, history, purpose)
-        return self._desk("search", request.purpose, on_event).search(request, within, top)
+        request = checked_request(question, within, history, purpose)
+        return self._desk("search", request.purpose, on_event).search(request, top)
 
     def ask(
         self,
@@ -197,11 +197,10 @@ class Appliance:
         `escalate` asks for a written answer, or forbids one; the library's policy has the last word.
         `approve` is the `approval` of an earlier outcome's `proposal`.
         """
-        request = checked_request(question, history, purpose, escalate=escalate, approve=approve)
-        calibration = self._calibration(checked_risk(risk), on_event or ignore)
-        return self._desk("ask", request.purpose, on_event).ask(
-            request, within, calibration, risk, cache=cache
-        )
+        request = checked_request(question, within, history, purpose)
+        request = replace(request, risk=checked_risk(risk), escalate=escalate, approve=approve, cache=cache)
+        calibration = self._calibration(risk, on_event or ignore)
+        return self._desk("ask", request.purpose, on_event).ask(request, calibration)
 
     def check_policy(
         self,
@@ -216,10 +215,9 @@ class Appliance:
         check = check_policy(self._library.folder)
         if question is None:
             return check
-        request = checked_request(question, history, purpose, escalate=True)
+        request = replace(checked_request(question, within, history, purpose), escalate=True)
         calibration = self._calibration(DEFAULT_RISK, on_event or ignore)
-        desk = self._desk("preview", request.purpose, on_event)
-        proposal, reason = desk.preview(request, within, calibration, DEFAULT_RISK)
+        proposal, reason = self._desk("preview", request.purpose, on_event).preview(request, calibration)
         return replace(check, proposal=proposal, reason=reason)
 
     def extract(self, text: str) -> Extraction:
@@ -267,9 +265,8 @@ class Appliance:
 
     def records(self, *, last: int | None = None, document: StrPath | None = None) -> Iterator[Record]:
         """Records of every kind, oldest first: all, or those that go with the `last` entries."""
-        return self._journal.records(
-            None if last is None else _counted(last, "entries"), self._journalled(document)
-        )
+        count = None if last is None else _counted(last, "entries")
+        return self._journal.records(count, self._journalled(document))
 
     def journal_head(self) -> str:
         """Kept somewhere else, it lets `verify_journal` show that nothing up to now has changed or gone."""
@@ -309,9 +306,8 @@ class Appliance:
     ) -> ReaderComparison:
         """Puts the first of such a file's answerable questions to our reader and to the policy's endpoint."""
         labelled = [each for each in read_labelled(absolute(questions)) if each.answers]
-        return compare_readers(
-            labelled[: _counted(limit, "questions")], self._desk("eval", purpose, on_event)
-        )
+        first = labelled[: _counted(limit, "questions")]
+        return compare_readers(first, self._desk("eval", purpose, on_event))
 
     def reset_calibration(self) -> None:
         """Goes back to the pack's calibration."""
@@ -366,9 +362,8 @@ class Appliance:
             yield store
 
     def _desk(self, command: str, purpose: str | None, listener: Listener | None) -> Desk:
-        return Desk(
-            self._library, self._journal, self._pack, self._access(command, purpose), listener or ignore
-        )
+        pack, access = self._pack, self._access(command, purpose)
+        return Desk(self._library, self._journal, pack, access, listener or ignore)
 
     def _access(self, command: str, purpose: str | None, documents: Sequence[str] = ()) -> Access:
         return Access.recorded(read_policy(self._library.folder), self._journal, command, purpose, documents)

@@ -65,7 +65,7 @@ class Conversation:
             original=self._thread.question,
             exchanges=tuple(exchanges),
             question=outcome.question if outcome else self._question,
-            searches=tuple(self._trace.searches),
+            searches=tuple(dict.fromkeys(self._trace.searches)),
             within=tuple(self._inquiry.within),
             passages=self._trace.openings,
             outcome=outcome.outcome if outcome else None,

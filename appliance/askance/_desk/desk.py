@@ -43,89 +43,61 @@ class Desk:
 
     @cached_property
     def door(self) -> Door:
-        return Door(
-            self.library.folder,
-            self.access.file,
-            self.journal,
-            self._labels_now,
-            partial(people_in, pack=self.pack),
-        )
+        people = partial(people_in, pack=self.pack)
+        return Door(self.library.folder, self.access.file, self.journal, self._labels_now, people)
 
     @contextmanager
     def inquiry(self, within: Iterable[StrPath]) -> Iterator[Inquiry]:
         catch_up(self.library, self.pack, self.listener)
         with self.library.reading() as store:
-            yield Inquiry(
-                scope(store, within), store, self.pack, Trace(self.access.listener(self.listener, store))
-            )
+            trace = Trace(self.access.listener(self.listener, store))
+            yield Inquiry(scope(store, within), store, self.pack, trace)
 
-    def search(self, request: Request, within: Iterable[StrPath], top: int) -> tuple[Passage, ...]:
+    def search(self, request: Request, top: int) -> tuple[Passage, ...]:
         self.pack.load("embed", "rerank")
-        with self.inquiry(within) as inquiry:
+        with self.inquiry(request.within) as inquiry:
             conversation = Conversation(request.question, request.history, inquiry)
             hits = self.access.hits(conversation.search(top), inquiry.store, self.listener)
         self._record(self._entry(conversation, None))
         return hits
 
-    def ask(
-        self,
-        request: Request,
-        within: Iterable[StrPath],
-        calibration: Calibration,
-        risk: float,
-        *,
-        cache: bool,
-    ) -> Outcome:
-        with self.inquiry(within) as inquiry:
+    def ask(self, request: Request, calibration: Calibration) -> Outcome:
+        with self.inquiry(request.within) as inquiry:
             conversation, trace = Conversation(request.question, request.history, inquiry), inquiry.trace
-            memory, cache = (
-                Memory.of(inquiry, self.access, request, calibration, risk),
-                cache and not request.history,
-            )
-            if cache and (known := memory.recall(inquiry.store)):
-                trace.report("cache", f"answered before: {known.answer.question}")
-                served = replace(known.answer, by="cache", ms=trace.ms)
+            memory = Memory.of(request, inquiry, self.access, calibration)
+            if memory and (known := memory.recall(inquiry.store)):
+                served = known.served(trace)
                 self._record(replace(self._entry(conversation, served), passages=known.passages))
                 return served
-            outcome, errand = self._planned(conversation, request, inquiry, calibration, risk)
+            outcome, errand = self._planned(request, conversation, inquiry, calibration)
         # The snapshot is over, so a slow endpoint keeps no `remove` waiting.
         if errand:
-            intent = {k: v for k, v in asdict(self._entry(conversation, outcome)).items() if k in _INTENT}
-            outcome = errand.carried_out(
-                self.door, outcome, intent, request.approve, self.pack.verifier, trace
-            )
+            entry, verifier = asdict(self._entry(conversation, outcome)), self.pack.verifier
+            intent = {name: entry[name] for name in _INTENT}
+            outcome = errand.carried_out(self.door, outcome, intent, request.approve, verifier, trace)
         outcome = replace(outcome, ms=trace.ms)
         self._record(self._entry(conversation, outcome))
-        # An answer that only stands in for a written one may not be needed next time.
-        if cache and isinstance(outcome, Answer) and (outcome.by == "remote" or not outcome.reason):
+        # A local answer with a reason stands in for a written one, which may be had next time.
+        if memory and isinstance(outcome, Answer) and (outcome.by == "remote" or not outcome.reason):
             tokens = errand.parcel.proposal.tokens if errand else 0
             memory.keep(Remembered(outcome, trace.openings, tokens), self.library)
         return outcome
 
-    def preview(
-        self, request: Request, within: Iterable[StrPath], calibration: Calibration, risk: float
-    ) -> tuple[Proposal | None, str | None]:
+    def preview(self, request: Request, calibration: Calibration) -> tuple[Proposal | None, str | None]:
         """What would be sent, or why nothing would."""
-        with self.inquiry(within) as inquiry:
+        with self.inquiry(request.within) as inquiry:
             conversation = Conversation(request.question, request.history, inquiry)
-            outcome, errand = self._planned(conversation, request, inquiry, calibration, risk)
+            outcome, errand = self._planned(request, conversation, inquiry, calibration)
         self._record(replace(self._entry(conversation, outcome), command="preview", outcome=None, by=None))
         return (errand.parcel.proposal, None) if errand else (None, outcome.reason)
 
     def _planned(
-        self,
-        conversation: Conversation,
-        request: Request,
-        inquiry: Inquiry,
-        calibration: Calibration,
-        risk: float,
+        self, request: Request, conversation: Conversation, inquiry: Inquiry, calibration: Calibration
     ) -> tuple[Outcome, Errand | None]:
         self.pack.load(*(role for role in self.pack.manifest.models if role != "extract"))
         inquiry.trace.restart()
-        local = conversation.ask(calibration, risk)
-        return Escalation(self.door, self.access, request.escalate, inquiry).planned(
-            local, conversation.typed
-        )
+        escalation = Escalation(self.door, self.access, request.escalate, inquiry)
+        return escalation.planned(conversation.ask(calibration, request.risk), conversation.typed)
 
     def _labels_now(self, excerpts: Sequence[Excerpt]) -> set[str]:
         with self.library.reading() as store:

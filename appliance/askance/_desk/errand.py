@@ -34,7 +34,8 @@ class Errand:
         if door.wants_approval(proposal, approval):
             other = "" if approval is None else ", and the one given is for another request"
             return replace(
-                noted(local, f"{self.why} Nothing was sent: it needs an approval{other}."), proposal=proposal
+                noted(local, f"{self.why} Nothing was sent: it needs an approval (--approve){other}."),
+                proposal=proposal,
             )
         try:
             reply = door.send(self.parcel, {"why": self.why, **intent}, approval)

@@ -33,9 +33,8 @@ class Escalation:
         if not need or not (may_matter or (need.task and need.task.spans_readings)):
             return self._shown(local), None
         if not (picks := evidence_for(need, local, self.inquiry)):
-            return self._shown(
-                noted(local, "Nothing is sent without evidence.") if self.wish else local
-            ), None
+            local = noted(local, "Nothing is sent without evidence.") if self.wish else local
+            return self._shown(local), None
         local = self._shown(self._stand_in(need.task, picks, local) if need.task else local)
         if isinstance(local, Clarification) or self.wish is False:
             return local, None
@@ -68,12 +67,9 @@ class Escalation:
         if closed := self.access.closed(vital_labels):
             return asking_why(local, closed), None
         kept = [pick for pick in picks if labels_of([excerpts[pick]], store) <= self.access.may_leave]
-        parcel = self.door.prepare(
-            Payload(question=local.question, typed=typed, excerpts=tuple(map(excerpts.__getitem__, kept)))
-        )
+        payload = Payload(question=local.question, typed=typed, excerpts=tuple(excerpts[p] for p in kept))
+        parcel = self.door.prepare(payload)
         sent = kept[: len(parcel.payload.excerpts)]
         trace.opened((pick.chunk for pick in sent), "read")
-        trace.report(
-            "policy", f"{len(sent)} of {len(picks)} sentences may go, in {parcel.proposal.tokens:,} tokens"
-        )
+        trace.report("policy", f"{len(sent)} of {len(picks)} sentences may go")
         return local, Errand(need.why, parcel, sent, is_partial=len(kept) < len(picks))

@@ -1,12 +1,14 @@
 """The semantic cache: a repeat is served at once, and a paraphrase only if the verifier agrees."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
+from typing import Self
 
 import msgspec
 
 from askance._ask.pipeline import Inquiry
+from askance._ask.trace import Trace
 from askance._desk.access import Access
 from askance._desk.paraphrase import is_paraphrase
 from askance._desk.request import Request
@@ -15,6 +17,7 @@ from askance._models.pack import Pack
 from askance._store.cache import Cache
 from askance._store.library import Library, Store
 from askance._values import Answer, Opening
+from askance._writing.tasks import task_in
 
 _CANDIDATES = 3
 
@@ -25,6 +28,11 @@ class Remembered(msgspec.Struct, frozen=True):
     answer: Answer
     passages: tuple[Opening, ...]
     tokens: int
+
+    def served(self, trace: Trace) -> Answer:
+        trace.report("cache", f"answered before: {self.answer.question}")
+        reason = self.answer.reason and f"Nothing was sent this time. Before: {self.answer.reason}"
+        return replace(self.answer, by="cache", reason=reason, ms=trace.ms)
 
 
 @dataclass(frozen=True)
@@ -39,13 +47,15 @@ class Memory:
     terms: str
 
     @classmethod
-    def of(
-        cls, inquiry: Inquiry, access: Access, request: Request, calibration: Calibration, risk: float
-    ) -> "Memory":
+    def of(cls, request: Request, inquiry: Inquiry, access: Access, calibration: Calibration) -> Self | None:
+        """None if the cache is not to be used. A history may change what the same words mean."""
+        if not request.cache or request.history:
+            return None
         library, file, pack = inquiry.store.state(), access.file, inquiry.pack
+        question, task = request.question.text, task_in(request.question.text)
         state = (library, file.sha256, file.fault, pack.manifest.models, calibration, version("askance"))
-        terms = (inquiry.within, risk, request.escalate, access.purpose is not None)
-        return cls(inquiry.store.cache, pack, request.question.text, library, _digest(state), _digest(terms))
+        terms = (inquiry.within, request.risk, request.escalate, bool(access.purpose), task and task.kind)
+        return cls(inquiry.store.cache, pack, question, library, _digest(state), _digest(terms))
 
     def recall(self, store: Store) -> Remembered | None:
         found = self.cache.answer_to(self.state, self.terms, self.question)

@@ -1,32 +1,32 @@
-"""A call of `ask`, checked."""
+"""A call of `ask` or `search`, checked."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from askance._ask.question import Question, parse_question
+from askance._ask.risk import DEFAULT_RISK
 from askance._desk.access import PURPOSE_PROMPT
 from askance._dialogue.threads import AnyTurn, checked_history
+from askance._places import StrPath
 from askance._values import Turn
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Request:
-    """`escalate` is True to ask for a written answer, False to forbid one, and None to leave it open."""
+    """The fields are the arguments of `Appliance.ask`."""
 
     question: Question
+    within: Iterable[StrPath]
     history: tuple[Turn, ...]
     purpose: str | None
+    risk: float = DEFAULT_RISK
     escalate: bool | None = None
     approve: str | None = None
+    cache: bool = False
 
 
 def checked_request(
-    question: str,
-    history: Iterable[AnyTurn],
-    purpose: str | None,
-    *,
-    escalate: bool | None = None,
-    approve: str | None = None,
+    question: str, within: Iterable[StrPath], history: Iterable[AnyTurn], purpose: str | None
 ) -> Request:
     """A reply to the question of purpose is taken out of the conversation, and holds for the rest of it."""
     turns: list[Turn] = []
@@ -36,14 +36,7 @@ def checked_request(
             purpose = turn.text
         else:
             turns.append(turn)
-    *earlier, last = turns
-    return Request(
-        question=parse_question(last.text),
-        history=tuple(earlier),
-        purpose=purpose,
-        escalate=escalate,
-        approve=approve,
-    )
+    return Request(parse_question(turns[-1].text), within, tuple(turns[:-1]), purpose)
 
 
 def _ends_in_asking_why(turns: list[Turn]) -> bool:

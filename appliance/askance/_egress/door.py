@@ -61,13 +61,11 @@ class Door:
     def wants_approval(self, proposal: Proposal, approval: str | None) -> bool:
         return self.file.policy.escalation.mode == "confirm" and approval != proposal.approval
 
-    def require(self, labels: Set[str], tokens: int = 0, spent: int = 0) -> None:
-        """Raises unless so much text with these labels could leave, once approved."""
-        policy = self.file.policy
-        if reason := self.file.why_closed or refusal(
-            policy, labels=labels, tokens=tokens, spent=spent, is_approved=True
-        ):
-            raise NotSentError(reason)
+    def require(self, labels: Set[str], tokens: int = 0, spent: int = 0, *, is_approved: bool = True) -> None:
+        """Raises unless so much text with these labels may leave."""
+        reason = refusal(self.file.policy, labels=labels, tokens=tokens, spent=spent, is_approved=is_approved)
+        if reason:
+            raise NotSentError(self.file.why_closed or reason)
 
     def prepare(self, payload: Payload) -> Parcel:
         """Redacted, and with as many of the excerpts as the budgets allow. Raises if it could not leave."""
@@ -99,9 +97,8 @@ class Door:
                 raise NoReplyError(f"{failure} {error}") if failure else error from None
             result = attempt(self._endpoint, headers, parcel.proposal.body.encode())
             with suppress(SetupError):  # what left is on the record, and the reply is not to be lost for this
-                self.journal.commit(
-                    "result", {"request": id_, "status": result.status, "failure": result.failure}
-                )
+                ending = {"request": id_, "status": result.status, "failure": result.failure}
+                self.journal.commit("result", ending)
             if not result.failure:
                 return parcel.redactor.restored(result.text)
             failure = f"{self.model} gave no answer: {result.failure}."
@@ -112,29 +109,27 @@ class Door:
 
     def _admit(self, parcel: Parcel, intent: Mapping[str, object], approval: str | None) -> int:
         """Returns the id of the attempt's record, or raises."""
-        proposal, labels = parcel.proposal, self.labels_of(parcel.payload.excerpts)
-        is_approved = approval == proposal.approval
+        proposal, is_approved = parcel.proposal, approval == parcel.proposal.approval
 
-        def allow(spent: int) -> None:
+        def judged(spent: int) -> dict[str, object]:
             if read_policy(self.library) != self.file:
                 raise NotSentError("The policy has just changed. Ask again.")
-            if reason := refusal(
-                self.file.policy, labels=labels, tokens=proposal.tokens, spent=spent, is_approved=is_approved
-            ):
-                raise NotSentError(reason)
+            labels = self.labels_of(parcel.payload.excerpts)
+            self.require(labels, proposal.tokens, spent, is_approved=is_approved)
+            return {
+                "url": proposal.url,
+                "body": proposal.body,
+                "sha256": hashlib.sha256(proposal.body.encode()).hexdigest(),
+                "tokens": proposal.tokens,
+                "policy": self.file.sha256,
+                "approval": approval if is_approved else None,
+                "documents": proposal.documents,
+                "labels": sorted(labels),
+                **intent,
+            }
 
-        record = {
-            "url": proposal.url,
-            "body": proposal.body,
-            "sha256": hashlib.sha256(proposal.body.encode()).hexdigest(),
-            "tokens": proposal.tokens,
-            "policy": self.file.sha256,
-            "approval": approval if is_approved else None,
-            "documents": proposal.documents,
-            "labels": sorted(labels),
-        }
         with _on_the_record():
-            return self.journal.commit("request", {**record, **intent}, allow)
+            return self.journal.commit_request(judged)
 
     def _people(self, texts: Sequence[str]) -> Sequence[Sequence[Span]]:
         if "person" not in self.file.policy.escalation.redact:

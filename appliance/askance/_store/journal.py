@@ -45,15 +45,18 @@ class Journal:
             follows = db.execute(sql, [_thread(entry.original, answered)]).fetchone()[0] if answered else None
             chain.append(db, "entry", replace(entry, follows=follows), awaits)
 
-    def commit(self, kind: Kind, fields: Fields, allow: Callable[[int], None] | None = None) -> int:
-        """Returns the record's id once it would survive a power cut.
+    def commit(self, kind: Kind, fields: Fields) -> None:
+        """Returns once the record would survive a power cut."""
+        with self._writing("EXTRA") as db:
+            chain.append(db, kind, fields)
 
-        `allow` is told the tokens spent in the last day, and may raise. No other process writes meanwhile.
+    def commit_request(self, judged: Callable[[int], Fields]) -> int:
+        """As `commit`, and returns the record's id.
+
+        `judged` is told the last day's tokens, and gives the record or raises. Nobody writes meanwhile.
         """
         with self._writing("EXTRA") as db:
-            if allow:
-                allow(_spent(db))
-            return chain.append(db, kind, fields)
+            return chain.append(db, "request", judged(_spent(db)))
 
     def spent(self) -> int:
         """The tokens of the last 24 hours' requests."""
@@ -108,7 +111,10 @@ class Journal:
             while links := chain.page(db, after, documents):
                 for link in links:
                     sealed, after = link.sealed, link.id
-                    erased = sealed.erased_to(_without(sealed.fields, gone, is_theirs))
+                    try:
+                        erased = sealed.erased_to(_without(sealed.fields, gone, is_theirs))
+                    except (KeyError, TypeError, ValueError):
+                        raise sqlite3.DatabaseError(f"record {link.id} has been altered") from None
                     if erased != sealed:
                         chain.rewrite(db, link.id, erased)
                         pieces[link.id] = erased.erased
