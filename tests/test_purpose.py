@@ -23,7 +23,6 @@ def calls(works, write_rows):
         ["search", "--batch", rows],
         ["show", works / "vault.md"],
         ["policy", "check", ALARM],
-        ["graph", "export"],
     ]
 
 
@@ -37,6 +36,13 @@ def test_no_command_gives_guarded_text_until_a_purpose_is_on_the_record(cli, cal
     for count, call in enumerate(calls, 1):
         assert "canaryvault" in cli(*call, "--purpose", WHY).out
         assert [r.fields["purpose"] for r in box.records() if r.kind == "access"] == [WHY] * count
+
+
+@pytest.mark.parametrize("call", [["show", "16 bar"], ["path", "16 bar", "2 bar"], ["export"]])
+def test_the_graph_has_the_labels_of_all_the_documents(cli, call):
+    refused = cli("graph", *call)
+    assert (refused.status, refused.out, "--purpose" in refused.err) == (2, "", True)
+    assert cli("graph", *call, "--purpose", WHY).status == 0
 
 
 def test_ask_asks_why_and_takes_the_reply_as_the_purpose(box):

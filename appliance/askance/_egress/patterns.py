@@ -14,7 +14,7 @@ _EMAIL = re.compile(
     r"(?<![\w.%+'-])[\w.%+'-]++(?:@| ?[\[(]at[\])] ?)[\w-]++(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]++)+"
 )
 _PHONE = re.compile(
-    rf"(?<![\w+])(?<!\w[.-])(?:\+ ?|\()?\d(?:\)?(?:{_GAP}|/)?\(?\d){{6,16}}"
+    rf"(?<![\w+])(?<!\w[.-])(?:\+ ?|\()?\d(?:\)?(?:{_GAP}| ?/ ?| - )?\(?\d){{6,16}}"
     r"(?: ?(?:x|ext\.?) ?\d{1,5})?(?!\d)"
 )
 _NO_PHONE = re.compile(  # a date, a span of years, a decimal, or a number in thousands
