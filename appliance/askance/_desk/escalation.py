@@ -53,7 +53,9 @@ class Escalation:
         sentences = chosen(task, picks)
         self.inquiry.trace.opened((pick.chunk for pick in sentences), "cited")
         self.inquiry.trace.report("choose", f"{len(sentences)} of {len(picks)} sentences, by their words")
-        return replace(of_sentences(sentences, local), reason="These sentences were chosen, not written.")
+        return replace(
+            of_sentences(sentences, local), reason="These are sentences chosen from the documents."
+        )
 
     def _with_errand(
         self, need: Need, picks: list[Pick], local: Outcome, typed: str

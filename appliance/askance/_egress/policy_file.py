@@ -96,8 +96,9 @@ def _in_words(file: PolicyFile) -> Iterator[str]:
         yield f"Questions, and text labelled {_listed(rules.labels)}, may leave {when}."
         protection = "over TLS" if endpoint.url.startswith("https") else "unencrypted"
         yield f"They go {protection} to {endpoint.model} at {endpoint.url}, by the {endpoint.api} protocol."
-        for limit, span in ((rules.tokens_per_question, "a question"), (rules.tokens_per_day, "in 24 hours")):
-            yield f"{'Any number of' if limit is None else f'At most {limit:,}'} tokens may go {span}."
+        budgets = {"for a question": rules.tokens_per_question, "in 24 hours": rules.tokens_per_day}
+        for span, most in budgets.items():
+            yield f"There is no budget {span}." if most is None else f"At most {most:,} tokens may go {span}."
         hidden = [*sorted(rules.redact), *(["the listed terms"] if rules.redact_terms else [])]
         yield f"Redacted, where found: {', '.join(hidden)}." if hidden else "Nothing is redacted."
     if file.fault:
