@@ -1,0 +1,122 @@
+"""The order of things in one call: the cache, the local stages, purpose, the door, and the record."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
+
+from askance._ask.conversation import Conversation
+from askance._ask.pipeline import Inquiry
+from askance._ask.trace import Trace
+from askance._audit_values import Proposal
+from askance._desk.access import Access
+from askance._desk.errand import Errand
+from askance._desk.escalation import Escalation
+from askance._desk.excerpts import labels_of, people_in
+from askance._desk.memory import Memory, Remembered
+from askance._desk.request import Request
+from askance._egress.door import Door
+from askance._egress.payload import Excerpt
+from askance._errors import SetupError
+from askance._ingest.names import resolve
+from askance._models.calibration import Calibration
+from askance._models.pack import Pack
+from askance._places import StrPath
+from askance._store.journal import Journal
+from askance._store.library import Library, Store
+from askance._upkeep.catch_up import catch_up
+from askance._values import Answer, JournalEntry, Listener, Notice, Outcome, Passage
+
+_INTENT = ("original", "exchanges", "question", "searches", "within", "passages", "purpose")
+
+
+@dataclass(frozen=True)
+class Desk:
+    """For one call, whose purpose, if it has one, is already on the record."""
+
+    library: Library
+    journal: Journal
+    pack: Pack
+    access: Access
+    listener: Listener
+
+    @cached_property
+    def door(self) -> Door:
+        people = partial(people_in, pack=self.pack)
+        return Door(self.library.folder, self.access.file, self.journal, self._labels_now, people)
+
+    @contextmanager
+    def inquiry(self, within: Iterable[StrPath]) -> Iterator[Inquiry]:
+        catch_up(self.library, self.pack, self.listener)
+        with self.library.reading() as store:
+            trace = Trace(self.access.listener(self.listener, store))
+            yield Inquiry(scope(store, within), store, self.pack, trace)
+
+    def search(self, request: Request, top: int) -> tuple[Passage, ...]:
+        self.pack.load("embed", "rerank")
+        with self.inquiry(request.within) as inquiry:
+            conversation = Conversation(request.question, request.history, inquiry)
+            hits = self.access.hits(conversation.search(top), inquiry.store, self.listener)
+        self._record(self._entry(conversation, None))
+        return hits
+
+    def ask(self, request: Request, calibration: Calibration) -> Outcome:
+        with self.inquiry(request.within) as inquiry:
+            conversation, trace = Conversation(request.question, request.history, inquiry), inquiry.trace
+            memory = Memory.of(request, inquiry, self.access, calibration)
+            if memory and (known := memory.recall(inquiry.store)):
+                served = known.served(trace)
+                self._record(replace(self._entry(conversation, served), passages=known.passages))
+                return served
+            outcome, errand = self._planned(request, conversation, inquiry, calibration)
+        # The snapshot is over, so a slow endpoint keeps no `remove` waiting.
+        if errand:
+            entry, verifier = asdict(self._entry(conversation, outcome)), self.pack.verifier
+            intent = {name: entry[name] for name in _INTENT}
+            outcome = errand.carried_out(self.door, outcome, intent, request.approve, verifier, trace)
+        outcome = replace(outcome, ms=trace.ms)
+        self._record(self._entry(conversation, outcome))
+        # A local answer with a reason stands in for a written one, which may be had next time.
+        if memory and isinstance(outcome, Answer) and (outcome.by == "remote" or not outcome.reason):
+            tokens = errand.parcel.proposal.tokens if errand else 0
+            memory.keep(Remembered(outcome, trace.openings, tokens), self.library)
+        return outcome
+
+    def preview(self, request: Request, calibration: Calibration) -> tuple[Proposal | None, str | None]:
+        """What would be sent, or why nothing would."""
+        with self.inquiry(request.within) as inquiry:
+            conversation = Conversation(request.question, request.history, inquiry)
+            outcome, errand = self._planned(request, conversation, inquiry, calibration)
+        self._record(replace(self._entry(conversation, outcome), command="preview", outcome=None, by=None))
+        return (errand.parcel.proposal, None) if errand else (None, outcome.reason)
+
+    def _planned(
+        self, request: Request, conversation: Conversation, inquiry: Inquiry, calibration: Calibration
+    ) -> tuple[Outcome, Errand | None]:
+        self.pack.load(*(role for role in self.pack.manifest.models if role != "extract"))
+        inquiry.trace.restart()
+        escalation = Escalation(self.door, self.access, request.escalate, inquiry)
+        return escalation.planned(conversation.ask(calibration, request.risk), conversation.typed)
+
+    def _labels_now(self, excerpts: Sequence[Excerpt]) -> set[str]:
+        with self.library.reading() as store:
+            return labels_of(excerpts, store)
+
+    def _entry(self, conversation: Conversation, outcome: Outcome | None) -> JournalEntry:
+        return replace(conversation.entry(outcome), purpose=self.access.purpose)
+
+    def _record(self, entry: JournalEntry) -> None:
+        """A library on a read-only disk must still answer."""
+        try:
+            if self.library.exists:
+                self.journal.record(entry)
+                if not self.access.file.fault:  # which may be hiding a longer retention
+                    kept = self.access.file.policy.journal
+                    self.journal.expire(kept.keep_records, kept.keep_days)
+        except SetupError as error:
+            self.listener(Notice(text=f"This is not on the record. {' '.join(str(error).split())}"))
+
+
+def scope(store: Store, within: Iterable[StrPath]) -> tuple[str, ...]:
+    return resolve(store, [within] if isinstance(within, str | os.PathLike) else within)
