@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,7 +40,9 @@ def private_places(monkeypatch, tmp_path, packs_folder):
 
 @pytest.fixture(scope="session")
 def standard(packs_folder):
-    """The real pack, built afresh for each run."""
+    """The real pack, built afresh for each run unless ASKANCE_TEST_PACK names a built one."""
+    if built := os.environ.get("ASKANCE_TEST_PACK"):
+        return shutil.copytree(built, packs_folder / "standard")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ASKANCE_PACKS_DIR", str(packs_folder))
         return build_pack(read_recipe("standard"), "int8", ignore)
