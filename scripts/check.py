@@ -8,7 +8,7 @@ from _environment import ROOT, prepare
 
 
 def main() -> int:
-    programs = prepare(".venv-check", "[dev,forge,ocr]")
+    programs = prepare(".venv-check", "[dev,forge,mcp,ocr]")
     checks = [
         ["ruff", "check"],
         ["ruff", "format", "--check"],

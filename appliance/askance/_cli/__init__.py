@@ -10,7 +10,22 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from askance._cli import audit, demo, forge, graph, library, packs, policy, quality, questions, upkeep
+from askance._cli import (
+    audit,
+    bundle,
+    demo,
+    forge,
+    graph,
+    library,
+    pack_build,
+    packs,
+    policy,
+    quality,
+    questions,
+    serve,
+    tui,
+    upkeep,
+)
 from askance._cli.common import Exit, LibraryOption, PackOption, complain
 from askance._errors import InputError, SetupError
 
@@ -34,6 +49,9 @@ for command in (
     library.status,
     upkeep.doctor,
     quality.calibrate,
+    tui.tui,
+    serve.serve,
+    serve.mcp,
 ):
     app.command()(command)
 app.command("eval")(quality.evaluate)
@@ -44,8 +62,10 @@ app.command("import")(upkeep.import_library)
 app.add_typer(graph.app, name="graph")
 app.add_typer(policy.app, name="policy")
 app.add_typer(audit.app, name="audit")
+packs.app.command()(pack_build.build)
 app.add_typer(packs.app, name="pack")
 app.add_typer(forge.app, name="forge")
+app.add_typer(bundle.app, name="bundle")
 
 
 @app.callback(invoke_without_command=True)

@@ -1,4 +1,4 @@
-"""`askance pack`. The builder is imported by the commands that need it, as it brings a network client."""
+"""`askance pack`: listing, checking and carrying packs."""
 
 from contextlib import closing
 from pathlib import Path
@@ -12,30 +12,13 @@ from askance._errors import SetupError
 from askance._models.manifest import MANIFEST, read_manifest
 from askance._models.pack import Pack
 from askance._models.probes import LARGEST_ERROR
-from askance._places import absolute, pack_choice, pack_folder, packs_folder
+from askance._places import absolute, pack_folder, packs_folder
 from askance_packs._archive import export_pack, import_pack
 from askance_packs._recipe import read_recipe, shipped_recipes
 from askance_tui._reports import table
 from askance_tui._text import plain
 
 app = typer.Typer(help="Build, check and carry model packs.")
-
-
-@app.command()
-def build(
-    name: Annotated[str | None, typer.Argument(help="standard, large, or a recipe's .toml file.")] = None,
-    fp32: Annotated[
-        bool, typer.Option("--fp32", help="Do not quantise. The pack is named NAME-fp32.")
-    ] = False,
-    pack: PackOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Download pinned weights and build a pack from them."""
-    from askance_packs._build import build_pack
-
-    with progress() as listener:
-        folder = build_pack(read_recipe(pack_choice(name or pack)), "fp32" if fp32 else "int8", listener)
-    _report_installed(folder, as_json)
 
 
 @app.command("list")
@@ -95,10 +78,10 @@ def import_(file: str, as_json: JsonOption = False) -> None:
     """Install a pack from a file, once it has passed its checks here."""
     with progress() as listener:
         folder = import_pack(absolute(file), listener)
-    _report_installed(folder, as_json)
+    report_installed(folder, as_json)
 
 
-def _report_installed(folder: Path, as_json: bool) -> None:
+def report_installed(folder: Path, as_json: bool) -> None:
     pack = _describe(folder)
     report(
         as_json, pack, plain(f"The pack '{folder.name}' is ready: {pack['bytes'] / 1e6:.0f} MB in {folder}")

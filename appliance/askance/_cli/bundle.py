@@ -1,0 +1,5 @@
+"""`askance bundle`."""
+
+import typer
+
+app = typer.Typer(help="Make the air-gap bundle.")

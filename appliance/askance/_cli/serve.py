@@ -1,0 +1,9 @@
+"""`askance serve` and `askance mcp`."""
+
+
+def serve() -> None:
+    raise NotImplementedError
+
+
+def mcp() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`askance tui`."""
+
+
+def tui() -> None:
+    raise NotImplementedError
