@@ -119,9 +119,7 @@ def fit(choices: Sequence[Choice]) -> Ranker:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "data", type=Path, help="the folder with the data sets"
-    )
+    parser.add_argument("data", type=Path, help="the folder with the data sets")
     parser.add_argument("libraries", type=Path, help="a folder to keep their libraries in")
     parser.add_argument("output", type=Path, help="appliance/askance/_ask/walk.json")
     arguments = parser.parse_args()

@@ -136,7 +136,12 @@ def test_a_planted_passage_cannot_come_back_by_a_hop(box, folder, write):
 @pytest.mark.parametrize(
     ("question", "evidence", "description", "is_plain"),
     [
-        ("Who runs the firm that made the X2?", "The X2 is built by Velm.", "the firm that made the X2", True),
+        (
+            "Who runs the firm that made the X2?",
+            "The X2 is built by Velm.",
+            "the firm that made the X2",
+            True,
+        ),
         ("What is the address of the X2's painter?", "Orsa paints the X2.", "the X2's painter", True),
         ('When did the author of "Salt" die?', "Salt is a novel by Lee.", 'the author of "Salt"', True),
         ("What does the lid of the X2 weigh?", "The X2 has an L4 lid.", "the lid of the X2", False),
@@ -151,7 +156,9 @@ def test_a_bare_name_is_no_description():
     assert description_in("Who founded Velm Works?", "Velm Works is a family business.") is None
 
 
-@given(st.lists(st.sampled_from(["the", "firm", "that", "of", "X2", "'s", "who", '"', "made", "?", "(", "é"])))
+@given(
+    st.lists(st.sampled_from(["the", "firm", "that", "of", "X2", "'s", "who", '"', "made", "?", "(", "é"]))
+)
 def test_a_description_is_a_proper_part_of_any_question(words):
     question = " ".join(words)
     if found := description_in(question, "The firm made the X2."):
