@@ -87,7 +87,9 @@ def _are_alike(one: str, other: str, *, are_kin: bool) -> bool:
     if min(len(ours), len(theirs)) < _SHORTEST_SENTENCE or not stems(one) & stems(other):
         return False
     is_plain = are_kin and max(len(ours), len(theirs)) <= _SHORT_SENTENCE
-    return SequenceMatcher(None, ours, theirs, autojunk=False).ratio() >= (_ALIKE if is_plain else _ONE_MOULD)
+    least, theirs_at_all = _ALIKE if is_plain else _ONE_MOULD, set(theirs)
+    at_most = 2 * sum(word in theirs_at_all for word in ours) / (len(ours) + len(theirs))  # and far cheaper
+    return at_most >= least and SequenceMatcher(None, ours, theirs, autojunk=False).ratio() >= least
 
 
 @lru_cache(maxsize=512)

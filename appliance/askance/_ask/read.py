@@ -76,9 +76,12 @@ def read_together(question: str, wording: Wording, chosen: list[Candidate], read
 
 def _best(question: str, wording: Wording, likeliest: Iterator[Reading]) -> list[Reading]:
     """One at most. Repeating the question is no answer to it, unless it offers a choice."""
-    spans = list(likeliest)
-    fresh = [span for span in spans if wording.echo(span.text) < 1 or " or " in question]
-    return (fresh or spans)[:1]
+    echoes = []
+    for reading in likeliest:
+        if wording.echo(reading.text) < 1 or " or " in question:
+            return [reading]
+        echoes.append(reading)
+    return echoes[:1]
 
 
 def _likeliest(candidate: Candidate, regions: list[Region], scores: TokenScores) -> Iterator[Reading]:

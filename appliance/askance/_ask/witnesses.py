@@ -12,7 +12,8 @@ _COPIES_KEPT = 3  # near-copies may be manuals of sibling products, which the re
 
 def are_copies(one: Chunk, other: Chunk) -> bool:
     ours, theirs = _shingles(one.text), _shingles(other.text)
-    return len(ours & theirs) >= _SHARED_BY_COPIES * len(ours | theirs)
+    shared = len(ours & theirs)
+    return shared >= _SHARED_BY_COPIES * (len(ours) + len(theirs) - shared)
 
 
 def varied(chunks: Iterable[StoredChunk], count: int) -> tuple[list[StoredChunk], list[StoredChunk]]:

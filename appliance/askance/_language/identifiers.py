@@ -32,7 +32,9 @@ class Identifier:
 
 def identifiers(text: str) -> list[Identifier]:
     """Each identifier in the text, whole."""
-    found = (_identify(text, Span(*token.span())) for token in _TOKEN.finditer(text))
+    found = (
+        _identify(text, Span(*token.span())) for token in _TOKEN.finditer(text) if not token[0].isalpha()
+    )
     return [identifier for identifier in found if identifier]
 
 

@@ -29,11 +29,15 @@ class Token:
     @property
     def word(self) -> str:
         """In lower case, and without the `n't` or `'ve` of a contraction."""
-        word = _CONTRACTION.sub("", self.text.lower())
-        return {"ca": "can", "wo": "will"}.get(word, word) if word != self.text.lower() else word
+        if (whole := self.text.lower()).isalpha():
+            return whole
+        word = _CONTRACTION.sub("", whole)
+        return {"ca": "can", "wo": "will"}.get(word, word) if word != whole else word
 
     @property
     def is_name(self) -> bool:
+        if self.text.isalpha() and self.text.islower():  # most words
+            return False
         capitals = sum(map(str.isupper, self.text)) - self.opens_sentence
         return (capitals > 0 and self.word != "i") or bool(identifiers(self.text))
 
