@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import msgspec
-from _datasets import FIELDS, seeded_order, training_questions
+from _datasets import FIELDS, not_withheld, training_questions
 from _invented import Inventor
 
 from askance import Appliance
@@ -29,7 +29,6 @@ from askance._values import ignore
 
 INVENTED = "invented"
 
-_WITHHELD = 4  # one document in this many is hidden, so that some questions have no answer
 _MOST_UNANSWERABLE = 1 / 3  # of a field's questions
 _SHELVES = 10
 _INVENTED_WEIGHT = 0.15  # more would pull the regressions away from what suits people's questions
@@ -52,7 +51,7 @@ Fields = Mapping[str, Sequence[Trial]]
 
 def ask_field(box: Appliance, folder: Path, limit: int | None) -> list[Trial]:
     box.add(folder / "corpus.jsonl.gz")
-    kept = tuple(document.id for document in box.documents() if seeded_order(document.id) % _WITHHELD)
+    kept = not_withheld(box)
     rows = training_questions(folder, "calibration")[:limit]
     labelled = [
         Labelled(parse_question(row["question"]), tuple(row["answers"]), tuple(row.get("context") or kept))

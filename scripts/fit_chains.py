@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
+from _datasets import not_withheld
 from _hop_fields import INVENTED, libraries_of
 from msgspec.structs import replace
 
@@ -18,15 +19,17 @@ from askance._quality.fit import fit
 from askance._quality.trials import Rated, Trial, run_trial, tally
 from askance._values import ignore
 
-# How many questions of each field, and what each weighs. The last two need one passage, and no hop.
+# How many questions of each field, and what each weighs.
 FIELDS = {
     "hotpotqa": (100, 1.0),
     "2wiki": (130, 0.5),
     "musique": (100, 0.7),
     INVENTED: (12, 0.6),  # of each shelf
-    "nq": (150, 1.0),
-    "covidqa": (100, 1.0),
+    "nq": (450, 1.0),
+    "covidqa": (150, 1.0),
 }
+# These need one passage. Some documents are hidden, since a hop is most tempting where the answer is missing.
+_SINGLE_HOP = ("nq", "covidqa")
 _FOLDS, _PULL = 5, 2
 _UNFITTED = Linear(0, {})
 
@@ -35,8 +38,9 @@ def gather(field: str, data: Path, libraries: Path, pack: str, prior: Calibratio
     count, weight = FIELDS[field]
     trying = replace(prior, stepwise=_UNFITTED, joint=_UNFITTED)
     for box, questions in libraries_of(field, data, libraries, pack):
+        within = not_withheld(box) if field in _SINGLE_HOP else ()
         for asked in (each for each in questions[:count] if "comparison" not in each.kind):
-            with box._inquiry((), ignore) as inquiry:
+            with box._inquiry(within, ignore) as inquiry:
                 trial = run_trial(inquiry, parse_question(asked.question), asked.answers, trying)
             yield Trial(trial.is_answerable, trial.attempts, weight)
 

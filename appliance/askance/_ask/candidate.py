@@ -23,6 +23,7 @@ class Candidate:
     near_miss: NearMiss | None
     is_demoted: bool  # a near miss, while other passages have the very thing asked about
     logit: float | None = None  # the reranker's, for the few that it saw
+    is_passed_over: bool = False  # by the reranker, as too far behind the best
     suspicion: str | None = None  # why it looks planted
     is_distrusted: bool = False  # a suspect, while a passage that is none is relevant
     hop_chance: float | None = None  # set if it ranks where it does because a hop led to it

@@ -60,7 +60,7 @@ class Decision:
         return threshold_for(self.risk, self.calibration)
 
     def _find(self, question: str) -> tuple[Retrieved, Rivals]:
-        found = self.inquiry.find(as_question(question))
+        found = self.inquiry.find_best(as_question(question))
         rivals = (
             Contest(self.inquiry, self.calibration, self._threshold).rivals_in(found).as_named_in(question)
         )

@@ -10,7 +10,7 @@ from askance._ask.hops import promoted
 from askance._ask.near_miss import near_miss
 from askance._ask.read import read_together
 from askance._ask.retrieve import Retrieved
-from askance._ask.signals import foreign_objection
+from askance._ask.signals import wording_objection
 from askance._ask.stages import Stages
 from askance._ask.verify import as_evidence
 from askance._language.likeness import likeness
@@ -48,7 +48,7 @@ def joint_attempt(stages: Stages, found: Retrieved, chain: Chain, earlier: Attem
         **(_beside_steps(best.text, earlier) if earlier else {}),
     }
     miss = near_miss(question, f"{own.chunk.with_context}\n{other.chunk.with_context}")
-    objection = miss.objection if miss else foreign_objection(drafts[0], found)
+    objection = miss.objection if miss else wording_objection(drafts[0], found)
     objection = objection or (None if is_in_first else own.objection_to(drafts[0].quote, graph))
     options = [
         Option("joint", {**signals, "is_sentence": float(draft.form == "sentence")}, objection)

@@ -25,12 +25,19 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
     ("amount", r"\bhow \w+"),
     ("how", r"\b(?:steps|procedure|instructions)\b"),
 )
+_PLACE = re.compile(
+    rf"(?!.*\b(?:when|date|year)\b)(?:where {_AUXILIARY}|what \w+ the (?:birth ?)?place)\b", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
 class Question:
     text: str
     kind: Kind
+
+    @property
+    def asks_for_a_place(self) -> bool:
+        return bool(_PLACE.match(self.text))
 
 
 def parse_question(raw: str) -> Question:

@@ -13,19 +13,36 @@ _SUSPECTS_JUDGED = 2  # on top of the others, so that planted passages crowd not
 _RELEVANT = 0  # a logit
 _HIGHEST_LOGIT = 9
 _CLEAR_LEAD = 3  # in merit; with less, a newcomer would be doubted too
+_ALWAYS_JUDGED = 2
+# Tuned on training questions from two fields, where the best passage then never changed.
+_HOPED_LOGIT, _OUT_OF_REACH = 4, 2.5
 
 
 def rerank(found: Retrieved, reranker: PairScorer, depth: int = DEPTH) -> Retrieved:
-    trusted = [candidate for candidate in found.candidates if not candidate.suspicion]
     suspects = [candidate for candidate in found.candidates if candidate.suspicion]
-    return _with_logits(found, trusted[:depth] + suspects[:_SUSPECTS_JUDGED], reranker)
+    return _with_logits(found, _trusted(found)[:depth] + suspects[:_SUSPECTS_JUDGED], reranker)
+
+
+def rerank_as_needed(found: Retrieved, reranker: PairScorer) -> Retrieved:
+    """Passes over those that would trail far behind even if they were judged as well as the best."""
+    others = _trusted(found)[_ALWAYS_JUDGED:DEPTH]
+    found = rerank(found, reranker, _ALWAYS_JUDGED)
+    if not others:
+        return found
+    best = found.candidates[0]
+    needed = best.merit - max(best.logit or 0, _HOPED_LOGIT) - _OUT_OF_REACH
+    behind = {candidate.chunk.id for candidate in others if candidate.merit < needed}
+    marked = [replace(c, is_passed_over=True) if c.chunk.id in behind else c for c in found.candidates]
+    wanted = [candidate for candidate in others if candidate.chunk.id not in behind]
+    return _with_logits(replace(found, candidates=marked), wanted, reranker)
 
 
 def rerank_wider(found: Retrieved, reranker: PairScorer) -> Retrieved:
     """As many again, except those that could not take a clear lead whatever the reranker said."""
     needed = found.candidates[0].merit + _CLEAR_LEAD
     waiting = [c for c in found.candidates if c.logit is None and not c.suspicion]
-    return _with_logits(found, [c for c in waiting[:DEPTH] if c.merit + _HIGHEST_LOGIT > needed], reranker)
+    waiting = waiting[: DEPTH + sum(candidate.is_passed_over for candidate in waiting)]
+    return _with_logits(found, [c for c in waiting if c.merit + _HIGHEST_LOGIT > needed], reranker)
 
 
 def rerank_also(found: Retrieved, wanted: Sequence[Candidate], reranker: PairScorer) -> Retrieved:
@@ -38,6 +55,10 @@ def rerank_also(found: Retrieved, wanted: Sequence[Candidate], reranker: PairSco
 
 def trusting_suspects(found: Retrieved) -> Retrieved:
     return _in_order(found, [replace(candidate, is_distrusted=False) for candidate in found.candidates])
+
+
+def _trusted(found: Retrieved) -> list[Candidate]:
+    return [candidate for candidate in found.candidates if not candidate.suspicion]
 
 
 def _with_logits(found: Retrieved, chosen: Sequence[Candidate], reranker: PairScorer) -> Retrieved:

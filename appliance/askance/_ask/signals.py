@@ -10,6 +10,7 @@ from askance._ask.read import Reading
 from askance._ask.retrieve import Retrieved
 from askance._ask.verify import Opinions
 from askance._ask.witnesses import are_copies
+from askance._language.dates import is_date
 from askance._language.english import is_foreign
 from askance._language.sentences import sentences
 from askance._language.terms import stems
@@ -35,18 +36,20 @@ def option_for(draft: Draft, found: Retrieved, readings: Sequence[Reading], opin
     return Option(regression, signals, _objection(draft, found))
 
 
-def foreign_objection(draft: Draft, found: Retrieved) -> str | None:
+def wording_objection(draft: Draft, found: Retrieved) -> str | None:
     if is_foreign(found.question.text):
         return "The question does not seem to be in English, and askance reads only English."
     if draft.form != "named cell" and is_foreign(draft.quote):
         return "The closest passage does not seem to be in English, and askance reads only English."
+    if draft.form in ("value", "sentence") and found.question.asks_for_a_place and is_date(draft.guess):
+        return "The question asks for a place, and the closest passage gives a date."
     return None
 
 
 def _objection(draft: Draft, found: Retrieved) -> str | None:
     """The exact checks overrule the models, which barely tell XR-200 from XR-300."""
-    if foreign := foreign_objection(draft, found):
-        return foreign
+    if objection := wording_objection(draft, found):
+        return objection
     if miss := draft.candidate.near_miss or found.candidates[0].near_miss:
         return miss.objection
     if other := other_subject(draft.candidate.chunk, found.question.text):
@@ -57,7 +60,8 @@ def _objection(draft: Draft, found: Retrieved) -> str | None:
 def _of_passage(draft: Draft, found: Retrieved) -> Signals:
     candidate, chunk, wording = draft.candidate, draft.candidate.chunk, found.wording
     # A passage that says the very same is no rival.
-    rivals = [c.merit for c in found.judged if c is not candidate and draft.quote not in c.chunk.text]
+    others = [c for c in found.candidates if c is not candidate and draft.quote not in c.chunk.text]
+    rivals = [c.merit for c in others if c.logit is not None] or [c.merit for c in others if c.is_passed_over]
     return {
         "reranker": candidate.logit or 0,
         "lead": min(candidate.merit - max(rivals), _WIDEST_LEAD) if rivals else 0,

@@ -9,7 +9,7 @@ from askance._ask.candidate import Candidate
 from askance._ask.draft import Draft
 from askance._ask.question import Question
 from askance._ask.read import Reading, chosen_to_read, read
-from askance._ask.rerank import DEPTH, rerank
+from askance._ask.rerank import DEPTH, rerank, rerank_as_needed
 from askance._ask.retrieve import Retrieved, retrieve
 from askance._ask.screen import Screen
 from askance._ask.shape import Shaper
@@ -31,13 +31,22 @@ class Stages:
 
     def find(self, question: Question, count: int = DEPTH, *, depth: int = DEPTH) -> Retrieved:
         """At least `count` passages, of which the reranker judges `depth`."""
+        return self._reported(rerank(self._screened(question, count), self.pack.reranker, depth))
+
+    def find_best(self, question: Question) -> Retrieved:
+        """For an answer, which needs the order of only the passages that could give it."""
+        return self._reported(rerank_as_needed(self._screened(question, DEPTH), self.pack.reranker))
+
+    def _screened(self, question: Question, count: int) -> Retrieved:
         found = retrieve(question, self.within, count, self.store, self.pack)
         self.trace.searches.append(found.question.text)
         self.trace.report("retrieve", *explain.retrieval(found))
         found = Screen(self.pack.embedder, self.store.documents.text).mark_suspects(found, 2 * DEPTH)
         if any(candidate.suspicion for candidate in found.candidates):
             self.trace.report("screen", *explain.screening(found.candidates))
-        found = rerank(found, self.pack.reranker, depth)
+        return found
+
+    def _reported(self, found: Retrieved) -> Retrieved:
         self.trace.opened((candidate.chunk for candidate in found.judged), "ranked")
         self.trace.report("rerank", *explain.reranking(found.judged))
         return found

@@ -63,7 +63,7 @@ class Rated:
 def run_trial(
     inquiry: Inquiry, question: Question, answers: Sequence[str], calibration: Calibration
 ) -> Trial:
-    attempts = inquiry.attempts(inquiry.find(question), calibration)
+    attempts = inquiry.attempts(inquiry.find_best(question), calibration)
     marked = [
         Marked(each.options, [is_right(draft.text, answers) for draft in each.drafts]) for each in attempts
     ]
