@@ -1,6 +1,5 @@
 """`--batch`: one JSON line out for each line in, in order."""
 
-import json
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -12,20 +11,13 @@ import typer
 
 from askance._cli.common import Exit, print_json
 from askance._errors import InputError
-from askance._values import Turn
+from askance._wire import Request as Request
+from askance._wire import in_one_line, parsed
 
 Row = TypeVar("Row", bound=msgspec.Struct)
 BatchOption = Annotated[
     str | None, typer.Option(metavar="FILE", help="JSON Lines in, JSON Lines out. - is standard input.")
 ]
-
-
-class Request(msgspec.Struct, frozen=True):
-    question: str
-    within: list[str] | None = None
-    history: list[Turn] | None = None
-    purpose: str | None = None
-    approve: str | None = None
 
 
 def run_batch(source: str, flags: Request, handle: Callable[[Request], dict[str, Any]]) -> Exit:
@@ -64,16 +56,10 @@ def _open(source: str) -> AbstractContextManager[BinaryIO]:
 def _reply(
     number: int, line: bytes, shape: type[Row], handle: Callable[[Row], dict[str, Any]]
 ) -> dict[str, Any]:
-    row = None
+    id_, request = parsed(line, shape, f"Line {number}")
     try:
-        row = json.loads(line.decode("utf-8-sig"))
-        request = msgspec.convert(row, shape)
-    except (ValueError, RecursionError, msgspec.ValidationError) as error:
-        example = f'{{"{shape.__struct_fields__[0]}": "…"}}'
-        result = {"error": f"Line {number} is not a request: {error}. Write {example} in UTF-8."}
-    else:
-        try:
-            result = handle(request)
-        except InputError as error:
-            result = {"error": str(error).replace("\n", " ")}
-    return {"id": row.get("id") if isinstance(row, dict) else None, **result}
+        if isinstance(request, InputError):
+            raise request
+        return {"id": id_, **handle(request)}
+    except InputError as error:
+        return {"id": id_, "error": in_one_line(error)}

@@ -1,9 +1,45 @@
 """`askance serve` and `askance mcp`."""
 
+import ipaddress
+from pathlib import Path
+from typing import Annotated
 
-def serve() -> None:
-    raise NotImplementedError
+import typer
+
+from askance._cli.common import LibraryOption, PackOption
+from askance._engine import Appliance
+from askance._places import library_folder
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="P", help="0 takes any free port.")] = 8471,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The IP address to listen on.")] = "127.0.0.1",
+    tls_cert: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this PEM file.")
+    ] = None,
+    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its key, if that is apart.")] = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+) -> None:
+    """Answer over HTTP, until stopped."""
+    from askance._server import daemon
+    from askance._server.service import Service
+    from askance._server.token import token_for
+
+    if tls_key and not tls_cert:
+        raise typer.BadParameter("give --tls-cert with it.", param_hint="--tls-key")
+    address = daemon.Address(host=_ip_address(host), port=port, certificate=tls_cert, key=tls_key)
+    with Appliance.open(library, pack=pack) as box:
+        daemon.run(Service(box), address, *token_for(library_folder(library)))
 
 
 def mcp() -> None:
     raise NotImplementedError
+
+
+def _ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
+    """A name would have to be looked up, and that is a connection."""
+    try:
+        return ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
+    except ValueError:
+        raise typer.BadParameter("give an IP address, such as 127.0.0.1.", param_hint="--host") from None

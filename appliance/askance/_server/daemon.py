@@ -1,0 +1,100 @@
+"""Listens, serves until it is told to stop, and finishes what it has begun."""
+
+import ipaddress
+import logging
+import signal
+import socket
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from types import FrameType
+
+import uvicorn
+
+from askance._errors import InputError, SetupError
+from askance._server.app import application
+from askance._server.replies import log
+from askance._server.service import Service
+
+_GRACE = 30  # seconds
+
+
+@dataclass(frozen=True, kw_only=True)
+class Address:
+    host: ipaddress.IPv4Address | ipaddress.IPv6Address
+    port: int
+    certificate: Path | None
+    key: Path | None
+
+    def url(self, port: int) -> str:
+        host = f"[{self.host}]" if self.host.version == 6 else self.host
+        return f"{'https' if self.certificate else 'http'}://{host}:{port}"
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, service: Service) -> None:
+        super().__init__(config)
+        self._service = service
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._service.stopping.set()  # at once, since uvicorn waits for requests and one may be indexing
+        super().handle_exit(sig, frame)
+
+
+def run(service: Service, address: Address, token: str, kept_in: str) -> None:
+    _log_only_our_lines()
+    server = _Server(_config(service, address, token), service)
+    with _listening(address) as listener, closing(service):
+        # uvicorn raises the signal again when it has finished, which would else end the process there.
+        for each in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(each, server.handle_exit)
+        log.info("Serving on %s with the token in %s", address.url(listener.getsockname()[1]), kept_in)
+        if not (address.host.is_loopback or address.certificate):
+            log.warning("The token and the answers cross the network unencrypted. Give --tls-cert.")
+        server.run([listener])
+    log.info("Stopped")
+
+
+def _config(service: Service, address: Address, token: str) -> uvicorn.Config:
+    config = uvicorn.Config(
+        application(service, token),
+        interface="asgi3",
+        lifespan="off",
+        ws="none",
+        workers=1,
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=_GRACE,
+        ssl_certfile=address.certificate,
+        ssl_keyfile=address.key,
+    )
+    try:
+        config.load()
+    except OSError as error:
+        raise InputError(
+            f"Cannot use {address.certificate} and its key: {error.strerror}.\n"
+            "Give --tls-cert and --tls-key as PEM files."
+        ) from error
+    return config
+
+
+def _listening(address: Address) -> socket.socket:
+    family = socket.AF_INET6 if address.host.version == 6 else socket.AF_INET
+    try:
+        return socket.create_server((str(address.host), address.port), family=family)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise SetupError(
+            f"Cannot listen on {address.url(address.port)}: {cause}.\nChoose another --port or --host."
+        ) from error
+
+
+def _log_only_our_lines() -> None:
+    """A dependency's lines might quote a request."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%dT%H:%M:%S%z"))
+    logging.getLogger().addHandler(logging.NullHandler())
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)

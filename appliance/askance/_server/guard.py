@@ -1,0 +1,91 @@
+"""What every request passes: the token and the limit on its body, and then the metrics and the log."""
+
+import asyncio
+import hmac
+import time
+from dataclasses import dataclass
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from askance._server.metrics import Metrics
+from askance._server.replies import error_reply, log
+
+HEALTH, DOCUMENTS = "/healthz", "/v1/documents"
+LARGEST_BODY, LARGEST_UPLOAD = 2**20, 100 * 2**20
+LONGEST_SILENCE = 60  # seconds, within a body
+
+_POLLED = (HEALTH, "/metrics")  # not worth a line each time
+_METHODS = ("GET", "POST", "DELETE")
+_CLIENT_LEFT = 499  # as proxies log it
+
+
+@dataclass(frozen=True)
+class Guard:
+    app: ASGIApp
+    token: str
+    metrics: Metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        began, status = time.perf_counter(), None
+
+        async def noting_status(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            self._require_token(scope)
+            await self.app(scope, _limited(scope, receive), noting_status)
+        except ClientDisconnect:
+            pass
+        except Exception as error:  # noqa: BLE001  (uvicorn would log its message)
+            reply = error_reply(error)
+            if status is None:
+                await reply(scope, receive, noting_status)
+        finally:
+            self._note(scope, status or _CLIENT_LEFT, time.perf_counter() - began)
+
+    def _require_token(self, scope: Scope) -> None:
+        scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
+        is_right = hmac.compare_digest(given.strip().encode(), self.token.encode())
+        if scope["path"] != HEALTH and not (is_right and scheme.lower() == "bearer"):
+            message = "The token is missing or wrong. Send the header `Authorization: Bearer TOKEN`."
+            raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+
+    def _note(self, scope: Scope, status: int, seconds: float) -> None:
+        """Nothing that the client wrote: a path may hold a document's name, and a query a purpose."""
+        route = getattr(scope.get("route"), "path_format", "-")
+        self.metrics.count_request(route, status, seconds)
+        if route not in _POLLED:
+            method = scope["method"] if scope["method"] in _METHODS else "-"
+            log.info("%s %s %d %.0f ms", method, route, status, 1000 * seconds)
+
+
+def is_upload(scope: Scope) -> bool:
+    kind = Headers(scope=scope).get("content-type", "")
+    return scope["path"] == DOCUMENTS and kind.lower().startswith("multipart/form-data")
+
+
+def _limited(scope: Scope, receive: Receive) -> Receive:
+    """A body that says it is too large is refused unread, and any other as soon as it is."""
+    largest, size, is_whole = LARGEST_UPLOAD if is_upload(scope) else LARGEST_BODY, 0, False
+    too_large = HTTPException(413, f"The body is larger than {largest // 2**20} MB. Send less at once.")
+    if int(Headers(scope=scope).get("content-length", 0)) > largest:
+        raise too_large
+
+    async def counting() -> Message:
+        nonlocal size, is_whole
+        try:
+            async with asyncio.timeout(None if is_whole else LONGEST_SILENCE):
+                message = await receive()
+        except TimeoutError:
+            raise HTTPException(408, "The body stopped coming. Send it again.") from None
+        is_whole = not message.get("more_body")
+        if (size := size + len(message.get("body", b""))) > largest:
+            raise too_large
+        return message
+
+    return counting

@@ -1,0 +1,104 @@
+"""The bodies of requests and replies. One definition both checks a request and describes it in OpenAPI."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from fastapi import Request
+from msgspec import Meta, Struct
+
+from askance import _wire
+from askance._ask.risk import DEFAULT_RISK
+from askance._audit_values import Proposal
+from askance._engine import MOST_HITS
+from askance._errors import InputError
+from askance._values import Citation, Passage
+
+Id = str | int | float | None
+
+_REFERENCE = "#/components/schemas/{name}"
+_SCHEMAS: dict[str, Any] = {}
+
+
+class Ask(_wire.Request, frozen=True):
+    """A question. `escalate` asks for a written answer or forbids one, and the policy has the last word."""
+
+    id: Id = None
+    risk: Annotated[float, Meta(gt=0, lt=1)] = DEFAULT_RISK
+    escalate: bool | None = None
+    cache: bool = True
+    stream: bool = False
+
+
+class Search(_wire.Request, frozen=True):
+    id: Id = None
+    top: Annotated[int, Meta(ge=1, le=MOST_HITS)] = 10
+
+
+class AskedBack(Struct):
+    stage: Literal["before", "after"]
+    question: str
+    options: list[str]
+
+
+class Outcome(Struct):
+    id: Id
+    outcome: Literal["answer", "clarify", "abstain"]
+    question: str
+    answer: str | None
+    guess: str | None
+    confidence: float | None
+    by: Literal["local", "remote", "cache"]
+    citations: list[Citation]
+    clarification: AskedBack | None
+    reason: str | None
+    passages: list[Passage]
+    proposal: Proposal | None
+    ms: float
+    notices: list[str]
+
+
+class Hits(Struct):
+    id: Id
+    hits: list[Passage]
+    notices: list[str]
+
+
+class Fault(Struct):
+    message: str
+    type: str
+    code: str
+
+
+class Error(Struct):
+    error: Fault
+
+
+async def body_of(request: Request, shape: type[_wire.Shape]) -> _wire.Shape:
+    _, body = _wire.parsed(await request.body(), shape, "The body")
+    if isinstance(body, InputError):
+        raise body
+    return body
+
+
+def described(
+    takes: type | None = None, gives: type | None = None, *, may_stream: bool = False
+) -> dict[str, Any]:
+    """A route's `openapi_extra`."""
+    success = _content(gives) | ({"text/event-stream": {"schema": {"type": "string"}}} if may_stream else {})
+    refusal = {"description": "The cause and the remedy", "content": _content(Error)}
+    responses = {"200": {"content": success}, "default": refusal}
+    body = {"requestBody": {"required": True, "content": _content(takes)}} if takes else {}
+    return {"responses": responses, **body}
+
+
+def schemas() -> dict[str, Any]:
+    """Of all that has been `described`."""
+    return dict(_SCHEMAS)
+
+
+def _content(shape: type | None) -> dict[str, Any]:
+    if not shape:
+        return {}
+    (schema,), parts = msgspec.json.schema_components([shape], ref_template=_REFERENCE)
+    _SCHEMAS.update(parts)
+    return {"application/json": {"schema": schema}}
