@@ -7,13 +7,19 @@ from typing import Annotated
 import typer
 
 from askance._cli.common import LibraryOption, PackOption
-from askance._engine import Appliance
-from askance._places import library_folder
+from askance._places import absolute, library_folder
 
 
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="P", help="0 takes any free port.")] = 8471,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="The IP address to listen on.")] = "127.0.0.1",
+    watch: Annotated[
+        list[str] | None,
+        typer.Option(metavar="DIR", help="Keep the library in step with this folder. May be repeated."),
+    ] = None,
+    label: Annotated[
+        str | None, typer.Option(help="For new files there. Otherwise they are private.")
+    ] = None,
     tls_cert: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this PEM file.")
     ] = None,
@@ -23,14 +29,19 @@ def serve(
 ) -> None:
     """Answer over HTTP, until stopped."""
     from askance._server import daemon
+    from askance._server.box import Served
     from askance._server.service import Service
     from askance._server.token import token_for
 
     if tls_key and not tls_cert:
         raise typer.BadParameter("give --tls-cert with it.", param_hint="--tls-key")
+    if (label and not watch) or "" in (watch or ()):
+        raise typer.BadParameter("name a folder to watch.", param_hint="--watch")
     address = daemon.Address(host=_ip_address(host), port=port, certificate=tls_cert, key=tls_key)
-    with Appliance.open(library, pack=pack) as box:
-        daemon.run(Service(box), address, *token_for(library_folder(library)))
+    with Served.open(library, pack=pack) as box:
+        box.require_pack()
+        service = Service(box, list(dict.fromkeys(map(absolute, watch or ()))), label)
+        daemon.run(service, address, *token_for(library_folder(library)))
 
 
 def mcp() -> None:

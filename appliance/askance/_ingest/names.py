@@ -26,5 +26,5 @@ def documents_named(store: Store, name: str) -> list[str]:
         if store.documents.entry(name):
             return [name]
         return sorted(store.documents.under(file_path(name))) if name else []
-    except ValueError:  # a NUL or half a surrogate pair, which no id holds
+    except (ValueError, OSError):  # a NUL, half a surrogate pair, or too long for a path
         return []

@@ -5,7 +5,7 @@ import json
 import re
 import stat
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -22,7 +22,7 @@ from askance._ingest.worker import Worker
 from askance._models.manifest import TOKENIZER
 from askance._models.pack import Pack
 from askance._places import StrPath
-from askance._store.documents import Entry
+from askance._store.documents import Documents, Entry
 from askance._store.journal import Journal
 from askance._store.library import Store
 from askance._values import AddReport, Listener, Problem, Progress
@@ -31,6 +31,7 @@ from askance._values import AddReport, Listener, Problem, Progress
 READERS_VERSION = 2
 LARGEST_FILE = 512 * 2**20
 DEFAULT_LABEL = "private"
+UPLOADS = "uploads"  # a folder in the library
 
 _LABEL = re.compile(r"\w[\w.:-]{0,63}")
 
@@ -43,6 +44,12 @@ def existing_paths(paths: Sequence[StrPath]) -> list[Path]:
     if found and all(is_gone(str(path)) for path in found):
         raise InputError(f"There is no file or folder {found[0]}.\nCheck the path.")
     return found
+
+
+def files_held(documents: Documents, paths: Iterable[Path], library: Path) -> dict[str, str]:
+    """The file of each document from these paths. Not uploads, whose files are deleted once they are read."""
+    uploads = documents.under(library / UPLOADS)
+    return {id_: file for path in paths for id_, file in documents.under(path).items() if id_ not in uploads}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +94,11 @@ class TextPass:
             if path in folders or not is_excluded(path, path.parent, exclude)
             for item in (walk(path, library, exclude) if path in folders else [path])
         )
+        self._add_all(found)
+        self._remove_gone(files_held(self._documents, folders, library))
+        return self._report()
+
+    def _add_all(self, found: Collection[Path | Problem]) -> None:
         with closing(self._worker):
             for done, item in enumerate(found):
                 self._listener(Progress(task="Reading files", done=done, total=len(found)))
@@ -96,10 +108,13 @@ class TextPass:
                     self._add_file(item)
         if found:
             self._listener(Progress(task="Reading files", done=len(found), total=len(found)))
-        held = {id_: file for folder in folders for id_, file in self._documents.under(folder).items()}
+
+    def _remove_gone(self, held: Mapping[str, str]) -> None:
         if gone := [id_ for id_, file in held.items() if is_gone(file)]:
             self._store.vectors.lend(self._store.vectors.twins())  # it may only have been renamed
             self._remove(gone)
+
+    def _report(self) -> AddReport:
         return AddReport(
             added=self._counts["added"],
             updated=self._counts["updated"],
@@ -147,7 +162,7 @@ class TextPass:
         if id_ in self._seen:
             raise UnreadableError(f"the id {id_!r} was used before; give each document its own")
         before = self._documents.entry(id_)
-        label = self._wishes.label or (before.label if before else DEFAULT_LABEL)
+        label = self._label(before, stamp)
         entry = Entry(id=id_, file=str(path), label=label, stamp=stamp)
         if before and before.stamp == entry.stamp:
             if before != entry:
@@ -159,6 +174,9 @@ class TextPass:
             if before and before.file != entry.file:
                 self._warn(entry.file, [f"it replaces {id_!r} of {before.file}"])
         self._seen.add(id_)
+
+    def _label(self, before: Entry | None, stamp: str) -> str:
+        return self._wishes.label or (before.label if before else DEFAULT_LABEL)
 
     def _put(self, entry: Entry, parsed: Parsed) -> None:
         embedder, title = self._pack.embedder, parsed.title or ""

@@ -1,33 +1,79 @@
-"""The routes, put together behind the guard."""
+"""The routes, put together behind the guard, with those that report on the daemon itself."""
 
+import asyncio
+from dataclasses import asdict, dataclass
 from importlib.metadata import version
 
 from fastapi import APIRouter, FastAPI, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from askance._errors import AskanceError
-from askance._server import questions
+from askance._server import chat, documents, questions
 from askance._server.guard import HEALTH, Guard
 from askance._server.replies import error_reply, json_reply
-from askance._server.service import Service
+from askance._server.service import Service, TheService, missing
+from askance._server.shapes import described, schemas
+from askance._values import Problem, Status
 
 router = APIRouter()
 
 
-@router.get(HEALTH)
+@dataclass(frozen=True, kw_only=True)
+class DaemonStatus(Status):
+    """As `askance status`, with the watched folders and the files there that could not be read."""
+
+    watched: tuple[str, ...]
+    skipped: tuple[Problem, ...]
+
+
+@router.get(HEALTH, openapi_extra={"security": []})
 async def health() -> Response:
+    """Whether the daemon is running."""
     return json_reply({"status": "ok"})
+
+
+# These two wait in no queue, since they matter most when the queues are full.
+@router.get("/v1/status", openapi_extra=described(gives=DaemonStatus))
+async def status(service: TheService) -> Response:
+    """What the library holds, and what needs attention."""
+    found, follower = asdict(await asyncio.to_thread(service.box.status)), service.follower
+    found["problems"] += tuple(map(missing, sorted(follower.missing)))
+    watched, skipped = tuple(map(str, follower.survey.roots)), follower.skipped
+    return json_reply(asdict(DaemonStatus(**found, watched=watched, skipped=skipped)))
+
+
+@router.get("/metrics", response_class=Response)
+async def metrics(service: TheService) -> Response:
+    """In Prometheus's text format."""
+    text = service.metrics.text(await asyncio.to_thread(service.box.status))
+    return Response(text, media_type=CONTENT_TYPE_LATEST)
+
+
+@router.get("/openapi.json", include_in_schema=False)
+async def description(request: Request) -> Response:
+    whole = request.app.openapi()
+    token = {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}}
+    return json_reply(whole | {"components": {"schemas": schemas(), **token}, "security": [{"token": []}]})
 
 
 def application(service: Service, token: str) -> ASGIApp:
     async def refuse(_: Request, error: Exception) -> Response:
         return error_reply(error)
 
-    app = FastAPI(title="askance", version=version("askance"), docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="askance",
+        version=version("askance"),
+        openapi_url=None,  # and with it FastAPI's pages, which load scripts from a CDN
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        # Else a variable could make it export requests and errors.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
     app.state.service = service
     for kind in (AskanceError, HTTPException):
         app.add_exception_handler(kind, refuse)
-    for each in (questions.router, router):
+    for each in (questions.router, documents.router, chat.router, router):
         app.include_router(each)
     return Guard(app, token, service.metrics)

@@ -4,7 +4,9 @@ import ipaddress
 import logging
 import signal
 import socket
-from contextlib import closing
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
@@ -15,6 +17,7 @@ from askance._errors import InputError, SetupError
 from askance._server.app import application
 from askance._server.replies import log
 from askance._server.service import Service
+from askance._server.watch import watch
 
 _GRACE = 30  # seconds
 
@@ -44,7 +47,7 @@ class _Server(uvicorn.Server):
 def run(service: Service, address: Address, token: str, kept_in: str) -> None:
     _log_only_our_lines()
     server = _Server(_config(service, address, token), service)
-    with _listening(address) as listener, closing(service):
+    with _listening(address) as listener, _at_work(service):
         # uvicorn raises the signal again when it has finished, which would else end the process there.
         for each in (signal.SIGINT, signal.SIGTERM):
             signal.signal(each, server.handle_exit)
@@ -53,6 +56,20 @@ def run(service: Service, address: Address, token: str, kept_in: str) -> None:
             log.warning("The token and the answers cross the network unencrypted. Give --tls-cert.")
         server.run([listener])
     log.info("Stopped")
+
+
+@contextmanager
+def _at_work(service: Service) -> Iterator[None]:
+    service.box.drop_uploads()  # which a daemon that was killed may have left
+    watcher = threading.Thread(target=watch, args=[service], name="watcher")
+    if service.follower.survey.roots:
+        watcher.start()
+    try:
+        yield
+    finally:
+        service.close()
+        if watcher.is_alive():
+            watcher.join()
 
 
 def _config(service: Service, address: Address, token: str) -> uvicorn.Config:

@@ -27,8 +27,8 @@ async def ask(request: Request, service: TheService) -> Response:
         return {"id": asked.id, **outcome_of(asked, service, listener).to_dict()}
 
     if not asked.stream:
-        return json_reply(await service.questions.run(partial(_with_notices, reply)))
-    events = service.questions.events(partial(_with_notices, reply))
+        return json_reply(await service.questions.run(partial(with_notices, reply)))
+    events = service.questions.events(partial(with_notices, reply))
     # Until the first event, a refusal can still have its own status.
     return event_stream(_as_events(await anext(events), events))
 
@@ -49,7 +49,7 @@ async def search(request: Request, service: TheService) -> Response:
         )
         return {"id": asked.id, **hits_json(hits)}
 
-    return json_reply(await service.questions.run(partial(_with_notices, reply)))
+    return json_reply(await service.questions.run(partial(with_notices, reply)))
 
 
 def outcome_of(asked: Ask, service: Service, listener: Listener) -> Outcome:
@@ -73,7 +73,7 @@ def event_stream(events: AsyncIterator[str] | list[str]) -> Response:
     return StreamingResponse(events, media_type="text/event-stream", headers=unbuffered)
 
 
-def _with_notices(
+def with_notices(
     reply: Callable[[Listener], dict[str, Any]], listener: Listener | None = None
 ) -> dict[str, Any]:
     notices: list[str] = []

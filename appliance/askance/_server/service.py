@@ -1,13 +1,17 @@
-"""What the routes share."""
+"""What the routes and the watcher share."""
 
 import threading
+from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import Depends, Request
 
-from askance._engine import Appliance
-from askance._server.lanes import Lane
+from askance._server.box import Served
+from askance._server.lanes import Lane, StoppingError
 from askance._server.metrics import Metrics
+from askance._server.replies import log
+from askance._values import AddReport, Event, Notice
 
 MOST_QUESTIONS, MOST_CHANGES = 64, 8
 
@@ -15,17 +19,47 @@ _AT_ONCE = 4  # each spreads over the cores, so more would only take memory
 
 
 class Service:
-    def __init__(self, box: Appliance) -> None:
-        self.box, self.metrics, self.stopping = box, Metrics(), threading.Event()
+    """Changes take turns on `writing`, since one that waited for the library's own lock would time out."""
+
+    def __init__(self, box: Served, folders: Sequence[Path] = (), label: str | None = None) -> None:
+        self.box, self.follower, self.metrics = box, box.follower(folders, label), Metrics()
+        self.stopping, self.writing = threading.Event(), threading.Lock()
         self.questions = Lane("questions", threads=_AT_ONCE, depth=MOST_QUESTIONS, stopping=self.stopping)
         self.changes = Lane("changes", threads=1, depth=MOST_CHANGES, stopping=self.stopping)
         for lane in (self.questions, self.changes):
             self.metrics.queued.labels(lane.name).set_function(lane.__len__)
+        self.metrics.missing.set_function(lambda: len(self.follower.missing))
+
+    def follow(self, again: Collection[Path] = ()) -> AddReport | None:
+        """Takes up what has changed in the watched folders."""
+        with self.writing:
+            was_missing = self.follower.missing
+            report = self.follower.follow(self.on_indexing, again)
+            for folder in self.follower.missing - was_missing:
+                log.warning("%s", missing(folder))
+        if report:
+            counts = report.added, report.updated, report.removed, len(report.skipped)
+            log.info("Watched folders: %d added, %d updated, %d removed, %d skipped", *counts)
+        return report
+
+    def on_indexing(self, event: Event) -> None:
+        """Indexing can stop at any event, and the next pass takes it up from there."""
+        if self.stopping.is_set():
+            raise StoppingError
+        if isinstance(event, Notice):
+            log.warning("%s", event.text)
 
     def close(self) -> None:
         self.stopping.set()
         self.questions.close()
         self.changes.close()
+
+
+def missing(folder: Path) -> str:
+    return (
+        f"The folder {str(folder)!r} seems to be missing, so its documents are kept. "
+        "If they were really deleted, run `askance remove` on it."
+    )
 
 
 async def _service_of(request: Request) -> Service:

@@ -86,7 +86,7 @@ def described(
     """A route's `openapi_extra`."""
     success = _content(gives) | ({"text/event-stream": {"schema": {"type": "string"}}} if may_stream else {})
     refusal = {"description": "The cause and the remedy", "content": _content(Error)}
-    responses = {"200": {"content": success}, "default": refusal}
+    responses = {"200": {"content": success}, "422": refusal, "default": refusal}
     body = {"requestBody": {"required": True, "content": _content(takes)}} if takes else {}
     return {"responses": responses, **body}
 

@@ -1,0 +1,97 @@
+"""Keeps a library in step with watched folders, and reads nothing outside them."""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from askance._ingest.passes import finish_indexing
+from askance._ingest.survey import Signature, Survey
+from askance._ingest.texts import DEFAULT_LABEL, TextPass, Wishes, files_held
+from askance._ingest.walk import is_gone
+from askance._models.pack import Pack
+from askance._store.documents import Entry
+from askance._store.journal import Journal
+from askance._store.library import Library, Store
+from askance._values import AddReport, Listener, Problem
+
+
+class Follower:
+    """`label` is for new files. A known file keeps its own, even when it is renamed."""
+
+    def __init__(
+        self, library: Library, journal: Journal, pack: Pack, roots: Sequence[Path], label: str | None
+    ) -> None:
+        self._library, self._journal, self._pack = library, journal, pack
+        self._wishes = Wishes.checked(label, (), None)
+        self.survey = Survey(roots, library.folder)
+        self._read: dict[Path | Problem, Signature | None] = {}
+        self._is_finished = False  # an earlier run may have been interrupted
+        self.missing: frozenset[Path] = frozenset()
+        self.skipped: tuple[Problem, ...] = ()
+
+    def follow(self, listener: Listener, again: Collection[Path] = ()) -> AddReport | None:
+        """None if nothing has changed. What is in `again` is read even if it looks the same."""
+        with self._library.reading() as store:
+            held = self._held(store)
+        # Before the walk, so that a file which is being renamed is never seen to go without being found.
+        absences = self.survey.absences(held)
+        self.missing = absences.missing
+        found = dict(self.survey.files(absences.missing))
+        changed = [item for item in found if self._is_new(item, found[item], again)]
+        report = None
+        if changed or absences.deleted or not self._is_finished:
+            self._is_finished = False
+            with self._library.writing() as store:
+                texts = _WatchedPass(store, self._journal, self._pack, self._wishes, listener)
+                texts.read(changed, self.survey, held)
+                # A second look, since a share may have gone in the middle of the first.
+                deleted = absences.deleted & self.survey.absences(self._held(store)).deleted
+                report = texts.end(deleted, self._library.folder)
+                finish_indexing(store, self._pack, listener)
+            self._is_finished = True
+        as_before = set(map(_path_of, found)) - set(map(_path_of, changed))
+        earlier = tuple(problem for problem in self.skipped if problem.path in as_before)
+        self._read, self.skipped = found, earlier + (report.skipped if report else ())
+        return report
+
+    def _is_new(self, item: Path | Problem, signature: Signature | None, again: Collection[Path]) -> bool:
+        is_named = any(Path(_path_of(item)).is_relative_to(path) for path in again)
+        return is_named or item not in self._read or self._read[item] != signature
+
+    def _held(self, store: Store) -> set[Path]:
+        return set(map(Path, files_held(store.documents, self.survey.roots, self._library.folder).values()))
+
+
+class _WatchedPass(TextPass):
+    def read(self, found: Collection[Path | Problem], survey: Survey, held: Iterable[Path]) -> None:
+        self._survey, self._held = survey, held
+        self._add_all(found)
+
+    def end(self, deleted: Iterable[Path], library: Path) -> AddReport:
+        self._remove_gone(files_held(self._documents, deleted, library))
+        return self._report()
+
+    def _add_file(self, path: Path) -> None:
+        if self._survey.may_read(path):
+            super()._add_file(path)
+        else:
+            reason = "it links to a file outside the watched folders; copy that file here"
+            self._skipped.append(Problem(path=str(path), reason=reason))
+
+    def _label(self, before: Entry | None, stamp: str) -> str:
+        usual = self._wishes.label or DEFAULT_LABEL
+        earlier = (
+            [before] if before else [each for each in self._by_stamp.get(stamp, ()) if is_gone(each.file)]
+        )
+        return next((each.label for each in earlier if each.label != usual), usual)
+
+    @cached_property
+    def _by_stamp(self) -> dict[str, list[Entry]]:
+        entries: dict[str, list[Entry]] = {}
+        for entry in filter(None, (self._documents.entry(str(file)) for file in self._held)):
+            entries.setdefault(entry.stamp, []).append(entry)
+        return entries
+
+
+def _path_of(item: Path | Problem) -> str:
+    return item.path if isinstance(item, Problem) else str(item)

@@ -1,0 +1,52 @@
+"""The appliance, with the little more that a daemon needs of it."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+from askance._engine import Appliance
+from askance._errors import InputError, SetupError
+from askance._ingest.follow import Follower
+from askance._ingest.texts import UPLOADS
+from askance._values import AddReport, Listener
+
+
+class Served(Appliance):
+    def require_pack(self) -> None:
+        self._pack.load("embed")
+
+    def holds(self, id_: str) -> bool:
+        """By its very id, where `remove` would also take a folder."""
+        with self._library.reading() as store:
+            return store.documents.entry(id_) is not None
+
+    def add_uploads(self, files: Mapping[str, BinaryIO], label: str | None, listener: Listener) -> AddReport:
+        """Only the text is kept, so that no copy outlives its document."""
+        folder = self._library.folder / UPLOADS
+        try:
+            self._library.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, exist_ok=True)
+            for name, file in files.items():
+                with (folder / name).open("wb") as copy:
+                    shutil.copyfileobj(file, copy)
+            return self.add(*(folder / name for name in files), label=label, on_event=listener)
+        except OSError as error:
+            raise SetupError(
+                f"Cannot write to {folder}: {error.strerror}.\nCheck its permissions and free space."
+            ) from error
+        finally:
+            self.drop_uploads()
+
+    def drop_uploads(self) -> None:
+        shutil.rmtree(self._library.folder / UPLOADS, ignore_errors=True)
+
+    def follower(self, folders: Sequence[Path], label: str | None) -> Follower:
+        """A folder may be missing if the library has documents from it: a share can be mounted late."""
+        with self._library.reading() as store:
+            for folder in folders:
+                if folder.is_relative_to(self._library.folder):
+                    raise InputError(f"{folder} is the library's own.\nWatch a folder of documents.")
+                if not folder.is_dir() and (folder.exists() or not store.documents.under(folder)):
+                    raise InputError(f"There is no folder {folder}.\nCheck the path.")
+        return Follower(self._library, self._journal, self._pack, folders, label)

@@ -1,0 +1,69 @@
+"""An outcome as a message for a chat tool, and such messages as a request again."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from askance._audit_values import Proposal
+from askance._dialogue.threads import LONGEST_TURN, MOST_TURNS
+from askance._errors import InputError
+from askance._language.clean import one_line
+from askance._values import Answer, Citation, Clarification, Outcome, Turn
+
+_NOTES = "\n\n---\n\n"  # what follows is for the reader, and is no part of the conversation
+_APPROVAL = re.compile(r"\W*approve\W+([0-9a-f]{64})\W*", re.IGNORECASE)
+# Markdown that would make a chat tool fetch or hide something: links, images and HTML.
+_LIVE = re.compile(r"(?<=\])[(\[:]|<(?=[A-Za-z/!?])|\\(?=[\\<(\[:])")
+_ESCAPED = re.compile(r"\\([\\<(\[:])")
+
+
+def message_for(outcome: Outcome) -> str:
+    if isinstance(outcome, Clarification):
+        return _inert(outcome.prompt)
+    if isinstance(outcome, Answer):
+        said, notes = outcome.answer, [*map(_source, outcome.citations), outcome.reason or ""]
+    else:
+        said, notes = f"I cannot tell from the documents. {outcome.reason}", []
+    parts = [*map(_inert, filter(None, notes)), *([_proposed(outcome.proposal)] if outcome.proposal else [])]
+    return _inert(said) + (_NOTES + "\n\n".join(parts) if parts else "")
+
+
+def conversation(turns: Sequence[Turn]) -> tuple[list[Turn], str, str | None]:
+    """The history, the question, and any approval, which puts the question before it again."""
+    if not turns or turns[-1].role != "user":
+        raise InputError("The last message is not the user's.\nEnd the messages with a question.")
+    said: list[Turn] = []
+    approval = None
+    for turn in turns:
+        found = _APPROVAL.fullmatch(turn.text) if turn.role == "user" else None
+        if found and [each.role for each in said[-2:]] == ["user", "assistant"]:
+            said.pop()
+            approval = found[1].lower()
+        else:
+            said.append(turn)
+            approval = None
+    return [_as_said(turn) for turn in said[-MOST_TURNS - 1 : -1]], said[-1].text, approval
+
+
+def _as_said(turn: Turn) -> Turn:
+    text = _ESCAPED.sub(r"\1", turn.text.partition(_NOTES)[0]) if turn.role == "assistant" else turn.text
+    return replace(turn, text=text[:LONGEST_TURN])
+
+
+def _source(citation: Citation) -> str:
+    page = citation.page and f"page {citation.page_label or citation.page}"
+    section = citation.section != citation.title and citation.section
+    place = ", ".join(part for part in (citation.title, page, section) if part)
+    return one_line(f"{place}: “{citation.quote}”")
+
+
+def _proposed(proposal: Proposal) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", proposal.text))])
+    return (
+        f"This would go to `{proposal.url}`:\n\n{fence}\n{proposal.text}\n{fence}\n\n"
+        f"To send it, reply: approve {proposal.approval}"
+    )
+
+
+def _inert(text: str) -> str:
+    return _LIVE.sub(r"\\\g<0>", text)
