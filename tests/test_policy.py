@@ -17,7 +17,7 @@ LABELS = st.frozensets(st.sampled_from(["public", "private", "Public", "hr"]))
 
 def judged(text, labels=("public",), tokens=1, spent=0, is_approved=False):
     policy = parse_policy(text.encode()).policy
-    return refusal(policy, labels=set(labels), tokens=tokens, spent=spent, is_approved=is_approved)
+    return refusal(policy.escalation, labels=set(labels), tokens=tokens, spent=spent, is_approved=is_approved)
 
 
 def test_the_policy_in_the_manual_is_sound():
@@ -99,7 +99,7 @@ def test_a_policy_that_cannot_be_read_guards_every_label(tmp_path):
 def test_damage_gives_a_sound_policy_or_a_closed_one(at, cut, junk):
     file = parse_policy(GOOD.encode()[:at] + junk + GOOD.encode()[at + cut :])
     assert file.fault is None or (file.policy.escalation, file.policy.endpoint) == (Policy().escalation, None)
-    assert refusal(file.policy, labels={"private"}, tokens=1, spent=0, is_approved=True)
+    assert refusal(file.policy.escalation, labels={"private"}, tokens=1, spent=0, is_approved=True)
 
 
 @given(

@@ -1,13 +1,16 @@
 """`askance serve` and `askance mcp`."""
 
 import ipaddress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from askance._cli.common import LibraryOption, PackOption
+from askance._cli.common import JsonOption, LibraryOption, PackOption, report
+from askance._errors import SetupError
 from askance._places import absolute, library_folder
+from askance_tui._policy import proposal_view
 
 
 def serve(
@@ -44,8 +47,29 @@ def serve(
         daemon.run(service, address, *token_for(library_folder(library)))
 
 
-def mcp() -> None:
-    raise NotImplementedError
+def mcp(
+    preview: Annotated[
+        str | None, typer.Option(metavar="CALL", help="Show what a call would be given, and its approval.")
+    ] = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Give another model tools to ask and search with, as far as the policy allows."""
+    from askance._mcp.box import Gated
+
+    with Gated.open(library, pack=pack) as box:
+        if preview is not None:
+            proposal = box.preview(preview)
+            report(as_json, asdict(proposal), proposal_view(proposal))
+            return
+        try:
+            from askance._mcp import server
+        except ImportError as error:
+            raise SetupError(
+                "askance mcp needs version 2 of the mcp package.\nInstall it with `pip install 'askance[mcp]'`."
+            ) from error
+        server.serve(box)
 
 
 def _ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:

@@ -28,7 +28,7 @@ from askance._store.library import Library, Store
 from askance._upkeep.catch_up import catch_up
 from askance._values import Answer, JournalEntry, Listener, Notice, Outcome, Passage
 
-_INTENT = ("original", "exchanges", "question", "searches", "within", "passages", "purpose")
+INTENT = ("original", "exchanges", "question", "searches", "within", "passages", "purpose")
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Desk:
         # The snapshot is over, so a slow endpoint keeps no `remove` waiting.
         if errand:
             entry, verifier = asdict(self._entry(conversation, outcome)), self.pack.verifier
-            intent = {name: entry[name] for name in _INTENT}
+            intent = {name: entry[name] for name in INTENT}
             outcome = errand.carried_out(self.door, outcome, intent, request.approve, verifier, trace)
         outcome = replace(outcome, ms=trace.ms)
         self._record(self._entry(conversation, outcome))

@@ -6,7 +6,8 @@ from askance._ask.pipeline import Inquiry
 from askance._desk.access import Access, asking_why
 from askance._desk.errand import Errand, noted
 from askance._desk.excerpts import excerpts_of, labels_of
-from askance._egress.door import Door, NotSentError
+from askance._egress.checkpoint import NotSentError
+from askance._egress.door import Door
 from askance._egress.payload import Payload
 from askance._values import Clarification, Outcome
 from askance._writing.answers import of_sentences

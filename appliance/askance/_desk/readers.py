@@ -12,7 +12,8 @@ from askance._audit_values import ReaderComparison, ReaderScore
 from askance._chunk import StoredChunk
 from askance._desk.desk import Desk
 from askance._desk.excerpts import excerpts_of, labels_of
-from askance._egress.door import NoReplyError, NotSentError, Parcel
+from askance._egress.checkpoint import NotSentError
+from askance._egress.door import NoReplyError, Parcel
 from askance._egress.payload import Payload
 from askance._errors import SetupError
 from askance._language.terms import query_terms, words

@@ -1,34 +1,23 @@
-"""The one way out. Each attempt is judged afresh and put on the record, in that order, before it is made."""
+"""The one way to an endpoint. Each attempt passes the checkpoint before it is made."""
 
-import hashlib
-import math
 import os
 import re
 import time
-from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from askance._audit_values import Proposal
-from askance._chunk import Span
-from askance._egress.payload import Excerpt, Payload
-from askance._egress.policy import Endpoint, refusal
-from askance._egress.policy_file import PolicyFile, read_policy
+from askance._egress.checkpoint import Checkpoint, NotSentError, proposal_of
+from askance._egress.payload import Payload
+from askance._egress.policy import Endpoint
 from askance._egress.protocols import body_of, headers_of, url_of
-from askance._egress.redaction import Find, Redactor, finds_in
+from askance._egress.redaction import Find, Redactor
 from askance._errors import SetupError
-from askance._store.journal import Journal
 
 MOST_ATTEMPTS = 3
 
-_BYTES_TO_A_TOKEN = 4  # the remote tokenizer is not known, and anyone can check this count
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 30  # seconds
-
-
-class NotSentError(Exception):
-    """Nothing left, for the reason that the message gives."""
 
 
 class NoReplyError(Exception):
@@ -44,46 +33,20 @@ class Parcel:
     redactor: Redactor
 
 
-@dataclass(frozen=True)
-class Door:
-    """`labels_of` looks in the library as it is now. `people_in` gives None if the pack cannot find any."""
-
-    library: Path
-    file: PolicyFile
-    journal: Journal
-    labels_of: Callable[[Sequence[Excerpt]], Set[str]]
-    people_in: Callable[[Sequence[str]], Sequence[Sequence[Span]] | None]
-
+class Door(Checkpoint):
     @property
     def model(self) -> str:
         return self._endpoint.model
 
-    def wants_approval(self, proposal: Proposal, approval: str | None) -> bool:
-        return self.file.policy.escalation.mode == "confirm" and approval != proposal.approval
-
-    def require(self, labels: Set[str], tokens: int = 0, spent: int = 0, *, is_approved: bool = True) -> None:
-        """Raises unless so much text with these labels may leave."""
-        reason = refusal(self.file.policy, labels=labels, tokens=tokens, spent=spent, is_approved=is_approved)
-        if reason:
-            raise NotSentError(self.file.why_closed or reason)
-
     def prepare(self, payload: Payload) -> Parcel:
         """Redacted, and with as many of the excerpts as the budgets allow. Raises if it could not leave."""
-        endpoint, texts = self._endpoint, payload.texts()
-        finds = finds_in(texts, self.file.policy.escalation, self._people(texts))
-        with _on_the_record():
-            spent = self.journal.spent()
+        endpoint, finds = self._endpoint, self._finds(payload.texts())
 
         def cut(count: int) -> Parcel:
             return _parcel(endpoint, replace(payload, excerpts=payload.excerpts[:count]), finds)
 
-        def is_too_much(count: int) -> bool:
-            tokens = cut(count).proposal.tokens
-            return bool(refusal(self.file.policy, labels=set(), tokens=tokens, spent=spent, is_approved=True))
-
-        parcel = cut(1 + bisect_left(range(2, len(payload.excerpts) + 1), True, key=is_too_much))
-        self.require(labels := self.labels_of(parcel.payload.excerpts), parcel.proposal.tokens, spent)
-        return replace(parcel, proposal=replace(parcel.proposal, labels=tuple(sorted(labels))))
+        parcel = cut(self._most_that_fit(len(payload.excerpts), lambda count: cut(count).proposal))
+        return replace(parcel, proposal=self._labelled(parcel.proposal, parcel.payload.excerpts))
 
     def send(self, parcel: Parcel, intent: Mapping[str, object], approval: str | None = None) -> str:
         """The reply, with its placeholders restored. `intent` says why, for the record."""
@@ -92,7 +55,9 @@ class Door:
         headers, failure = headers_of(self._endpoint, self._key()), None
         for number in range(1, MOST_ATTEMPTS + 1):
             try:
-                id_ = self._admit(parcel, {"attempt": number, **intent}, approval)
+                id_ = self._admit(
+                    parcel.proposal, parcel.payload.excerpts, {"attempt": number, **intent}, approval
+                )
             except NotSentError as error:
                 raise NoReplyError(f"{failure} {error}") if failure else error from None
             result = attempt(self._endpoint, headers, parcel.proposal.body.encode())
@@ -106,40 +71,6 @@ class Door:
                 break
             time.sleep(max(result.retry_after, _FIRST_PAUSE * number))
         raise NoReplyError(failure)
-
-    def _admit(self, parcel: Parcel, intent: Mapping[str, object], approval: str | None) -> int:
-        """Returns the id of the attempt's record, or raises."""
-        proposal, is_approved = parcel.proposal, approval == parcel.proposal.approval
-
-        def judged(spent: int) -> dict[str, object]:
-            if read_policy(self.library) != self.file:
-                raise NotSentError("The policy has just changed. Ask again.")
-            labels = self.labels_of(parcel.payload.excerpts)
-            self.require(labels, proposal.tokens, spent, is_approved=is_approved)
-            return {
-                "url": proposal.url,
-                "body": proposal.body,
-                "sha256": hashlib.sha256(proposal.body.encode()).hexdigest(),
-                "tokens": proposal.tokens,
-                "policy": self.file.sha256,
-                "approval": approval if is_approved else None,
-                "documents": proposal.documents,
-                "labels": sorted(labels),
-                **intent,
-            }
-
-        with _on_the_record():
-            return self.journal.commit_request(judged)
-
-    def _people(self, texts: Sequence[str]) -> Sequence[Sequence[Span]]:
-        if "person" not in self.file.policy.escalation.redact:
-            return [()] * len(texts)
-        if (people := self.people_in(texts)) is None:
-            raise NotSentError(
-                "The policy redacts people, and this pack cannot find them: "
-                "run `askance pack build standard` and use that, or take `person` out of `redact`."
-            )
-        return people
 
     @property
     def _endpoint(self) -> Endpoint:
@@ -160,21 +91,5 @@ def _parcel(endpoint: Endpoint, payload: Payload, finds: Mapping[str, list[Find]
     redactor = Redactor(finds)
     url, message = url_of(endpoint), payload.message(redactor)
     body = body_of(endpoint, payload.instruction, message)
-    proposal = Proposal(
-        url=url,
-        body=body.decode(),
-        text=f"{payload.instruction}\n\n{message}",
-        tokens=math.ceil(len(body) / _BYTES_TO_A_TOKEN),
-        documents=payload.documents,
-        labels=(),
-        approval=hashlib.sha256(f"{url}\n".encode() + body).hexdigest(),
-    )
-    return Parcel(payload, proposal, redactor)
-
-
-@contextmanager
-def _on_the_record() -> Iterator[None]:
-    try:
-        yield
-    except SetupError as error:
-        raise NotSentError(f"Nothing leaves off the record. {' '.join(str(error).split())}") from error
+    text = f"{payload.instruction}\n\n{message}"
+    return Parcel(payload, proposal_of(url, body, text, payload.documents), redactor)

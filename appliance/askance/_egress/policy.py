@@ -69,15 +69,15 @@ class Policy(_Table, frozen=True):
     endpoint: Endpoint | None = None
     access: Access = Access()
     journal: Retention = Retention()
+    mcp: Escalation | None = None  # for MCP's client, in the place of `escalation`
 
     def __post_init__(self) -> None:
         if self.escalation.mode != "never" and not self.endpoint:
             raise ValueError("there must be an [endpoint] unless the mode is never")
 
 
-def refusal(policy: Policy, *, labels: Set[str], tokens: int, spent: int, is_approved: bool) -> str | None:
+def refusal(rules: Escalation, *, labels: Set[str], tokens: int, spent: int, is_approved: bool) -> str | None:
     """Why a request may not leave, or None if it may. `labels` are those of all the text in it."""
-    rules = policy.escalation
     if rules.mode == "never":
         return "The policy's mode is never."
     if forbidden := labels - rules.labels:

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from askance._audit_values import PolicyCheck
-from askance._egress.policy import Access, Policy
+from askance._egress.policy import Access, Escalation, Policy
 
 FILE = "policy.toml"
 
@@ -90,17 +90,20 @@ def check_policy(library: Path) -> PolicyCheck:
 def _in_words(file: PolicyFile) -> Iterator[str]:
     rules, endpoint, kept = file.policy.escalation, file.policy.endpoint, file.policy.journal
     if file.why_closed or not endpoint:
-        yield f"Nothing leaves. {file.why_closed}"
+        is_shut = not file.policy.mcp or file.policy.mcp.mode == "never"
+        yield f"{'Nothing leaves' if is_shut else 'No question is escalated'}. {file.why_closed}"
     else:
-        when = "once each request is approved" if rules.mode == "confirm" else "without asking"
-        yield f"Questions, and text labelled {_listed(rules.labels)}, may leave {when}."
+        yield f"Questions, and text labelled {_listed(rules.labels)}, may leave {_when(rules)}."
         protection = "over TLS" if endpoint.url.startswith("https") else "unencrypted"
         yield f"They go {protection} to {endpoint.model} at {endpoint.url}, by the {endpoint.api} protocol."
-        budgets = {"for a question": rules.tokens_per_question, "in 24 hours": rules.tokens_per_day}
-        for span, most in budgets.items():
-            yield f"There is no budget {span}." if most is None else f"At most {most:,} tokens may go {span}."
-        hidden = [*sorted(rules.redact), *(["the listed terms"] if rules.redact_terms else [])]
-        yield f"Redacted, where found: {', '.join(hidden)}." if hidden else "Nothing is redacted."
+        yield from _limits(rules)
+        if not file.policy.mcp:
+            yield "A client of `askance mcp` may have such text on the same terms, with its file's path."
+    if (mcp := file.policy.mcp) and mcp.mode == "never":
+        yield "A client of `askance mcp` gets nothing."
+    elif mcp:
+        given = f"text labelled {_listed(mcp.labels)}, with its file's path, {_when(mcp)}"
+        yield " ".join([f"A client of `askance mcp` may have {given}.", *_limits(mcp)])
     if file.fault:
         yield "No record expires, and any label that it may mean to guard needs a purpose."
         return
@@ -108,6 +111,18 @@ def _in_words(file: PolicyFile) -> Iterator[str]:
         yield f"Text labelled {_listed(guarded)} is shown only for a stated purpose."
     days = f", for up to {kept.keep_days:,} days" if kept.keep_days else ""
     yield f"The journal keeps up to {kept.keep_records:,} records{days}."
+
+
+def _when(rules: Escalation) -> str:
+    return "once each request is approved" if rules.mode == "confirm" else "without asking"
+
+
+def _limits(rules: Escalation) -> Iterator[str]:
+    budgets = {"for a question": rules.tokens_per_question, "in 24 hours": rules.tokens_per_day}
+    for span, most in budgets.items():
+        yield f"There is no budget {span}." if most is None else f"At most {most:,} tokens may go {span}."
+    hidden = [*sorted(rules.redact), *(["the listed terms"] if rules.redact_terms else [])]
+    yield f"Redacted, where found: {', '.join(hidden)}." if hidden else "Nothing is redacted."
 
 
 def _listed(labels: Set[str]) -> str:

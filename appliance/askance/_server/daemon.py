@@ -1,7 +1,6 @@
 """Listens, serves until it is told to stop, and finishes what it has begun."""
 
 import ipaddress
-import logging
 import signal
 import socket
 import threading
@@ -14,8 +13,8 @@ from types import FrameType
 import uvicorn
 
 from askance._errors import InputError, SetupError
+from askance._log import log, log_only_our_lines
 from askance._server.app import application
-from askance._server.replies import log
 from askance._server.service import Service
 from askance._server.watch import watch
 
@@ -45,7 +44,7 @@ class _Server(uvicorn.Server):
 
 
 def run(service: Service, address: Address, token: str, kept_in: str) -> None:
-    _log_only_our_lines()
+    log_only_our_lines()
     server = _Server(_config(service, address, token), service)
     with _listening(address) as listener, _at_work(service):
         # uvicorn raises the signal again when it has finished, which would else end the process there.
@@ -106,12 +105,3 @@ def _listening(address: Address) -> socket.socket:
         raise SetupError(
             f"Cannot listen on {address.url(address.port)}: {cause}.\nChoose another --port or --host."
         ) from error
-
-
-def _log_only_our_lines() -> None:
-    """A dependency's lines might quote a request."""
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%dT%H:%M:%S%z"))
-    logging.getLogger().addHandler(logging.NullHandler())
-    log.addHandler(handler)
-    log.setLevel(logging.INFO)

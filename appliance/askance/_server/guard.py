@@ -10,8 +10,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from askance._log import log
 from askance._server.metrics import Metrics
-from askance._server.replies import error_reply, log
+from askance._server.replies import error_reply
 
 HEALTH, DOCUMENTS = "/healthz", "/v1/documents"
 LARGEST_BODY, LARGEST_UPLOAD = 2**20, 100 * 2**20

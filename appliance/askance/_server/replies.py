@@ -1,19 +1,16 @@
 """JSON replies, server-sent events, and the status and the body that each error gets."""
 
 import json
-import logging
-import traceback
 from collections.abc import Mapping
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from askance._errors import InputError, PurposeError, SetupError
+from askance._log import log_fault
 from askance._wire import in_one_line
 
 RETRY_AFTER = 5  # seconds
-
-log = logging.getLogger("askance")
 
 _CODES = {
     400: "bad_request",
@@ -59,8 +56,3 @@ def explained(error: Exception) -> tuple[int, dict[str, object]]:
             status, message = 500, "askance has a fault. The daemon's log says where."
     code = "needs_purpose" if isinstance(error, PurposeError) else _CODES.get(status, "fault")
     return status, {"error": {"message": message, "type": code, "code": code}}
-
-
-def log_fault(error: BaseException) -> None:
-    """Without its message, which may quote a document or a question."""
-    log.error("%s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)).rstrip())

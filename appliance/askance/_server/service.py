@@ -7,10 +7,10 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from askance._log import log
 from askance._server.box import Served
 from askance._server.lanes import Lane, StoppingError
 from askance._server.metrics import Metrics
-from askance._server.replies import log
 from askance._values import AddReport, Event, Notice
 
 MOST_QUESTIONS, MOST_CHANGES = 64, 8

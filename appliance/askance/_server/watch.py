@@ -8,8 +8,8 @@ import watchfiles
 
 from askance._errors import SetupError
 from askance._ingest.survey import Identity, identity
+from askance._log import log, log_fault
 from askance._server.lanes import StoppingError
-from askance._server.replies import log, log_fault
 from askance._server.service import Service
 from askance._wire import in_one_line
 

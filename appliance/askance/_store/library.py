@@ -22,6 +22,7 @@ from askance._store.labels import Labels
 from askance._store.migrations import applied_migrations, known_migrations, migrations
 from askance._store.sql import connect
 from askance._store.vectors import Vectors
+from askance._store.views import Views
 
 DATABASE = "documents.db"
 
@@ -55,6 +56,7 @@ class Store:
         self.graph_growth = GraphGrowth(db)
         self.health = Health(db)
         self.labels = Labels(db)
+        self.views = Views(db)
         self.cache = Cache(files.folder)
 
     def state(self) -> list[tuple[str, str]]:

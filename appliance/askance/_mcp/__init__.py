@@ -1,0 +1,1 @@
+"""`askance mcp`: tools for another model, over standard input and output."""
