@@ -67,7 +67,7 @@ def mcp(
             from askance._mcp import server
         except ImportError as error:
             raise SetupError(
-                "askance mcp needs version 2 of the mcp package.\nInstall it with `pip install 'askance[mcp]'`."
+                "This needs version 2 of the mcp package.\nInstall it with `pip install 'askance[mcp]'`."
             ) from error
         server.serve(box)
 

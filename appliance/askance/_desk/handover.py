@@ -27,8 +27,8 @@ from askance._store.views import GraphView
 from askance._values import Abstention, Outcome
 
 HOW_TO_ALLOW = (
-    "To allow more, the user can relabel documents, with `askance add PATH --label LABEL`, or name more labels in "
-    'the library\'s policy.toml, as in: [mcp] mode = "auto", labels = ["public"].'
+    "To allow more, the user can label documents, with `askance add PATH --label public`, and let that label "
+    'leave in the library\'s policy.toml: a table [mcp] with mode = "auto" and labels = ["public"].'
 )
 
 
@@ -51,7 +51,7 @@ class Handover(Desk):
         return self._packed(Reply(Item({}), "hits", items), "search", intent)
 
     def outcome(self, request: Request, calibration: Calibration) -> Packet:
-        """Never escalated, since the client can write. Never cached, since that would show others' questions."""
+        """Not escalated, since the client can write. Not cached, which would show others' questions."""
         said = " ".join([request.question.text, *(turn.text for turn in request.history)])
         with self._narrowed(request.within) as (inquiry, sieve, named):
             conversation = Conversation(request.question, request.history, inquiry)
@@ -75,9 +75,7 @@ class Handover(Desk):
     def chain(self, start: str, end: str) -> Packet:
         def reply(store: Store, sources: _Sources) -> Reply:
             facts = [sources.fact(fact) for fact in find_path(store, start, end)]
-            excerpts = [excerpt for fact in facts for excerpt in fact.excerpts]
-            # Half a chain is none, so the budgets may not cut it.
-            return Reply(Item({"facts": [fact.value for fact in facts]}, excerpts), "facts", [])
+            return Reply(Item({}), "facts", facts, may_cut=False)  # half a chain is none
 
         return self._from_graph("graph_path", [start, end], reply)
 
@@ -123,9 +121,8 @@ class Handover(Desk):
         return {name: value for name, value in asdict(entry).items() if name in INTENT}
 
     def _packed(self, reply: Reply, tool: str, intent: dict[str, object]) -> Packet:
-        head = reply.head._replace(value={**reply.head.value, "notices": list(self.notices)})
         return self.hatch.prepare(
-            replace(reply, head=head), {"why": f"MCP's client called {tool}.", **intent}
+            replace(reply, notices=tuple(self.notices)), {"why": f"MCP's client called {tool}.", **intent}
         )
 
 

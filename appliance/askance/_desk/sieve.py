@@ -1,4 +1,4 @@
-"""Sorts a library's sentences by whether MCP's client may have them, and makes replies of those that it may."""
+"""Sorts sentences by whether MCP's client may have them, and makes replies of those that it may."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set

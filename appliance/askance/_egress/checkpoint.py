@@ -1,4 +1,4 @@
-"""What all that leaves must pass: it is judged afresh and put on the record, in that order, before it goes."""
+"""What all that leaves must pass: it is judged afresh, and then put on the record, before it goes."""
 
 import hashlib
 import math

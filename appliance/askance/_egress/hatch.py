@@ -43,12 +43,15 @@ class Reply:
     head: Item
     key: str
     items: Sequence[Item]
+    may_cut: bool = True
     people: Set[str] = frozenset()
+    notices: Sequence[str] = ()
 
     def cut(self, count: int) -> Item:
-        items = self.items[:count]
+        items = self.items[:count] if self.may_cut else self.items
+        values = [item.value for item in items]
         excerpts = [excerpt for item in (self.head, *items) for excerpt in item.excerpts]
-        return Item({self.key: [item.value for item in items], **self.head.value}, excerpts)
+        return Item({**self.head.value, self.key: values, "notices": self.notices}, excerpts)
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,7 @@ class Gated(Appliance):
         command = shlex.join(["askance", "mcp", *places, "--preview", json.dumps({**given, "tool": tool})])
         other = " The approval given is for another reply." if arguments.get("approve") else ""
         return (
-            f"The policy wants a person to approve this very reply.{other} Ask the user to run the command below "
-            f"themselves. If they give you the approval that it prints, call again with it as `approve`.\n{command}"
+            f"The policy wants a person to approve this very reply.{other} Ask the user to run the command "
+            "below themselves. If they give you the approval that it prints, call again with it as "
+            f"`approve`.\n{command}"
         )

@@ -4,8 +4,6 @@ import ipaddress
 import signal
 import socket
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
@@ -25,18 +23,31 @@ _GRACE = 30  # seconds
 class Address:
     host: ipaddress.IPv4Address | ipaddress.IPv6Address
     port: int
-    certificate: Path | None
-    key: Path | None
+    certificate: Path | None = None
+    key: Path | None = None
 
     def url(self, port: int) -> str:
         host = f"[{self.host}]" if self.host.version == 6 else self.host
         return f"{'https' if self.certificate else 'http'}://{host}:{port}"
 
 
-class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, service: Service) -> None:
-        super().__init__(config)
-        self._service = service
+class Daemon(uvicorn.Server):
+    """It listens from the moment that it is made."""
+
+    def __init__(self, service: Service, address: Address, token: str) -> None:
+        super().__init__(_config(service, address, token))
+        self._service, self._listener = service, _listening(address)
+        self.url = address.url(self._listener.getsockname()[1])
+
+    def serve_until_stopped(self) -> None:
+        self._service.box.drop_uploads()  # which a daemon that was killed may have left
+        watcher = threading.Thread(target=watch, args=[self._service], name="watcher")
+        watcher.start()
+        try:
+            self.run([self._listener])
+        finally:
+            self._service.close()
+            watcher.join()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._service.stopping.set()  # at once, since uvicorn waits for requests and one may be indexing
@@ -45,30 +56,15 @@ class _Server(uvicorn.Server):
 
 def run(service: Service, address: Address, token: str, kept_in: str) -> None:
     log_only_our_lines()
-    server = _Server(_config(service, address, token), service)
-    with _listening(address) as listener, _at_work(service):
-        # uvicorn raises the signal again when it has finished, which would else end the process there.
-        for each in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(each, server.handle_exit)
-        log.info("Serving on %s with the token in %s", address.url(listener.getsockname()[1]), kept_in)
-        if not (address.host.is_loopback or address.certificate):
-            log.warning("The token and the answers cross the network unencrypted. Give --tls-cert.")
-        server.run([listener])
+    daemon = Daemon(service, address, token)
+    # uvicorn raises the signal again when it has finished, which would else end the process there.
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, daemon.handle_exit)
+    log.info("Serving on %s with the token in %s", daemon.url, kept_in)
+    if not (address.host.is_loopback or address.certificate):
+        log.warning("The token and the answers cross the network unencrypted. Give --tls-cert.")
+    daemon.serve_until_stopped()
     log.info("Stopped")
-
-
-@contextmanager
-def _at_work(service: Service) -> Iterator[None]:
-    service.box.drop_uploads()  # which a daemon that was killed may have left
-    watcher = threading.Thread(target=watch, args=[service], name="watcher")
-    if service.follower.survey.roots:
-        watcher.start()
-    try:
-        yield
-    finally:
-        service.close()
-        if watcher.is_alive():
-            watcher.join()
 
 
 def _config(service: Service, address: Address, token: str) -> uvicorn.Config:

@@ -45,7 +45,7 @@ def _followed(service: Service) -> bool:
 
 def _ticks(service: Service) -> Iterator[bool]:
     """Whether something may have changed since the last."""
-    while not service.stopping.is_set():
+    while service.follower.survey.roots and not service.stopping.is_set():
         try:
             yield from _ticks_while_the_same(service)
         except (OSError, RuntimeError) as error:
