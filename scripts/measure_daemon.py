@@ -38,6 +38,7 @@ _FACTS = {
     "shipping weight": "kg",
 }
 _FIRST_MANUALS, _MANUALS_AT_ONCE = 8, 4
+_SETTLING = 15  # seconds for the last change to be taken up
 
 
 def machine(number: int) -> str:
@@ -145,8 +146,7 @@ def under_load(load: Load, clients: int, questions: int) -> dict[str, Any]:
 
 
 def share_of_a_core(daemon: psutil.Process, seconds: float) -> float:
-    while daemon.cpu_percent(interval=1) > 5:  # the last change is still being taken up
-        pass
+    time.sleep(_SETTLING)
     before = sum(daemon.cpu_times()[:4])
     time.sleep(seconds)
     return round((sum(daemon.cpu_times()[:4]) - before) / seconds, 4)

@@ -85,7 +85,8 @@ def daemon(*flags, **client_options):
         running = Running(process, Path(log.name))
         try:
             until(lambda: "Serving on" in running.log or process.poll() is not None)
-            assert (url := re.search(r"Serving on (\S+)", running.log)), running.log
+            url = re.search(r"Serving on (\S+)", running.log)
+            assert url, running.log
             kept = Path(os.environ["ASKANCE_LIBRARY"], "token")
             token = os.environ.get("ASKANCE_TOKEN") or kept.read_text().strip()
             with Http(url[1], token, **client_options) as running.http:

@@ -1,0 +1,99 @@
+"""The chat route, with the official client."""
+
+import openai
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from askance import Answer, Citation, Turn
+from askance._server.transcript import conversation, message_for
+from recorder import allow
+from serving import TOKEN, daemon_here
+from works import ALARM, PRESSURE
+
+
+class Chat:
+    def __init__(self, client, stream):
+        self.client, self._stream = client, stream
+        self.messages = [{"role": "system", "content": "You are a helpful assistant."}]
+
+    def say(self, content, **more):
+        self.messages.append({"role": "user", "content": content})
+        call = {"model": "askance", "messages": self.messages, "temperature": 0.7, "extra_body": more}
+        if self._stream:
+            with self.client.chat.completions.stream(
+                **call, stream_options={"include_usage": True}
+            ) as chunks:
+                completion = chunks.get_final_completion()
+        else:
+            completion = self.client.chat.completions.create(**call)
+        (choice,) = completion.choices
+        assert (choice.finish_reason, completion.usage.total_tokens) == ("stop", 0)
+        self.messages.append({"role": choice.message.role, "content": choice.message.content})
+        return choice.message.content
+
+
+@pytest.fixture(params=[False, True], ids=["whole", "streamed"])
+def chat(works, request):
+    with daemon_here() as http, openai.OpenAI(base_url=f"{http.url}/v1", api_key=TOKEN) as client:
+        yield Chat(client, request.param)
+
+
+def test_an_answer_a_follow_up_a_question_back_and_an_abstention(chat):
+    assert [model.id for model in chat.client.models.list()] == ["askance"]
+    assert chat.say("How much does it weigh?") == 'What do you mean by "it"?'
+    assert chat.say("the Corvin lathe").startswith("410 kg\n")
+    said = chat.say([{"type": "text", "text": PRESSURE}])
+    assert said == "16 bar\n\n---\n\nHalvex press, Ratings: “The maximum pressure is 16 bar.”"
+    assert chat.say("How much does it weigh?").startswith("940 kg\n")
+    assert chat.say("Who won the regatta of 1988?").startswith("I cannot tell from the documents.")
+
+
+def test_the_purpose_and_the_approval_are_ordinary_turns(chat, server, box):
+    allow(server, mode="confirm", access=["restricted"])
+    assert chat.say(ALARM) == "What do you need this for?"
+    assert "7741" in chat.say("A fire drill")
+    assert box.journal(last=1)[0].purpose == "A fire drill"
+
+    shown = chat.say("Summarise the cooling of the Halvex press")
+    approval = shown.rpartition("reply: ")[2]
+    assert approval in chat.say(f"approve {'0' * 64}")
+    assert not server.log
+    assert "far-model" in chat.say(approval)
+    (sent,) = server.log
+    assert sent.message in shown
+    chat.say("Summarise the service of the Halvex press")
+    assert len(server.log) == 1
+
+
+def test_errors_are_the_clients_own(works):
+    with daemon_here() as http, openai.OpenAI(base_url=f"{http.url}/v1", api_key=TOKEN) as client:
+        asked = [{"role": "user", "content": PRESSURE}]
+        with pytest.raises(openai.AuthenticationError):
+            client.with_options(api_key="wrong").models.retrieve("askance")
+        with pytest.raises(openai.NotFoundError, match="Ask for"):
+            client.chat.completions.create(model="another", messages=asked)
+        with pytest.raises(openai.UnprocessableEntityError, match="End the messages"):
+            client.chat.completions.create(model="askance", messages=[], stream=True)
+        long_chat = [*asked, {"role": "assistant", "content": "x" * 30_000}] + asked * 300
+        completion = client.chat.completions.create(model="askance", messages=long_chat)
+        assert completion.askance["answer"] == "16 bar"
+
+
+MARKUP = st.lists(
+    st.sampled_from([*"![]()<>\\: \na", "![a](//b)", "<img src=a>", "[a]: //b", "[a]", "<ab:c>"]), max_size=12
+).map("".join)
+
+
+@given(MARKUP, MARKUP)
+def test_a_documents_markup_makes_no_link_image_or_html_and_comes_back_as_it_was(text, quote):
+    citation = Citation(document="a", title=quote, page=None, section=None, quote=quote, span=(0, 0))
+    answer = Answer(
+        answer=text, citations=(citation,), question="", guess=None, confidence=1, passages=(), ms=0
+    )
+    message = message_for(answer)
+    kinds = {each.type for block in MarkdownIt().parse(message) for each in (block, *(block.children or ()))}
+    assert not kinds & {"link_open", "image", "html_inline", "html_block"}
+    (said,), _, _ = conversation([Turn(role="assistant", text=message), Turn(role="user", text="Why?")])
+    assert said.text == text
