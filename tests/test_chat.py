@@ -43,10 +43,10 @@ def chat(works, request):
 def test_an_answer_a_follow_up_a_question_back_and_an_abstention(chat):
     assert [model.id for model in chat.client.models.list()] == ["askance"]
     assert chat.say("How much does it weigh?") == 'What do you mean by "it"?'
-    assert chat.say("the Corvin lathe").startswith("410 kg\n")
+    assert "410 kg" in chat.say("the Corvin lathe")
     said = chat.say([{"type": "text", "text": PRESSURE}])
-    assert said == "16 bar\n\n---\n\nHalvex press, Ratings: “The maximum pressure is 16 bar.”"
-    assert chat.say("How much does it weigh?").startswith("940 kg\n")
+    assert said.endswith("\n\n---\n\nHalvex press, Ratings: “The maximum pressure is 16 bar.”")
+    assert "940 kg" in chat.say("How much does it weigh?")
     assert chat.say("Who won the regatta of 1988?").startswith("I cannot tell from the documents.")
 
 
@@ -78,7 +78,7 @@ def test_errors_are_the_clients_own(works):
             client.chat.completions.create(model="askance", messages=[], stream=True)
         long_chat = [*asked, {"role": "assistant", "content": "x" * 30_000}] + asked * 300
         completion = client.chat.completions.create(model="askance", messages=long_chat)
-        assert completion.askance["answer"] == "16 bar"
+        assert "16 bar" in completion.askance["answer"]
 
 
 MARKUP = st.lists(

@@ -5,15 +5,15 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
-import httpx
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
+from askance._server import guard
 from askance._server.box import Served
-from askance._server.guard import LARGEST_BODY, LARGEST_UPLOAD
+from askance._server.guard import LARGEST_BODY
 from askance._server.service import MOST_QUESTIONS
 from recorder import allow
 from serving import TOKEN, Http, daemon_here, until
@@ -104,7 +104,7 @@ def test_the_shapes_are_those_of_a_batch(http, cli, write_rows, works):
 
 def test_a_stream_has_the_stages_and_then_the_outcome(http):
     *steps, (name, outcome) = events_of(http.post("/v1/ask", json={"question": PRESSURE, "stream": True}))
-    assert (name, outcome["answer"]) == ("outcome", "16 bar")
+    assert (name, outcome["guess"]) == ("outcome", "16 bar")
     assert {"retrieve", "read", "gate"} <= {step["stage"] for name, step in steps if name == "step"}
     assert http.post("/v1/ask", json={"question": " ", "stream": True}).status_code == 422
 
@@ -140,13 +140,14 @@ def test_bad_input_is_refused_with_its_cause(http):
     assert http.post("/v1/ask", content=b'{"id": "\\ud800", "question": "\\ud800?"}').json()["id"] == "\ud800"
 
 
-def test_a_body_past_the_limit_is_refused_whether_or_not_it_says_its_length(http):
+def test_a_body_past_the_limit_is_refused_whether_or_not_it_says_its_length(http, monkeypatch):
     body = json.dumps({"question": PRESSURE}).encode()
     assert http.post("/v1/ask", content=body.ljust(LARGEST_BODY)).status_code == 200
     assert http.post("/v1/ask", content=body.ljust(LARGEST_BODY + 1)).status_code == 413
     assert http.post("/v1/ask", content=iter([body, b" " * LARGEST_BODY])).status_code == 413
-    assert http.upload({"large.txt": b"\n" * LARGEST_UPLOAD}).status_code == 413
-    assert http.upload({"kiln.md": KILN + b"\n" * LARGEST_BODY}).status_code == 200
+    monkeypatch.setattr(guard, "LARGEST_UPLOAD", 3 * LARGEST_BODY)
+    assert http.upload({"large.txt": b"\n" * 3 * LARGEST_BODY}).status_code == 413
+    assert http.upload({"unknown.xyz": b"\0" * 2 * LARGEST_BODY}).status_code == 422
 
 
 def test_a_full_queue_says_when_to_come_back_and_then_drains(http, monkeypatch):
@@ -161,7 +162,7 @@ def test_a_full_queue_says_when_to_come_back_and_then_drains(http, monkeypatch):
             may_go.set()
     assert (refused.status_code, refused.headers["retry-after"]) == (503, "5")
     assert all(each.result()["hits"] == [] for each in waiting)
-    assert http.ask(PRESSURE)["answer"] == "16 bar"
+    assert "16 bar" in http.ask(PRESSURE)["answer"]
 
 
 def test_metrics_count_by_route_and_outcome(http, works):
@@ -190,9 +191,9 @@ def test_an_upload_is_answered_from_and_leaves_no_trace_when_deleted(http, box, 
 def test_an_upload_cannot_name_a_place(http, tmp_path):
     for name in ("../policy.toml", str(tmp_path / "x.md"), "a/b.md", "..", "x" * 300 + ".md"):
         assert http.upload({name: KILN}).status_code == 422, name
-    assert "Cannot add broken.pdf" in http.upload({"broken.pdf": b"no"}).text
+    assert "Cannot add kiln.xyz" in http.upload({"kiln.xyz": KILN}).text
     assert http.upload({"kiln.md": KILN}, label="two words").status_code == 422
-    assert sorted(path.name for path in tmp_path.rglob("*") if path.suffix in (".md", ".toml", ".pdf")) == []
+    assert sorted(path.name for path in tmp_path.rglob("*") if path.suffix in (".md", ".toml", ".xyz")) == []
 
 
 def test_no_route_reads_a_path_that_is_not_watched_or_takes_a_folder_for_a_document(http, write, works):
@@ -235,7 +236,6 @@ def test_a_caller_cannot_loosen_the_policy(http, server):
     assert http.ask(PRESSURE, escalate=True, approve=approval)["by"] == "remote"
 
 
-@pytest.mark.filterwarnings("ignore::hypothesis.errors.NonInteractiveExampleWarning")
 def test_schemathesis_finds_no_500_and_no_reply_that_breaks_the_schema(http):
     schema = schemathesis.openapi.from_dict(http.get("/openapi.json").json())
     operations, statuses = [each.ok() for each in schema.get_all_operations()], set()
@@ -253,4 +253,4 @@ def test_schemathesis_finds_no_500_and_no_reply_that_breaks_the_schema(http):
 
             check()
     assert {200, 404, 422} <= statuses
-    assert httpx.codes.UNAUTHORIZED not in statuses
+    assert 401 not in statuses

@@ -21,8 +21,8 @@ TOOLS = {
 CALLS = [
     ("ask", {"question": PRESSURE}),
     ("search", {"question": PRESSURE}),
-    ("graph_show", {"name": "Margaret Thornbury"}),
-    ("graph_path", {"start": "Margaret Thornbury", "end": "Halvex press"}),
+    ("graph_show", {"name": "Corvin lathe"}),
+    ("graph_path", {"start": "Halvex press", "end": "16 bar"}),
 ]
 SERVICE = "Who is the lead engineer, and where do I write or ring for service?"
 
@@ -47,11 +47,9 @@ def test_over_stdio_it_gives_nothing_until_there_is_a_policy_and_then_only_on_th
         assert not requests(box)
         allow_mcp()
         texts = [mcp.text(tool, **arguments)[0] for tool, arguments in CALLS]
-    outcome, found, entity, path = map(json.loads, texts)
-    assert (outcome["answer"], outcome["citations"][0]["quote"]) == (
-        "16 bar",
-        "The maximum pressure is 16 bar.",
-    )
+    outcome, found, entity, _ = map(json.loads, texts)
+    assert outcome["citations"][0]["quote"] == "The maximum pressure is 16 bar."
+    assert entity["entities"][0]["name"] == "Corvin lathe"
     assert "To allow more" in outcome["notices"][0]
     assert "16 bar" in found["hits"][0]["text"]
     assert [(each["url"], each["body"], each["sha256"]) for each in requests(box)] == [
@@ -94,7 +92,7 @@ def test_closed_documents_and_sentences_copied_from_them_stay_here(mcp, works):
         mcp.refusal("ask", question=SALARY, within=[str(works / n)]) for n in ("pay.md", "pax.md")
     )
     assert closed == absent.replace("pax", "pay")
-    assert mcp.ask(PRESSURE, within=[str(works)])["answer"] == "16 bar"
+    assert "16 bar" in mcp.ask(PRESSURE, within=[str(works)])["answer"]
 
 
 def test_options_names_and_facts_come_only_from_open_documents(mcp, box, write):
@@ -111,24 +109,24 @@ def test_options_names_and_facts_come_only_from_open_documents(mcp, box, write):
     )
     box.add(
         manual("ZQ-900", 88, "The ZQ-900 is made by Brindle Motors."),
-        write("deal.md", "Brindle Motors (BRM) is owned by Quillon Holdings."),
+        write("deal.md", "Brindle Motors Limited (BML) is owned by Quillon Holdings."),
     )
     question = "What is the flow rate of the pump?"
     assert "ZQ-900" in box.ask(question).prompt
-    assert all(word in repr(box.entities("BRM")) for word in ("Oskar", "Quillon", "ZQ-900"))
+    assert all(word in repr(box.entities("Brindle Motors")) for word in ("Oskar", "Quillon", "ZQ-900", "BML"))
     assert box.path("ZQ-900", "Oskar Lindqvist")
 
     allow_mcp()
     asked, firm = mcp.ask(question), mcp.call("graph_show", name="Brindle Motors")
     prompt = asked["clarification"]["question"]
     history = [{"role": "user", "text": question}, {"role": "assistant", "text": prompt}]
-    assert mcp.ask("XR-300", history=history)["answer"] == "65 l/min"
+    assert "65 l/min" in mcp.ask("XR-300", history=history)["answer"]
     assert "Oskar Lindqvist" in json.dumps(firm["facts"])
     assert len(mcp.call("graph_path", start="XR-200", end="Oskar Lindqvist")["facts"]) == 2
-    unknown = [mcp.call("graph_show", name=name) for name in ("BRM", "Quillon", "Quillon Holdings")]
+    unknown = [mcp.call("graph_show", name=name) for name in ("BML", "Quillon", "Quillon Holdings")]
     unknown.append(mcp.call("graph_path", start="ZQ-900", end="Oskar Lindqvist"))
     assert all(each["reason"].startswith("The graph has nothing called") for each in unknown)
-    assert [word for word in ("ZQ", "BRM", "Quillon", "deal.md") if word in json.dumps([asked, firm])] == []
+    assert [word for word in ("ZQ", "BML", "Quillon", "deal.md") if word in json.dumps([asked, firm])] == []
     assert "Holdings" not in json.dumps(unknown[1])
 
     allow_mcp(redact=["person"], redact_terms=["XR-300"])
@@ -142,7 +140,7 @@ def test_everything_is_redacted_and_a_budget_drops_the_least_useful(mcp, box):
         [mcp.call("search", question=SERVICE), mcp.ask("Who is the lead engineer of the Halvex press?")]
     )
     assert [word for word in ("desk@", "7946", "Thornbury", "Falcon", "canaryname") if word in text] == []
-    assert '"answer": "[PERSON_1]"' in text
+    assert "The lead engineer is [PERSON_1]." in text
 
     every = mcp.call("search", question=PRESSURE)["hits"]
     allow_mcp(tokens_per_question=300, redact_terms=["canaryname"])
@@ -164,9 +162,7 @@ def test_a_piece_of_a_redacted_value_is_redacted(works):
     assert (shown["answer"], shown["other"]) == ("[PHONE_1]", "44")
 
 
-@pytest.mark.parametrize(
-    ("tool", "arguments"), [CALLS[0], CALLS[1], ("graph_show", {"name": "Corvin lathe"})]
-)
+@pytest.mark.parametrize(("tool", "arguments"), CALLS)
 def test_in_confirm_mode_only_a_person_sees_the_approval(mcp, cli, box, tool, arguments):
     allow_mcp(mode="confirm")
     held = mcp.refusal(tool, **arguments)

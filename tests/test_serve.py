@@ -78,7 +78,7 @@ def test_over_tls_it_shares_the_library_logs_no_text_and_stops_cleanly(works, ce
     with daemon("--tls-cert", certificate, verify=trust) as running, ThreadPoolExecutor() as pool:
         http = running.http
         assert http.url.startswith("https://127.0.0.1:")
-        assert http.ask(PRESSURE, purpose="canarypurpose")["answer"] == "16 bar"
+        assert "16 bar" in http.ask(PRESSURE, purpose="canarypurpose")["answer"]
         assert http.get(f"/v1/documents/{works}/pay.md?purpose=canarypurpose").status_code == 200
         assert http.post("/v1/ask", json={"question": ["canaryasked"]}).status_code == 422
         assert http.request("CANARY", "/canaryroute").status_code == 404

@@ -62,6 +62,9 @@ def application(service: Service, token: str) -> ASGIApp:
     async def refuse(_: Request, error: Exception) -> Response:
         return error_reply(error)
 
+    async def leave_to_the_guard(_: Request, error: Exception) -> Response:
+        raise error
+
     app = FastAPI(
         title="askance",
         version=version("askance"),
@@ -74,6 +77,7 @@ def application(service: Service, token: str) -> ASGIApp:
     app.state.service = service
     for kind in (AskanceError, HTTPException):
         app.add_exception_handler(kind, refuse)
+    app.add_exception_handler(Exception, leave_to_the_guard)
     for each in (questions.router, documents.router, chat.router, router):
         app.include_router(each)
     return Guard(app, token, service.metrics)
