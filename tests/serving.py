@@ -97,10 +97,10 @@ def daemon(*flags, **client_options):
 
 
 @contextmanager
-def daemon_here(*folders, label=None):
+def daemon_here(*folders, label=None, exclude=()):
     """The same server on a thread, which starts at once and shares this process's models. Gives a client."""
     with Served.open() as box:
-        service = Service(box, folders, label)
+        service = Service(box, box.follower(folders, label, exclude))
         server = Daemon(service, Address(host=ip_address("127.0.0.1"), port=0), TOKEN)
         (thread := threading.Thread(target=server.serve_until_stopped)).start()
         try:

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from askance import Appliance, InputError
 from askance._ingest import survey
@@ -55,7 +56,8 @@ def test_nothing_outside_is_read_and_no_caller_relabels_a_file(share, write):
     secret = write("secret.md", "The safe opens with 9-9-2.")
     (share / "link.md").symlink_to(secret)
     (share / "up").symlink_to(share.parent)
-    with daemon_here(share) as http:
+    write("share/noise.txt", "Passed over.")
+    with daemon_here(share, exclude=["noise.*"]) as http:
 
         def read(path, **more):
             return http.post("/v1/documents", json={"paths": [str(path)], **more})
@@ -80,9 +82,7 @@ def test_nothing_outside_is_read_and_no_caller_relabels_a_file(share, write):
         assert read(share / "kiln.md", label="public").status_code == 422
 
 
-def test_it_waits_for_another_writer_and_outlives_a_system_that_reports_nothing(
-    share, monkeypatch, box, caplog
-):
+def test_it_waits_for_another_writer_and_outlives_a_system_that_reports_nothing(share, monkeypatch, caplog):
     def no_watches(*_, **__):
         raise OSError("OS file watch limit reached")
 
@@ -90,13 +90,10 @@ def test_it_waits_for_another_writer_and_outlives_a_system_that_reports_nothing(
     monkeypatch.setattr(watch, "_RETRY", 0.05)
     monkeypatch.setattr("askance._store.library._WAIT_FOR_WRITER", 0)
     with daemon_here(share) as http:
-        until(lambda: "Watched folders" in caplog.text or http.service.follower._is_finished)
-        with http.service.writing:
-            writing = box._library.writing()
-            writing.__enter__()
-        (share / "kiln.md").unlink()
-        until(lambda: "Another askance is writing" in caplog.text)
-        writing.__exit__(None, None, None)
+        until(lambda: len(http.labels()) == 2)
+        with FileLock(share.with_name("library") / "write.lock"):
+            (share / "kiln.md").unlink()
+            until(lambda: "Another askance is writing" in caplog.text)
         until(lambda: list(http.labels()) == ["fan.md"])
 
 

@@ -23,6 +23,10 @@ def serve(
     label: Annotated[
         str | None, typer.Option(help="For new files there. Otherwise they are private.")
     ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATTERN", help="Pass over watched files like '*.log'. May be repeated."),
+    ] = None,
     tls_cert: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this PEM file.")
     ] = None,
@@ -38,12 +42,13 @@ def serve(
 
     if tls_key and not tls_cert:
         raise typer.BadParameter("give --tls-cert with it.", param_hint="--tls-key")
-    if (label and not watch) or "" in (watch or ()):
+    if ((label or exclude) and not watch) or "" in (watch or ()):
         raise typer.BadParameter("name a folder to watch.", param_hint="--watch")
     address = daemon.Address(host=_ip_address(host), port=port, certificate=tls_cert, key=tls_key)
+    folders = list(dict.fromkeys(map(absolute, watch or ())))
     with Served.open(library, pack=pack) as box:
         box.require_pack()
-        service = Service(box, list(dict.fromkeys(map(absolute, watch or ()))), label)
+        service = Service(box, box.follower(folders, label, exclude or ()))
         daemon.run(service, address, *token_for(library_folder(library)))
 
 

@@ -1,7 +1,7 @@
 """Sorts sentences by whether MCP's client may have them, and makes replies of those that it may."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -106,13 +106,13 @@ class Sieve:
             runs.append(Span(spans[0].start, spans[-1].end) if is_open else None)
         return Gapped(text, tuple(runs))
 
-    def _sorted(self, document: str, text: str) -> Iterator[tuple[Span, bool]]:
-        labels = self.store.labels
-        for span in sentences(text):
-            yield (
-                span,
-                labels.in_use <= self.labels or labels.of(document, text, span.of(text)) <= self.labels,
-            )
+    def _sorted(self, document: str, text: str) -> list[tuple[Span, bool]]:
+        """Each sentence, and whether it is open."""
+        labels, are_all_open = self.store.labels, self.store.labels.in_use <= self.labels
+        return [
+            (span, are_all_open or labels.of(document, text, span.of(text)) <= self.labels)
+            for span in sentences(text)
+        ]
 
 
 def place_of(source: Passage | Citation) -> dict[str, Any]:

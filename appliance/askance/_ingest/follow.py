@@ -1,10 +1,10 @@
 """Keeps a library in step with watched folders, and reads nothing outside them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from askance._ingest.passes import finish_indexing
 from askance._ingest.survey import Signature, Survey
 from askance._ingest.texts import DEFAULT_LABEL, TextPass, Wishes, files_held
 from askance._ingest.walk import is_gone
@@ -15,39 +15,43 @@ from askance._store.library import Library, Store
 from askance._values import AddReport, Listener, Problem
 
 
+@dataclass
 class Follower:
-    """`label` is for new files. A known file keeps its own, even when it is renamed."""
+    """A label in the `wishes` is for new files. A known file keeps its own, even when it is renamed.
 
-    def __init__(
-        self, library: Library, journal: Journal, pack: Pack, roots: Sequence[Path], label: str | None
-    ) -> None:
-        self._library, self._journal, self._pack = library, journal, pack
-        self._wishes = Wishes.checked(label, (), None)
-        self.survey = Survey(roots, library.folder)
-        self._read: dict[Path | Problem, Signature | None] = {}
-        self._is_finished = False  # an earlier run may have been interrupted
-        self.missing: frozenset[Path] = frozenset()
-        self.skipped: tuple[Problem, ...] = ()
+    `finish` runs the passes that follow the texts.
+    """
+
+    library: Library
+    journal: Journal
+    pack: Pack
+    survey: Survey
+    wishes: Wishes
+    finish: Callable[[Listener], object]
+    missing: frozenset[Path] = frozenset()
+    skipped: tuple[Problem, ...] = ()
+    _read: dict[Path | Problem, Signature | None] = field(default_factory=dict)
+    _is_finished: bool = False  # an earlier run may have been interrupted
 
     def follow(self, listener: Listener, again: Collection[Path] = ()) -> AddReport | None:
         """None if nothing has changed. What is in `again` is read even if it looks the same."""
-        with self._library.reading() as store:
+        with self.library.reading() as store:
             held = self._held(store)
         # Before the walk, so that a file which is being renamed is never seen to go without being found.
         absences = self.survey.absences(held)
         self.missing = absences.missing
-        found = dict(self.survey.files(absences.missing))
+        found = dict(self.survey.files(absences.missing, self.wishes.exclude))
         changed = [item for item in found if self._is_new(item, found[item], again)]
         report = None
         if changed or absences.deleted or not self._is_finished:
             self._is_finished = False
-            with self._library.writing() as store:
-                texts = _WatchedPass(store, self._journal, self._pack, self._wishes, listener)
+            with self.library.writing() as store:
+                texts = _WatchedPass(store, self.journal, self.pack, self.wishes, listener)
                 texts.read(changed, self.survey, held)
                 # A second look, since a share may have gone in the middle of the first.
                 deleted = absences.deleted & self.survey.absences(self._held(store)).deleted
-                report = texts.end(deleted, self._library.folder)
-                finish_indexing(store, self._pack, listener)
+                report = texts.end(deleted, self.library.folder)
+            self.finish(listener)
             self._is_finished = True
         as_before = set(map(_path_of, found)) - set(map(_path_of, changed))
         earlier = tuple(problem for problem in self.skipped if problem.path in as_before)
@@ -59,7 +63,7 @@ class Follower:
         return is_named or item not in self._read or self._read[item] != signature
 
     def _held(self, store: Store) -> set[Path]:
-        return set(map(Path, files_held(store.documents, self.survey.roots, self._library.folder).values()))
+        return set(map(Path, files_held(store.documents, self.survey.roots, self.library.folder).values()))
 
 
 class _WatchedPass(TextPass):

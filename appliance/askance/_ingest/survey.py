@@ -46,10 +46,12 @@ class Survey:
         real = absolute(path)
         return not real.is_relative_to(self.library) and any(map(real.is_relative_to, self.roots))
 
-    def files(self, missing: Collection[Path]) -> Iterator[tuple[Path | Problem, Signature | None]]:
+    def files(
+        self, missing: Collection[Path], exclude: Sequence[str]
+    ) -> Iterator[tuple[Path | Problem, Signature | None]]:
         """What lies where a share should be is left alone, or it would pass for the share's own."""
         for root in self.roots:
-            for item in () if root in missing else walk(root, self.library):
+            for item in () if root in missing else walk(root, self.library, exclude):
                 if isinstance(item, Problem):
                     yield item, None
                 elif not any(item.is_relative_to(folder) for folder in missing):

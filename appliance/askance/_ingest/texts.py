@@ -31,7 +31,7 @@ from askance._values import AddReport, Listener, Problem, Progress
 READERS_VERSION = 2
 LARGEST_FILE = 512 * 2**20
 DEFAULT_LABEL = "private"
-UPLOADS = "uploads"  # a folder in the library
+UPLOADS = ".uploads"  # a folder in the library
 
 _LABEL = re.compile(r"\w[\w.:-]{0,63}")
 

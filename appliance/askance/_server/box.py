@@ -8,7 +8,8 @@ from typing import BinaryIO
 from askance._engine import Appliance
 from askance._errors import InputError, SetupError
 from askance._ingest.follow import Follower
-from askance._ingest.texts import UPLOADS
+from askance._ingest.survey import Survey
+from askance._ingest.texts import UPLOADS, Wishes
 from askance._values import AddReport, Listener
 
 
@@ -41,7 +42,7 @@ class Served(Appliance):
     def drop_uploads(self) -> None:
         shutil.rmtree(self._library.folder / UPLOADS, ignore_errors=True)
 
-    def follower(self, folders: Sequence[Path], label: str | None) -> Follower:
+    def follower(self, folders: Sequence[Path], label: str | None, exclude: Sequence[str] = ()) -> Follower:
         """A folder may be missing if the library has documents from it: a share can be mounted late."""
         with self._library.reading() as store:
             for folder in folders:
@@ -49,4 +50,12 @@ class Served(Appliance):
                     raise InputError(f"{folder} is the library's own.\nWatch a folder of documents.")
                 if not folder.is_dir() and (folder.exists() or not store.documents.under(folder)):
                     raise InputError(f"There is no folder {folder}.\nCheck the path.")
-        return Follower(self._library, self._journal, self._pack, folders, label)
+        survey, wishes = Survey(folders, self._library.folder), Wishes.checked(label, exclude, None)
+        return Follower(
+            self._library,
+            self._journal,
+            self._pack,
+            survey,
+            wishes,
+            lambda listener: self.add(on_event=listener),
+        )

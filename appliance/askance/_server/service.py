@@ -1,12 +1,13 @@
 """What the routes and the watcher share."""
 
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import Depends, Request
 
+from askance._ingest.follow import Follower
 from askance._log import log
 from askance._server.box import Served
 from askance._server.lanes import Lane, StoppingError
@@ -21,8 +22,8 @@ _AT_ONCE = 4  # each spreads over the cores, so more would only take memory
 class Service:
     """Changes take turns on `writing`, since one that waited for the library's own lock would time out."""
 
-    def __init__(self, box: Served, folders: Sequence[Path] = (), label: str | None = None) -> None:
-        self.box, self.follower, self.metrics = box, box.follower(folders, label), Metrics()
+    def __init__(self, box: Served, follower: Follower) -> None:
+        self.box, self.follower, self.metrics = box, follower, Metrics()
         self.stopping, self.writing = threading.Event(), threading.Lock()
         self.questions = Lane("questions", threads=_AT_ONCE, depth=MOST_QUESTIONS, stopping=self.stopping)
         self.changes = Lane("changes", threads=1, depth=MOST_CHANGES, stopping=self.stopping)

@@ -19,28 +19,30 @@ _TICK = 1  # between checks that each folder is still the same one
 _ROUND = 300  # between looks with no event, which a share does not send for another machine's changes
 _RETRY = 15
 
+_SHARE_OF_A_CORE = 0.002  # that looks which find nothing may take, however large the folders
+
 
 def watch(service: Service) -> None:
     """Until the daemon stops, whatever goes wrong."""
     due = 0.0
     for has_changed in _ticks(service):
         if has_changed or time.monotonic() > due:
-            wait = _ROUND if _followed(service) else _RETRY
+            wait = _look(service)
             due = time.monotonic() + wait
 
 
-def _followed(service: Service) -> bool:
+def _look(service: Service) -> float:
+    """Gives the time until the next look is due."""
     try:
-        service.follow()
+        began = time.thread_time()
+        return _ROUND if service.follow() else max(_ROUND, (time.thread_time() - began) / _SHARE_OF_A_CORE)
     except StoppingError:
-        return False
+        pass
     except SetupError as error:
         log.warning("The watched folders must wait. %s", in_one_line(error))
-        return False
     except Exception as error:  # noqa: BLE001  (nobody is there to start it again)
         log_fault(error)
-        return False
-    return True
+    return _RETRY
 
 
 def _ticks(service: Service) -> Iterator[bool]:
