@@ -42,10 +42,13 @@ def test_adds_edits_renames_deletes_and_an_absence_are_followed(share, write, bo
         (share / "kiln.md").rename(share / "air" / "oven.md")
         until(lambda: http.labels() == {"oven.md": "restricted", "fan.md": "public"})
 
+        (share / "air" / "oven.md").replace(share / "air" / "fan.md")
+        until(lambda: http.labels() == {"fan.md": "restricted"})
+
         away = share.rename(share.with_name("away"))
         until(lambda: "askance_missing_folders 1" in http.get("/metrics").text)
         assert "its documents are kept" in http.get("/v1/status").json()["problems"][-1]
-        assert len(http.labels()) == 2
+        assert len(http.labels()) == 1
         away.rename(share)
         until(lambda: "askance_missing_folders 0" in http.get("/metrics").text)
         shutil.rmtree(share / "air")

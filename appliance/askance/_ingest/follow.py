@@ -83,10 +83,10 @@ class _WatchedPass(TextPass):
             self._skipped.append(Problem(path=str(path), reason=reason))
 
     def _label(self, before: Entry | None, stamp: str) -> str:
+        """A file that has been moved brings its label, even to the name of another."""
         usual = self._wishes.label or DEFAULT_LABEL
-        earlier = (
-            [before] if before else [each for each in self._by_stamp.get(stamp, ()) if is_gone(each.file)]
-        )
+        alike = () if before and before.stamp == stamp else self._by_stamp.get(stamp, ())
+        earlier = [each for each in alike if is_gone(each.file)] or ([before] if before else [])
         return next((each.label for each in earlier if each.label != usual), usual)
 
     @cached_property
