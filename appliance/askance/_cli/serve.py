@@ -1,9 +1,85 @@
 """`askance serve` and `askance mcp`."""
 
+import ipaddress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
 
-def serve() -> None:
-    raise NotImplementedError
+import typer
+
+from askance._cli.common import JsonOption, LibraryOption, PackOption, report
+from askance._errors import SetupError
+from askance._places import absolute, library_folder
+from askance_tui._policy import proposal_view
 
 
-def mcp() -> None:
-    raise NotImplementedError
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="P", help="0 takes any free port.")] = 8471,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The IP address to listen on.")] = "127.0.0.1",
+    watch: Annotated[
+        list[str] | None,
+        typer.Option(metavar="DIR", help="Keep the library in step with this folder. May be repeated."),
+    ] = None,
+    label: Annotated[
+        str | None, typer.Option(help="For new files there. Otherwise they are private.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATTERN", help="Pass over watched files like '*.log'. May be repeated."),
+    ] = None,
+    tls_cert: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this PEM file.")
+    ] = None,
+    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its key, if that is apart.")] = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+) -> None:
+    """Answer over HTTP, until stopped."""
+    from askance._server import daemon
+    from askance._server.box import Served
+    from askance._server.service import Service
+    from askance._server.token import token_for
+
+    if tls_key and not tls_cert:
+        raise typer.BadParameter("give --tls-cert with it.", param_hint="--tls-key")
+    if ((label or exclude) and not watch) or "" in (watch or ()):
+        raise typer.BadParameter("name a folder to watch.", param_hint="--watch")
+    address = daemon.Address(host=_ip_address(host), port=port, certificate=tls_cert, key=tls_key)
+    folders = list(dict.fromkeys(map(absolute, watch or ())))
+    with Served.open(library, pack=pack) as box:
+        box.require_pack()
+        service = Service(box, box.follower(folders, label, exclude or ()))
+        daemon.run(service, address, *token_for(library_folder(library)))
+
+
+def mcp(
+    preview: Annotated[
+        str | None, typer.Option(metavar="CALL", help="Show what a call would be given, and its approval.")
+    ] = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Give another model tools to ask and search with, as far as the policy allows."""
+    from askance._mcp.box import Gated
+
+    with Gated.open(library, pack=pack) as box:
+        if preview is not None:
+            proposal = box.preview(preview)
+            report(as_json, asdict(proposal), proposal_view(proposal))
+            return
+        try:
+            from askance._mcp import server
+        except ImportError as error:
+            raise SetupError(
+                "This needs version 2 of the mcp package.\nInstall it with `pip install 'askance[mcp]'`."
+            ) from error
+        server.serve(box)
+
+
+def _ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
+    """A name would have to be looked up, and that is a connection."""
+    try:
+        return ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
+    except ValueError:
+        raise typer.BadParameter("give an IP address, such as 127.0.0.1.", param_hint="--host") from None
