@@ -1,5 +1,6 @@
 """`askance pack`: listing, checking and carrying packs."""
 
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,7 +13,7 @@ from askance._errors import SetupError
 from askance._models.manifest import MANIFEST, read_manifest
 from askance._models.pack import Pack
 from askance._models.probes import LARGEST_ERROR
-from askance._places import absolute, pack_folder, packs_folder
+from askance._places import absolute, bundled_packs, pack_folder, packs_folder
 from askance_packs._archive import export_pack, import_pack
 from askance_packs._recipe import read_recipe, shipped_recipes
 from askance_tui._reports import table
@@ -20,17 +21,25 @@ from askance_tui._text import plain
 
 app = typer.Typer(help="Build, check and carry model packs.")
 
+SignOption = Annotated[
+    str | None, typer.Option("--sign", metavar="KEY", help="Sign with this key from `askance bundle keygen`.")
+]
+KeyOption = Annotated[
+    str | None, typer.Option("--key", metavar="KEY.pub", help="Refuse what this key's owner did not sign.")
+]
+
 
 @app.command("list")
 def list_packs(as_json: JsonOption = False) -> None:
     """List the installed packs, and the recipes that could be built."""
     folders = sorted(path.parent for path in packs_folder().glob(f"[!.]*/{MANIFEST}"))
+    folders += [folder for name, folder in bundled_packs().items() if packs_folder() / name not in folders]
     installed = [_describe(folder) for folder in folders]
     rows = [
         (pack["name"], f"{pack['bytes'] / 1e6:.0f} MB", pack["problem"] or ", ".join(pack["models"].values()))
         for pack in installed
     ]
-    unbuilt = [name for name in shipped_recipes() if packs_folder() / name not in folders]
+    unbuilt = [name for name in shipped_recipes() if name not in [folder.name for folder in folders]]
     rows += [(name, "not built", read_recipe(name).description) for name in unbuilt]
     report(
         as_json, {"packs": installed, "recipes": shipped_recipes()}, table(("Pack", "Size", "Models"), rows)
@@ -65,20 +74,26 @@ def verify(
 
 
 @app.command()
-def export(file: str, pack: PackOption = None, as_json: JsonOption = False) -> None:
+def export(file: str, sign: SignOption = None, pack: PackOption = None, as_json: JsonOption = False) -> None:
     """Write a pack to one file, for a machine with no network."""
-    export_pack(pack_folder(pack), absolute(file))
+    export_pack(pack_folder(pack), absolute(file), signer_for(sign))
     report(
         as_json, {"file": str(absolute(file))}, plain(f"Wrote {file}. Install it with `askance pack import`.")
     )
 
 
 @app.command("import")
-def import_(file: str, as_json: JsonOption = False) -> None:
+def import_(file: str, key: KeyOption = None, as_json: JsonOption = False) -> None:
     """Install a pack from a file, once it has passed its checks here."""
     with progress() as listener:
-        folder = import_pack(absolute(file), listener)
+        folder = import_pack(absolute(file), listener, None if key is None else absolute(key))
     report_installed(folder, as_json)
+
+
+def signer_for(key: str | None) -> Callable[[bytes], bytes] | None:
+    from askance_packs._signing import signer_from  # cryptography is slow to import
+
+    return None if key is None else signer_from(absolute(key))
 
 
 def report_installed(folder: Path, as_json: bool) -> None:
