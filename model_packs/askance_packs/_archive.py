@@ -9,7 +9,7 @@ from pathlib import Path
 
 from askance._errors import InputError
 from askance._files import replacing
-from askance._models.manifest import MANIFEST, Manifest, files_of, parse_manifest
+from askance._models.manifest import MANIFEST, Manifest, parse_manifest
 from askance._models.pack import Pack
 from askance._places import packs_folder
 from askance._values import Listener, Notice
@@ -47,7 +47,7 @@ def import_pack(archive: Path, listener: Listener, key: Path | None = None) -> P
 
 def members_of(manifest: Manifest) -> list[str]:
     """Roles and files have fixed names and no others are unpacked, so nothing lands outside the folder."""
-    return [MANIFEST, *(f"{role}/{name}" for role in manifest.models for name in files_of(role))]
+    return [MANIFEST, *(f"{role}/{name}" for role, model in manifest.models.items() for name in model.files)]
 
 
 def _unpack(source: zipfile.ZipFile, archive: Path, listener: Listener, key: Path | None) -> Path:

@@ -1,4 +1,4 @@
-"""Gathers a bundle into a folder. The list of hashes is written last, so half a bundle is never taken for one."""
+"""Gathers a bundle into a folder. The hashes are written last, so half a bundle never passes for one."""
 
 import shutil
 from collections.abc import Iterator, Sequence
@@ -76,9 +76,11 @@ def _filling(folder: Path) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
-        if not is_new:
-            folder.mkdir(exist_ok=True)
+        for made in [folder] if is_new else list(folder.iterdir()):
+            if made.is_dir():
+                shutil.rmtree(made, ignore_errors=True)
+            else:
+                made.unlink()
         raise
 
 

@@ -1,4 +1,4 @@
-"""What a bundle is made of, and whose work it is: licences, model credits and a CycloneDX bill of materials."""
+"""Whose work a bundle holds: licences, model credits and a CycloneDX bill of materials."""
 
 import re
 import uuid
@@ -19,8 +19,9 @@ _LONGEST_NAME = 100  # a longer `License` field is the licence's text
 _MODELS = """\
 The models of the pack '{name}'
 
-Each is its makers' work, under their licence, and comes without warranty. It was converted to ONNX{changes}.
-Where it says "adapted", an adapter or a head was trained on top. docs/training.md credits the data of askance's own.
+Each is its makers' work, under their licence, and comes without warranty.
+It was converted to ONNX{changes}. Where it says "adapted", an adapter or a head was trained on top;
+docs/training.md credits the data behind those that askance ships.
 
 {models}"""
 

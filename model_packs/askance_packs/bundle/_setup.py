@@ -88,7 +88,7 @@ def _fill(release: Path, bundle: Path) -> None:
         if file.is_file() and name.parts[0] not in (WHEELS, LIBRARY):
             (release / _SHARED / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, release / _SHARED / name)
-    # A read-only system could not keep bytecode. Some wheels hold files that do not compile, which is no fault.
+    # A read-only system could not keep bytecode. Some wheels hold files that are not meant to compile.
     subprocess.run([python_of(release), "-I", "-m", "compileall", "-qq", "-j0", site], capture_output=True)
 
 

@@ -77,8 +77,8 @@ def gather(ours: Wheel, extras: Iterable[str], target: Target, listener: Listene
             "Check pip's connection and settings, or choose another --python."
         ) from None
     wheels: dict[Wheel, set[str]] = {choice.wheel: set() for choice in result.mapping.values()}
-    for choice in result.mapping.values():
-        wheels[choice.wheel] |= {name for name, _ in result.graph.iter_children(choice.key)} - {choice.key[0]}
+    for key, choice in result.mapping.items():
+        wheels[choice.wheel] |= {child[0] for child in result.graph.iter_children(key) if child} - {key[0]}
     return wheels
 
 

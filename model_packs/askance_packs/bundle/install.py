@@ -81,7 +81,7 @@ def check_files(bundle: Path) -> dict[str, Any]:
         raise RefusalError(f"{HASHES} in {bundle} is damaged.\nCopy the whole bundle again.")
     found = hashes_in(bundle)
     faults = [
-        f"  {ascii(name)[1:-1]} is {'missing' if name not in found else 'altered' if name in listed else 'extra'}"
+        f"  {name!a} is {'missing' if name not in found else 'altered' if name in listed else 'extra'}"
         for name in sorted({*listed, *found})
         if name not in listed or listed[name] != found.get(name)
     ]
