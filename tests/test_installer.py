@@ -1,4 +1,4 @@
-"""The real installer, on small bundles whose askance only prints its version. test_air_gap has the real one."""
+"""The real installer, on small bundles whose askance only prints its version. See also test_air_gap."""
 
 import ast
 import json
@@ -25,11 +25,12 @@ SOURCE = Path(install.__file__).parent
 def make_bundle(tmp_path, write):
     def make_bundle(version="1", self_test="", **changes):
         folder = tmp_path / f"bundle-{version}"
+        main = f"import sys; print({version}, sys.argv[1:])"
         modules = {
             **{f"askance_packs/bundle/{file.name}": file.read_bytes() for file in SOURCE.glob("*.py")},
             "askance_packs/__init__.py": "",
             "askance_packs/bundle/_self_test.py": self_test,
-            f"askance-{version}.data/platlib/askance/__main__.py": f"import sys; print({version}, sys.argv[1:])",
+            f"askance-{version}.data/platlib/askance/__main__.py": main,
         }
         wheel = make_wheel(folder / "wheels", "askance", version, files=modules)
         description = {"format": 1, "version": version, "wheel": wheel.name, "pack": "own", "extras": []}

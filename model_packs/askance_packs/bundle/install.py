@@ -75,7 +75,9 @@ def check_files(bundle: Path) -> dict[str, Any]:
     if not (bundle / HASHES).is_file():
         raise RefusalError(f"{HASHES} is missing from {bundle}.\nCopy the whole bundle again.")
     hashes = (bundle / HASHES).read_bytes()
-    lines = [re.fullmatch(r"([0-9a-f]{64})  (.+)", line) for line in hashes.decode("latin-1").splitlines()]
+    lines = [
+        re.fullmatch(r"([0-9a-f]{64})  (.+)", line) for line in hashes.decode(errors="replace").splitlines()
+    ]
     listed = {line[2]: line[1] for line in lines if line}
     if len(listed) != len(lines) or DESCRIPTION not in listed:
         raise RefusalError(f"{HASHES} in {bundle} is damaged.\nCopy the whole bundle again.")
