@@ -29,6 +29,8 @@ UV_PLATFORMS = {
 BINFMT_RULE = (
     r":aarch64:M::\x7fELF\x02" + r"\x00" * 13 + r"\xb7\x00:" + r"\xff" * 5 + r"\x00" * 13 + r"\xff\xff:"
 )
+# qemu 7 shows the host's /proc/cpuinfo, and onnxruntime crashes on one that is not an Arm's.
+CORTEX_A72 = "processor\t: {}\nFeatures\t: fp asimd\nCPU implementer\t: 0x41\nCPU part\t: 0xd08\n\n"
 UNDER_QEMU = """
 mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
 printf %s "$1$(command -v qemu-aarch64):" > /proc/sys/fs/binfmt_misc/register
@@ -64,6 +66,8 @@ def unpack_arm_python(folder: Path) -> Path:
     subprocess.run([*apt, "install", "-d", "--no-install-recommends", "python3", "libstdc++6"], check=True)
     for package in (folder / "archives").glob("*.deb"):
         subprocess.run(["dpkg-deb", "--extract", package, folder / "root"], check=True)
+    (folder / "root/proc").mkdir()
+    (folder / "root/proc/cpuinfo").write_text("".join(map(CORTEX_A72.format, range(os.cpu_count() or 1))))
     return folder / "root"
 
 

@@ -94,7 +94,9 @@ def test_without_the_telemetry_switch_the_same_trace_shows_a_look_up(seen, folde
     source = runtime.read_text()
     assert SWITCH in source
     runtime.write_text(source.replace(SWITCH, ""))
-    assert beyond_loopback(cut_off(folder / "unswitched", folder / "the prefix")["calls"])
+    unswitched = cut_off(folder / "unswitched", folder / "the prefix")
+    assert beyond_loopback(unswitched["calls"])
+    assert any("Microsoft" in file for file in unswitched["at_home"])  # its device id
 
 
 @pytest.mark.parametrize(
