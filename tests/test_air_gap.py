@@ -34,8 +34,7 @@ def need(what, *command):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    yield (folder := tmp_path_factory.mktemp("air-gap"))
-    shutil.rmtree(folder)  # a gigabyte
+    return tmp_path_factory.mktemp("air-gap")
 
 
 @pytest.fixture(scope="module")

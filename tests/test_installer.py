@@ -121,6 +121,7 @@ def test_a_missing_or_damaged_list_of_hashes_is_named(make_bundle, prefix, hashe
         ({"python": "3.99"}, "Run it with python3.99"),
         ({"oldest": [99, 0]}, "99.0 or later"),
         ({"format": 2}, "newer askance"),
+        ({"format": "one"}, "bundle.json in"),
     ],
 )
 def test_a_bundle_for_another_machine_is_refused_in_plain_words(make_bundle, prefix, changes, cause):

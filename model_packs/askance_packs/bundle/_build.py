@@ -10,7 +10,7 @@ from askance._engine import Appliance
 from askance._errors import InputError
 from askance._models.manifest import Manifest, write_json
 from askance._models.pack import Pack
-from askance._values import Listener, Notice
+from askance._values import Listener, Notice, Progress
 from askance_packs._archive import members_of
 from askance_packs._signing import Signer
 from askance_packs.bundle import install
@@ -36,11 +36,13 @@ def build_bundle(
         raise InputError(f"A bundle cannot hold the extra {extra!r}.\nChoose from {', '.join(EXTRAS)}.")
     checkout = find_checkout()
     with _filling(folder), TemporaryDirectory(prefix="askance-wheels-") as scratch:
-        manifest = _copy_pack(pack, folder / install.PACKS)
+        with _task("Checking and copying the pack", listener):
+            manifest = _copy_pack(pack, folder / install.PACKS)
         if library:
             _try_library(library, pack, listener)
             shutil.copyfile(library, folder / install.LIBRARY)
-        ours = Wheel.read(build_wheel(checkout, Path(scratch)))
+        with _task(f"Building askance's wheel from {checkout}", listener):
+            ours = Wheel.read(build_wheel(checkout, Path(scratch)))
         wheels = gather(ours, extras, target, listener)
         for wheel in wheels:
             _copy(wheel.path, folder / install.WHEELS / wheel.path.name)
@@ -82,6 +84,13 @@ def _filling(folder: Path) -> Iterator[None]:
             else:
                 made.unlink()
         raise
+
+
+@contextmanager
+def _task(task: str, listener: Listener) -> Iterator[None]:
+    listener(Progress(task=task, done=0, total=1))
+    yield
+    listener(Progress(task=task, done=1, total=1))
 
 
 def _copy_pack(folder: Path, packs: Path) -> Manifest:

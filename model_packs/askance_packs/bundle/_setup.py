@@ -53,8 +53,8 @@ def _install(bundle: Path, description: dict[str, Any], prefix: Path) -> Path:
         _say(_run(release, "The self-test", "-m", "askance_packs.bundle._self_test"))
         rollback = resources.files("askance_packs.bundle").joinpath("_releases.py").read_bytes()
         (prefix / "rollback.py").write_bytes(rollback)
-        if hasattr(os, "sync"):
-            os.sync()  # or a power cut could leave the launcher pointing at empty files
+        if sync := shutil.which("sync"):  # or a power cut could leave the launcher pointing at empty files
+            subprocess.run([sync, "-f", release], capture_output=True)
     except BaseException:
         shutil.rmtree(release, ignore_errors=True)
         raise

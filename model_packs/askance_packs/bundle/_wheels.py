@@ -76,6 +76,7 @@ def gather(ours: Wheel, extras: Iterable[str], target: Target, listener: Listene
             f"No set of wheels fits {target}: {'; '.join(sorted(causes))}. pip says: {provider.complaint}\n"
             "Check pip's connection and settings, or choose another --python."
         ) from None
+    provider.report(pending=0)
     wheels: dict[Wheel, set[str]] = {choice.wheel: set() for choice in result.mapping.values()}
     for key, choice in result.mapping.items():
         wheels[choice.wheel] |= {child[0] for child in result.graph.iter_children(key) if child} - {key[0]}
@@ -122,6 +123,10 @@ class _Provider(resolvelib.AbstractProvider[_Need, _Choice, _Key]):
         self._fetch([f"{need.key[0]}{need.versions}" for need in needs if not self._of(need.key[0])])
         return [*needs, _Need((name, ""), SpecifierSet(f"=={wheel.version}"))] if extra else needs
 
+    def report(self, pending: int) -> None:
+        task, held = f"Fetching wheels for {self._target}", len(self._held)
+        self._listener(Progress(task=task, done=held, total=held + pending))
+
     def _choices(self, key: _Key, versions: SpecifierSet) -> Iterator[_Choice]:
         """Newest first, and an older one is fetched only when the resolver has turned down the rest."""
 
@@ -145,7 +150,7 @@ class _Provider(resolvelib.AbstractProvider[_Need, _Choice, _Key]):
         if not requirements or tuple(requirements) in self._asked:
             return
         self._asked.add(tuple(requirements))
-        folder, task = self._ours.path.parent, f"Fetching wheels for {self._target}"
-        self._listener(Progress(task=task, done=len(self._held), total=len(self._held) + len(requirements)))
+        self.report(pending=len(requirements))
+        folder = self._ours.path.parent
         self.complaint = download(requirements, self._target, folder) or self.complaint
         self._held |= {path: Wheel.read(path) for path in folder.glob("*.whl") if path not in self._held}

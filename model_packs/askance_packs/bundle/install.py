@@ -35,6 +35,7 @@ _OWN_CHECK = (
     "For proof, check it with a program that you already trust: see docs/air-gap.md."
 )
 _COPY_AGAIN = "Nothing was changed. Remove what is extra, or copy the bundle again."
+_DESCRIBED = ("version", "wheel", "pack", "extras", "platform", "python", "system", "machine", "oldest")
 _MOST_NAMED = 20
 _MACHINES = {"amd64": "x86_64", "arm64": "aarch64"}
 _SIGNATURE_WHEELS = ("cryptography-", "cffi-")
@@ -91,10 +92,17 @@ def check_files(bundle: Path) -> dict[str, Any]:
         more = [f"  and {len(faults) - _MOST_NAMED} more"] if len(faults) > _MOST_NAMED else []
         heading = f"The bundle {bundle} does not match {HASHES}:"
         raise RefusalError("\n".join([heading, *faults[:_MOST_NAMED], *more, _COPY_AGAIN]))
-    description = json.loads((bundle / DESCRIPTION).read_bytes())
-    if description["format"] > FORMAT:
-        raise RefusalError(f"{bundle} was built by a newer askance.\nCheck it with openssl and sha256sum.")
-    return {**description, "sha256": hashlib.sha256(hashes).hexdigest()}
+    return {**_description_of(bundle), "sha256": hashlib.sha256(hashes).hexdigest()}
+
+
+def _description_of(bundle: Path) -> dict[str, Any]:
+    try:
+        description = json.loads((bundle / DESCRIPTION).read_bytes())
+        if description["format"] > FORMAT:
+            raise RefusalError(f"{bundle} is from a newer askance.\nCheck it with openssl and sha256sum.")
+        return {name: description[name] for name in _DESCRIBED}
+    except (KeyError, TypeError, ValueError):
+        raise RefusalError(f"{DESCRIPTION} in {bundle} is damaged.\nBuild the bundle again.") from None
 
 
 def check_machine(wanted: dict[str, Any]) -> None:
