@@ -32,6 +32,7 @@ BINFMT_RULE = (
 # qemu 7 shows the host's /proc/cpuinfo, and onnxruntime crashes on one that is not an Arm's.
 CORTEX_A72 = "processor\t: {}\nFeatures\t: fp asimd\nCPU implementer\t: 0x41\nCPU part\t: 0xd08\n\n"
 UNDER_QEMU = """
+mount --bind "$HOME/cpuinfo" /proc/cpuinfo
 mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
 printf %s "$1$(command -v qemu-aarch64):" > /proc/sys/fs/binfmt_misc/register
 "$QEMU_LD_PREFIX/usr/bin/python3" "$2/install.py" "$HOME/prefix"
@@ -66,8 +67,6 @@ def unpack_arm_python(folder: Path) -> Path:
     subprocess.run([*apt, "install", "-d", "--no-install-recommends", "python3", "libstdc++6"], check=True)
     for package in (folder / "archives").glob("*.deb"):
         subprocess.run(["dpkg-deb", "--extract", package, folder / "root"], check=True)
-    (folder / "root/proc").mkdir()
-    (folder / "root/proc/cpuinfo").write_text("".join(map(CORTEX_A72.format, range(os.cpu_count() or 1))))
     return folder / "root"
 
 
@@ -75,6 +74,7 @@ def run_under_qemu(bundle: Path, folder: Path) -> bool:
     root = folder / "debian/root"
     environment = {"PATH": "/usr/bin:/bin", "HOME": str(folder), "QEMU_CPU": "cortex-a72"}
     environment["QEMU_LD_PREFIX"] = str(root if root.exists() else unpack_arm_python(root.parent))
+    (folder / "cpuinfo").write_text("".join(map(CORTEX_A72.format, range(os.cpu_count() or 1))))
     shell = ["unshare", "--map-root-user", "--mount", "--net", "sh", "-ec", UNDER_QEMU, "sh"]
     return not subprocess.call([*shell, BINFMT_RULE, bundle, SAMPLE, QUESTIONS[0]], env=environment)
 
