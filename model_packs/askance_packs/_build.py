@@ -1,12 +1,14 @@
 """From a recipe to an installed pack."""
 
+import importlib.util
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from askance._errors import InputError, SetupError
 from askance._files import sha256_of
 from askance._models import manifest
-from askance._models.manifest import Manifest, Model, Precision
+from askance._models.manifest import Manifest, Model, Precision, Role
 from askance._places import packs_folder
 from askance._values import Listener, Progress
 from askance_packs._blueprint import CHECKPOINT, adapter_file, graph_file, read_blueprint, read_slots
@@ -16,15 +18,24 @@ from askance_packs._recipe import Recipe
 from askance_packs._vocabulary import with_vocabulary
 from askance_packs._weights import write_weights
 
+_STATIC_TASK = "Fixing shapes and scales"
 
-def build_pack(recipe: Recipe, precision: Precision, listener: Listener) -> Path:
-    name = recipe.name if precision == "int8" else f"{recipe.name}-{precision}"
+
+def build_pack(recipe: Recipe, precision: Precision, listener: Listener, *, static: bool = False) -> Path:
+    make_static = _static_maker(precision) if static else None
+    variant = "static" if static else precision
+    name = recipe.name if variant == "int8" else f"{recipe.name}-{variant}"
     target = packs_folder() / name
     with installing(target, listener) as draft:
         models = {
             role: _build_model(blueprint, precision, draft / role, listener)
             for role, blueprint in recipe.blueprints.items()
         }
+        if make_static:
+            for done, role in enumerate(models):
+                listener(Progress(task=_STATIC_TASK, done=done, total=len(models)))
+                models[role] = make_static(role, models[role], draft / role)
+            listener(Progress(task=_STATIC_TASK, done=len(models), total=len(models)))
         contents = Manifest(
             format=manifest.FORMAT,
             name=name,
@@ -34,6 +45,19 @@ def build_pack(recipe: Recipe, precision: Precision, listener: Listener) -> Path
         )
         manifest.write_json(draft / manifest.MANIFEST, contents)
     return target
+
+
+def _static_maker(precision: Precision) -> Callable[[Role, Model, Path], Model]:
+    if precision != "int8":
+        raise InputError("The static variant is int8.\nGive --static or --fp32, not both.")
+    if not importlib.util.find_spec("onnx"):
+        raise SetupError(
+            "Building the static variant needs onnx, which is not installed.\n"
+            'Run `pip install ".[static]"` in a checkout of askance.'
+        )
+    from askance_packs._static.variant import make_static
+
+    return make_static
 
 
 def _build_model(blueprint_folder: Path, precision: Precision, folder: Path, listener: Listener) -> Model:

@@ -7,7 +7,7 @@ import typer
 from askance._cli.common import JsonOption, PackOption, progress
 from askance._cli.packs import report_installed
 from askance._places import pack_choice
-from askance_packs._recipe import read_recipe
+from askance_packs._recipe import read_recipe, shipped_recipes
 
 
 def build(
@@ -15,12 +15,21 @@ def build(
     fp32: Annotated[
         bool, typer.Option("--fp32", help="Do not quantise. The pack is named NAME-fp32.")
     ] = False,
+    static: Annotated[
+        bool,
+        typer.Option("--static", help="Fix shapes and scales, for an NPU. The pack is named NAME-static."),
+    ] = False,
     pack: PackOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Download pinned weights and build a pack from them."""
     from askance_packs._build import build_pack
 
+    choice = pack_choice(name or pack)
+    base, _, variant = choice.rpartition("-")
+    if base in shipped_recipes() and variant in ("fp32", "static"):  # a variant, by the name that it gets
+        choice, fp32, static = base, fp32 or variant == "fp32", static or variant == "static"
+    recipe = read_recipe(choice)
     with progress() as listener:
-        folder = build_pack(read_recipe(pack_choice(name or pack)), "fp32" if fp32 else "int8", listener)
+        folder = build_pack(recipe, "fp32" if fp32 else "int8", listener, static=static)
     report_installed(folder, as_json)

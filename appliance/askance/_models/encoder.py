@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from tokenizers import Tokenizer
 
 from askance._models.manifest import GRAPH, TOKENIZER, ModelCard
-from askance._runtime.session import Floats, Session
+from askance._runtime.session import Floats, Inputs, Session
 
 
 @dataclass(frozen=True)
@@ -21,13 +22,13 @@ class Tokens:
 class Encoder:
     def __init__(self, folder: Path, card: ModelCard) -> None:
         self.card = card
+        self._folder = folder
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a document is just text
         self._single = _Template(self._tokenizer, texts=1)
         self._pair = _Template(self._tokenizer, texts=2)
-        self._session = Session(folder / GRAPH)
 
     def tokens(self, text: str) -> Tokens:
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
@@ -50,11 +51,24 @@ class Encoder:
 
         `marks` are further inputs, with a number for each token of the last text.
         """
+        inputs, start = self.inputs(*texts, marks=marks)
+        return self._outputs(inputs), start
+
+    def inputs(
+        self, *texts: Sequence[int], marks: Mapping[str, list[int]] | None = None
+    ) -> tuple[Inputs, int]:
         ids, types, start = (self._single if len(texts) == 1 else self._pair).fill(texts)
         inputs = {"input_ids": ids, "token_type_ids": types, "attention_mask": [1] * len(ids)}
         for name, values in (marks or {}).items():
             inputs[name] = [0] * start + values + [0] * (len(ids) - start - len(values))
-        return self._session.run(inputs), start
+        return inputs, start
+
+    def _outputs(self, inputs: Inputs) -> list[Floats]:
+        return self._session.run(inputs)
+
+    @cached_property
+    def _session(self) -> Session:
+        return Session(self._folder / GRAPH)
 
 
 def windows(length: int, room: int) -> list[slice]:

@@ -30,8 +30,22 @@ Sha256 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 SHORTEST_TOKEN_LIMIT = 64
 
 
-def files_of(role: Role) -> tuple[str, ...]:
-    return (*MODEL_FILES, LINKER, SCHEMA) if role == "extract" else MODEL_FILES
+class Static(Struct, frozen=True):
+    """The static variant of a model: its graphs' lengths in tokens, and that model's fingerprint."""
+
+    lengths: Annotated[tuple[Annotated[int, Meta(ge=SHORTEST_TOKEN_LIMIT)], ...], Meta(min_length=1)]
+    variant_of: str
+
+
+def graphs_of(static: Static) -> dict[int, str]:
+    """Shortest first. All read the same weights."""
+    *shorter, longest = sorted(static.lengths)
+    return {**{length: f"model-{length}.onnx" for length in shorter}, longest: GRAPH}
+
+
+def files_of(role: Role, static: Static | None = None) -> tuple[str, ...]:
+    files = (*MODEL_FILES, LINKER, SCHEMA) if role == "extract" else MODEL_FILES
+    return tuple(dict.fromkeys((*files, *(graphs_of(static).values() if static else ()))))
 
 
 class ModelCard(Struct, frozen=True, kw_only=True):
@@ -46,13 +60,23 @@ class ModelCard(Struct, frozen=True, kw_only=True):
     passage_prefix: str = ""
 
 
-class Model(Struct, frozen=True):
+class Model(Struct, frozen=True, omit_defaults=True):
     card: ModelCard
     files: dict[str, Sha256]
+    static: Static | None = None
+
+    def __post_init__(self) -> None:
+        if self.static and max(self.static.lengths) != self.card.token_limit:
+            raise ValueError("the longest graph must be as long as the token limit")
 
     @property
     def fingerprint(self) -> str:
-        """Equal for two models exactly when they turn the same text into the same numbers."""
+        """Equal for two models exactly when they turn the same text into the same numbers, but for rounding.
+
+        A static variant has its model's very weights, and so shares its vectors, graph and calibration.
+        """
+        if self.static:
+            return self.static.variant_of
         card = self.card
         usage = (card.token_limit, card.pooling, card.query_prefix, card.passage_prefix)
         deciding = (GRAPH, WEIGHTS, TOKENIZER, LINKER, SCHEMA)
@@ -69,8 +93,14 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         for role in (*ROLES, *self.models):
-            if role not in self.models or set(self.models[role].files) != set(files_of(role)):
-                raise ValueError(f"the {role} model must list exactly {', '.join(files_of(role))}")
+            model = self.models.get(role)
+            files = files_of(role, model.static if model else None)
+            if not model or set(model.files) != set(files):
+                raise ValueError(f"the {role} model must list exactly {', '.join(files)}")
+
+    @property
+    def is_static(self) -> bool:
+        return any(model.static for model in self.models.values())
 
 
 class _AnyManifest(Struct):

@@ -1,26 +1,36 @@
 """An installed pack. Each model is checked and loaded when it is first needed."""
 
 import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from askance._errors import SetupError
-from askance._files import sha256_of
 from askance._models.embed import Embedder
-from askance._models.encoder import Encoder
 from askance._models.extract import Extractor
-from askance._models.manifest import PROBES, PairRole, Role, read_manifest
+from askance._models.manifest import PairRole, Role, read_manifest
 from askance._models.pairs import PairScorer
-from askance._models.probes import LARGEST_ERROR, probe_error
+from askance._models.placed import Host, PlacedEncoder, Placement
 from askance._models.read import Reader
+from askance._runtime.background import in_background
+from askance._runtime.memory import memory_budget
+from askance._runtime.providers import choose
+from askance._runtime.shelf import Shelf
 from askance._runtime.workers import Workers
+from askance._values import Listener, Notice
 
 
 class Pack:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.manifest = read_manifest(folder)
+        self.choice = choose(is_static=self.manifest.is_static)
         self._workers = Workers()
-        self._encoders: dict[Role, Encoder] = {}
+        self._untold = deque([self.choice.complaint] if self.choice.complaint else [])
+        self.host = Host(
+            Shelf(memory_budget()), self.choice.accelerator, self._workers.threads, self._untold.append
+        )
+        self._encoders: dict[Role, PlacedEncoder] = {}
         self._extractor: Extractor | None = None
         self._locks = {role: threading.Lock() for role in self.manifest.models}
 
@@ -55,41 +65,50 @@ class Pack:
         return self._extractor
 
     def load(self, *roles: Role) -> None:
-        """Loads several models side by side, which is quicker than meeting them one by one."""
-        self._workers.map(self._encoder, [role for role in roles if role not in self._encoders])
+        """Loads several models side by side, which is quicker than meeting them one by one.
+
+        Under a memory budget only the first is loaded ahead, since the others may not be needed.
+        """
+        wanted = roles[:1] if self.host.shelf.budget else roles
+        new = [role for role in wanted if not (role in self._encoders and self._encoders[role].has_passed)]
+        self._workers.map(lambda role: self._encoder(role).load(), new)
+
+    def placements(self) -> dict[Role, Placement]:
+        """Where each model passes its probes. Raises if a file is damaged, or if it passes them nowhere."""
+        return {role: self._open(role).placement() for role in self.manifest.models}
 
     def verify(self) -> dict[Role, float]:
-        """Each model's probe error. Raises if a file is damaged or an error is too large."""
-        return {role: self._open(role)[1] for role in self.manifest.models}
+        """Each model's probe error."""
+        return {role: placement.probe_error for role, placement in self.placements().items()}
+
+    def announce(self, listener: Listener) -> None:
+        """Says, once, what does not run where it was asked to."""
+        while self._untold:
+            with suppress(IndexError):  # another thread was quicker
+                listener(Notice(text=self._untold.popleft()))
+
+    @contextmanager
+    def indexing(self, listener: Listener) -> Iterator[None]:
+        """What this thread has the models do meanwhile gives way to other work."""
+        with in_background():
+            self.announce(listener)
+            yield
+        self.announce(listener)
 
     def close(self) -> None:
         self._workers.close()
+        self.host.shelf.close()
         self._encoders.clear()
         self._extractor = None
 
     def _trained(self, role: PairRole) -> PairScorer | None:
         return PairScorer(self._encoder(role), self._workers) if role in self.manifest.models else None
 
-    def _encoder(self, role: Role) -> Encoder:
+    def _encoder(self, role: Role) -> PlacedEncoder:
         with self._locks[role]:
             if role not in self._encoders:
-                self._encoders[role] = self._open(role)[0]
+                self._encoders[role] = self._open(role)
             return self._encoders[role]
 
-    def _open(self, role: Role) -> tuple[Encoder, float]:
-        model, folder, name = self.manifest.models[role], self.folder / role, self.manifest.name
-        for file, sha256 in model.files.items():
-            if not (folder / file).is_file() or sha256_of(folder / file) != sha256:
-                raise SetupError(
-                    f"The pack '{name}' is damaged: {role}/{file} is missing or altered.\n"
-                    "Build it again with `askance pack build`, or import it again."
-                )
-        encoder = Encoder(folder, model.card)
-        error = probe_error(encoder, folder / PROBES)
-        if not error <= LARGEST_ERROR:
-            raise SetupError(
-                f"The pack '{name}' is refused: its {role} model fails its probes on this machine "
-                f"(error {error:.2f}, limit {LARGEST_ERROR}).\n"
-                "Use another pack, or build this one unquantised with `askance pack build --fp32`."
-            )
-        return encoder, error
+    def _open(self, role: Role) -> PlacedEncoder:
+        return PlacedEncoder(self.folder, self.manifest, role, self.host)

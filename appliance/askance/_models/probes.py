@@ -1,4 +1,4 @@
-"""Does the quantised model, on this CPU, still agree with the original?
+"""Does the quantised model, on this device, still agree with the original?
 
 Some CPUs saturate on int8 arithmetic and return nonsense with no error, so a hash is not enough.
 """
@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from askance._models.encoder import Encoder
-from askance._runtime.session import Floats
+from askance._runtime.session import Floats, Session
 
 # An embedding at this error has a cosine of about 0.97 to the original.
 LARGEST_ERROR = 0.25
@@ -29,11 +29,11 @@ def signature(outputs: Sequence[Floats]) -> Floats:
     return np.concatenate([output.mean(axis=0) if output.ndim > 1 else output for output in outputs])
 
 
-def probe_error(encoder: Encoder, probes_file: Path) -> float:
+def probe_error(encoder: Encoder, session: Session, probes_file: Path) -> float:
     """The root-mean-square error over all probes, as a share of the expected values' spread."""
     probes = msgspec.json.decode(probes_file.read_bytes(), type=list[Probe])
     outputs = [
-        encoder.run(*(encoder.tokens(text).ids for text in probe.texts), marks=probe.marks)[0]
+        session.run(encoder.inputs(*(encoder.tokens(text).ids for text in probe.texts), marks=probe.marks)[0])
         for probe in probes
     ]
     found = np.concatenate([signature(output) for output in outputs])

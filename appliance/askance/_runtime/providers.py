@@ -1,8 +1,162 @@
 """Which of onnxruntime's execution providers runs the models."""
 
-from askance._runtime.session import PROVIDERS
+import importlib
+import importlib.util
+import os
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import onnxruntime
+
+from askance._errors import SetupError
+
+CPU = "CPU"
+
+
+@dataclass(frozen=True)
+class Provider:
+    """`devices` are best first. `plugin` is the module that adds it to a plain onnxruntime."""
+
+    title: str
+    name: str
+    devices: tuple[str, ...]
+    source: str
+    plugin: str | None = None
+    options: Mapping[str, str] = field(default_factory=dict)
+
+
+# An allow-list, in the order in which `auto` looks: onnxruntime also offers one that calls a cloud service.
+_PROVIDERS = {
+    "qnn": Provider(
+        "QNN", "QNNExecutionProvider", ("NPU",), "onnxruntime-qnn", "onnxruntime_qnn", {"backend_type": "htp"}
+    ),
+    "openvino": Provider(
+        "OpenVINO",
+        "OpenVINOExecutionProvider",
+        ("NPU", "GPU", "CPU"),
+        "onnxruntime-ep-openvino",
+        "onnxruntime_ep_openvino",
+    ),
+    "vitisai": Provider("Vitis AI", "VitisAIExecutionProvider", ("NPU",), "AMD's Ryzen AI software"),
+    "coreml": Provider(
+        "CoreML", "CoreMLExecutionProvider", (), "onnxruntime for macOS", None, {"ModelFormat": "MLProgram"}
+    ),
+    "directml": Provider("DirectML", "DmlExecutionProvider", ("GPU",), "onnxruntime-directml"),
+}
+_OPENVINO = _PROVIDERS["openvino"]
+_SETTINGS = ("auto", "cpu", *_PROVIDERS, *(f"openvino:{device.lower()}" for device in _OPENVINO.devices))
+
+_in_use: WeakKeyDictionary[object, str] = WeakKeyDictionary()
+_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Accelerator:
+    """A provider on one device. Only a plugin has a `handle` for it."""
+
+    provider: Provider
+    device: str | None
+    handle: Any = None
+
+    def __str__(self) -> str:
+        return f"{self.provider.title} ({self.device})" if self.device else self.provider.title
+
+    def attach(self, options: Any, threads: int) -> list[Any] | None:
+        """Fills in a session's options, and returns its list of providers if it needs one."""
+        own = dict(self.provider.options)
+        if self.provider is _OPENVINO and self.device == CPU:
+            own["load_config"] = f'{{"CPU": {{"INFERENCE_NUM_THREADS": "{threads}"}}}}'
+        if self.handle:
+            options.add_provider_for_devices([self.handle], own)
+            return None
+        if self.provider is _OPENVINO:
+            own["device_type"] = str(self.device)
+        return [(self.provider.name, own), "CPUExecutionProvider"]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """With no accelerator the CPU runs the models, and `complaint` says why if another was asked for."""
+
+    accelerator: Accelerator | None = None
+    complaint: str | None = None
+
+
+def choose(*, is_static: bool) -> Choice:
+    """`auto` leaves the CPU only for a static pack, and only for other hardware."""
+    if (setting := _setting()) not in _SETTINGS:
+        raise SetupError(f"ASKANCE_PROVIDER is {setting!r}.\nSet it to one of {', '.join(_SETTINGS)}.")
+    if setting == "cpu" or (setting == "auto" and not is_static):
+        return Choice()
+    if setting == "auto":
+        return Choice(next((each for each in _all_accelerators() if each.device != CPU), None))
+    name, _, device = setting.partition(":")
+    provider = _PROVIDERS[name]
+    try:
+        found = _accelerators(provider)
+    except LookupError as error:
+        return Choice(complaint=f"{error}, so the models run on the CPU. It comes with {provider.source}.")
+    if chosen := next((each for each in found if not device or each.device == device.upper()), None):
+        return Choice(chosen)
+    lack = f"{provider.title} finds no {device.upper() or 'device'}"
+    return Choice(complaint=f"{lack}, so the models run on the CPU. Check the driver and its permissions.")
+
+
+def note_use(session: object, accelerator: Accelerator | None) -> None:
+    """For `provider_in_use`, for as long as the session lives."""
+    with _lock:
+        _in_use[session] = str(accelerator or CPU)
 
 
 def provider_in_use() -> str:
-    """A few words for a status bar. Loads no model."""
-    return PROVIDERS[0].removesuffix("ExecutionProvider")
+    """A few words for a status bar: where the models that are loaded run. Loads no model."""
+    with _lock:
+        places = sorted(set(_in_use.values()), key=lambda place: (place == CPU, place))
+    asked = _PROVIDERS.get(_setting().partition(":")[0])
+    return " + ".join(places) or (f"{asked.title}, not loaded" if asked else CPU)
+
+
+def _setting() -> str:
+    return os.environ.get("ASKANCE_PROVIDER", "").strip().lower() or "auto"
+
+
+def _all_accelerators() -> list[Accelerator]:
+    found = []
+    for provider in _PROVIDERS.values():
+        try:
+            found += _accelerators(provider)
+        except LookupError:
+            continue
+    return found
+
+
+def _accelerators(provider: Provider) -> list[Accelerator]:
+    """Best first. Raises LookupError if the provider is not to be had."""
+    if provider.plugin and importlib.util.find_spec(provider.plugin):
+        with _lock:
+            _register(provider.plugin, provider.name, provider.title)
+        handles = [each for each in onnxruntime.get_ep_devices() if each.ep_name == provider.name]
+        kinds = {handle.device.type.name: handle for handle in reversed(handles)}
+        return [Accelerator(provider, kind, kinds[kind]) for kind in ("NPU", "GPU", CPU) if kind in kinds]
+    if provider.name not in onnxruntime.get_available_providers():
+        raise LookupError(f"{provider.title} is not installed")
+    if provider is _OPENVINO:
+        present = {
+            name.partition(".")[0]
+            for name in onnxruntime.capi._pybind_state.get_available_openvino_device_ids()
+        }
+        return [Accelerator(provider, device) for device in provider.devices if device in present]
+    return [Accelerator(provider, next(iter(provider.devices), None))]
+
+
+@cache
+def _register(plugin: str, name: str, title: str) -> None:
+    try:
+        library = importlib.import_module(plugin).get_library_path()
+        onnxruntime.register_execution_provider_library(name, library)
+    except Exception as error:  # onnxruntime's errors have no common base
+        raise LookupError(f"The {title} plugin does not load ({str(error).partition(chr(10))[0]})") from error

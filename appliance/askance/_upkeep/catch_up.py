@@ -20,6 +20,9 @@ MOST_GRAPHED = 200
 def catch_up(library: Library, pack: Pack, listener: Listener) -> None:
     _catch_up_vectors(library, pack, listener)
     catch_up_graph(library, lambda: pack, listener)
+    if pack.host.accelerator:  # only loading shows what it refuses, and that should be said now
+        pack.load(*(role for role in pack.manifest.models if role != "extract"))
+    pack.announce(listener)
 
 
 def catch_up_graph(library: Library, pack: Callable[[], Pack], listener: Listener) -> None:

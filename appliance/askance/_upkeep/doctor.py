@@ -7,10 +7,13 @@ from askance._egress.policy_file import read_policy
 from askance._errors import SetupError
 from askance._ingest.graph import graph_maker, graph_pending
 from askance._ingest.vectors import embed_pending
+from askance._models.manifest import Role
 from askance._models.pack import Pack
+from askance._models.placed import Placement
 from askance._quality.in_force import in_force
 from askance._store.journal import Journal
 from askance._store.library import Library, Store
+from askance._upkeep.device import device_checks
 from askance._values import Check, Listener
 
 
@@ -22,7 +25,10 @@ class Doctor:
     listener: Listener
 
     def checks(self) -> Iterator[Check]:
-        yield (pack := _check("pack", self._pack))
+        placements: dict[Role, Placement] = {}
+        yield (pack := _check("pack", lambda: placements.update(self.pack().placements())))
+        if pack.state != "failed":
+            yield from device_checks(self.pack(), placements)
         yield (database := _check("database", self._database))
         if database.state != "failed" and self.library.exists:
             yield _check("keywords", self._keywords)
@@ -39,9 +45,6 @@ class Doctor:
             yield Check(
                 part="policy", state="failed" if file.fault else "ok", detail=file.fault and file.why_closed
             )
-
-    def _pack(self) -> None:
-        self.pack().verify()
 
     def _database(self) -> None:
         with self.library.reading() as store:

@@ -1,0 +1,1 @@
+"""The static variant of a pack: fixed shapes, standard operators and activation scales set beforehand."""
