@@ -1,5 +1,6 @@
 """Writes ONNX nodes one after another, and names what they give."""
 
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ from onnx.helper import make_node
 
 
 class Nodes:
-    def __init__(self, graph: onnx.GraphProto) -> None:
+    def __init__(self, graph: onnx.GraphProto, prefix: str) -> None:
         self._graph = graph
+        self._names = (f"{prefix}/{number}" for number in count())
         self.original = list(graph.node)
         del graph.node[:]
 
@@ -18,11 +20,11 @@ class Nodes:
         self._graph.node.append(node)
 
     def add(self, operator: str, *inputs: str, to_name: str | None = None, **attributes: Any) -> str:
-        output = to_name or f"{operator}.{len(self._graph.node)}.{len(self._graph.initializer)}"
+        output = to_name or next(self._names)
         self.keep(make_node(operator, inputs, [output], name=output, **attributes))
         return output
 
     def constant(self, value: Any, dtype: type[np.generic] = np.float32) -> str:
-        name = f"constant.{len(self._graph.initializer)}"
+        name = next(self._names)
         self._graph.initializer.append(numpy_helper.from_array(np.asarray(value, dtype=dtype), name))
         return name

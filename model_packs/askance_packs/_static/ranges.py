@@ -43,7 +43,7 @@ def measure(model: onnx.ModelProto, products: Sequence[str], texts: Iterator[Inp
 
 
 def quantise(graph: onnx.GraphProto, ranges: Ranges) -> None:
-    nodes = Nodes(graph)
+    nodes = Nodes(graph, "quantised")
     for node in nodes.original:
         if node.output[0] in ranges:
             low, high = ranges[node.output[0]]

@@ -26,7 +26,7 @@ def unfuse(graph: onnx.GraphProto) -> list[str]:
 
 class _Rewriter:
     def __init__(self, graph: onnx.GraphProto) -> None:
-        self.nodes = Nodes(graph)
+        self.nodes = Nodes(graph, "unfused")
         self.products: list[str] = []
         self._shapes = {weight.name: weight.dims for weight in graph.initializer}
         self._unquantised: dict[str, str] = {}
