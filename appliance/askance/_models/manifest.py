@@ -98,10 +98,6 @@ class Manifest(Struct, frozen=True, kw_only=True):
             if not model or set(model.files) != set(files):
                 raise ValueError(f"the {role} model must list exactly {', '.join(files)}")
 
-    @property
-    def is_static(self) -> bool:
-        return any(model.static for model in self.models.values())
-
 
 class _AnyManifest(Struct):
     format: int

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from askance._models.embed import Embedder
 from askance._models.extract import Extractor
-from askance._models.manifest import PairRole, Role, read_manifest
+from askance._models.manifest import Manifest, PairRole, Role, read_manifest
 from askance._models.pairs import PairScorer
 from askance._models.placed import Host, PlacedEncoder, Placement
 from askance._models.read import Reader
 from askance._runtime.background import in_background
 from askance._runtime.memory import memory_budget
-from askance._runtime.providers import choose
+from askance._runtime.providers import Graphs, choose
 from askance._runtime.shelf import Shelf
 from askance._runtime.workers import Workers
 from askance._values import Listener, Notice
@@ -24,7 +24,7 @@ class Pack:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.manifest = read_manifest(folder)
-        self.choice = choose(is_static=self.manifest.is_static)
+        self.choice = choose(_graphs_of(self.manifest))
         self._workers = Workers()
         self._untold = deque([self.choice.complaint] if self.choice.complaint else [])
         self.host = Host(
@@ -112,3 +112,9 @@ class Pack:
 
     def _open(self, role: Role) -> PlacedEncoder:
         return PlacedEncoder(self.folder, self.manifest, role, self.host)
+
+
+def _graphs_of(manifest: Manifest) -> Graphs:
+    if all(model.static for model in manifest.models.values()):
+        return "static"
+    return "dynamic" if manifest.precision == "int8" else "float"

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 import onnxruntime
@@ -15,6 +15,8 @@ import onnxruntime
 from askance._errors import SetupError
 
 CPU = "CPU"
+
+Graphs = Literal["dynamic", "static", "float"]  # how a pack is quantised
 
 
 @dataclass(frozen=True)
@@ -86,16 +88,21 @@ class Choice:
     complaint: str | None = None
 
 
-def choose(*, is_static: bool) -> Choice:
+def choose(graphs: Graphs) -> Choice:
     """`auto` leaves the CPU only for a static pack, and only for other hardware."""
     if (setting := _setting()) not in _SETTINGS:
         raise SetupError(f"ASKANCE_PROVIDER is {setting!r}.\nSet it to one of {', '.join(_SETTINGS)}.")
-    if setting == "cpu" or (setting == "auto" and not is_static):
+    if setting == "cpu" or (setting == "auto" and graphs != "static"):
         return Choice()
     if setting == "auto":
         return Choice(next((each for each in _all_accelerators() if each.device != CPU), None))
     name, _, device = setting.partition(":")
     provider = _PROVIDERS[name]
+    if graphs == "dynamic":  # these are onnxruntime's own operators, and they crash OpenVINO outright
+        return Choice(
+            complaint=f"{provider.title} cannot run this pack, so the models run on the CPU. "
+            "Build one for it with `askance pack build --static`."
+        )
     try:
         found = _accelerators(provider)
     except LookupError as error:

@@ -24,7 +24,8 @@ def make_static(role: Role, model: Model, folder: Path) -> Model:
             "Choose a model of the BERT, DistilBERT or RoBERTa kind."
         )
     texts = examples(Encoder(folder, model.card), in_pairs=role not in ("embed", "extract"))
-    quantise(network.graph, measure(network, products, texts, folder))
+    quantise(network.graph, measure(network, products, texts, folder), folder)
+    _drop_unused(network)
 
     limit = model.card.token_limit
     static = Static((*(length for length in _SHORTER_LENGTHS if length < limit), limit), model.fingerprint)
