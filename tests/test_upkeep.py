@@ -75,6 +75,14 @@ def test_doctor_checks_the_library_without_a_pack(filled, cli):
     assert [line.split()[:2] for line in run.out.splitlines()[:2]] == [["pack", "failed"], ["database", "ok"]]
 
 
+def test_doctor_shows_the_budgets_and_where_each_model_runs(filled, cli, monkeypatch):
+    monkeypatch.setenv("ASKANCE_THREADS", "1")
+    monkeypatch.setenv("ASKANCE_MEMORY", "300MB")
+    details = {check["part"]: check["detail"] for check in cli("doctor", "--json").json["checks"]}
+    assert details["device"] == "1 thread, a memory budget of 300 MB."
+    assert [details[f"{role} model"] for role in ("embed", "rerank", "read")] == ["Runs on CPU."] * 3
+
+
 def test_a_copy_has_the_documents_and_not_the_journal(filled, cli):
     assert cli("export", "copy.zip", "--json").json["documents"] == 30
     with zipfile.ZipFile("copy.zip") as archive:

@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from askance._models.embed import Embedder
@@ -12,7 +12,7 @@ from askance._models.manifest import Manifest, PairRole, Role, read_manifest
 from askance._models.pairs import PairScorer
 from askance._models.placed import Host, PlacedEncoder, Placement
 from askance._models.read import Reader
-from askance._runtime.background import in_background
+from askance._runtime.background import in_background, is_gentle
 from askance._runtime.memory import memory_budget
 from askance._runtime.providers import Graphs, choose
 from askance._runtime.shelf import Shelf
@@ -25,6 +25,7 @@ class Pack:
         self.folder = folder
         self.manifest = read_manifest(folder)
         self.choice = choose(_graphs_of(self.manifest))
+        self._is_gentle = is_gentle()
         self._workers = Workers()
         self._untold = deque([self.choice.complaint] if self.choice.complaint else [])
         self.host = Host(
@@ -75,7 +76,7 @@ class Pack:
 
     def placements(self) -> dict[Role, Placement]:
         """Where each model passes its probes. Raises if a file is damaged, or if it passes them nowhere."""
-        return {role: self._open(role).placement() for role in self.manifest.models}
+        return {role: self._encoder(role).placement() for role in self.manifest.models}
 
     def verify(self) -> dict[Role, float]:
         """Each model's probe error."""
@@ -90,7 +91,7 @@ class Pack:
     @contextmanager
     def indexing(self, listener: Listener) -> Iterator[None]:
         """What this thread has the models do meanwhile gives way to other work."""
-        with in_background():
+        with in_background() if self._is_gentle else nullcontext():
             self.announce(listener)
             yield
         self.announce(listener)
@@ -107,11 +108,8 @@ class Pack:
     def _encoder(self, role: Role) -> PlacedEncoder:
         with self._locks[role]:
             if role not in self._encoders:
-                self._encoders[role] = self._open(role)
+                self._encoders[role] = PlacedEncoder(self.folder, self.manifest, role, self.host)
             return self._encoders[role]
-
-    def _open(self, role: Role) -> PlacedEncoder:
-        return PlacedEncoder(self.folder, self.manifest, role, self.host)
 
 
 def _graphs_of(manifest: Manifest) -> Graphs:

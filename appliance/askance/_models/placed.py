@@ -1,5 +1,6 @@
 """An encoder whose graphs are checked whenever they are loaded, and run where they pass their probes."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,38 +35,35 @@ class Placement:
 
 
 class PlacedEncoder(Encoder):
+    """A model that its accelerator fails once, at any length, stays on the CPU."""
+
     def __init__(self, pack: Path, manifest: Manifest, role: Role, host: Host) -> None:
-        self._pack_name, self._role, self._model, self._host = (
-            manifest.name,
-            role,
-            manifest.models[role],
-            host,
-        )
-        self._folder = pack / role  # the files are checked before the tokenizer is read
-        static = self._model.static
-        self._graphs = graphs_of(static) if static else {self._model.card.token_limit: GRAPH}
+        self._pack_name, self._role, self._host = manifest.name, role, host
+        self._model = model = manifest.models[role]
+        self._folder = pack / role
+        self._checked: dict[str, tuple[int, ...]] = {}
+        self._check(*model.files)
+        super().__init__(self._folder, model.card)
+        self._graphs = graphs_of(model.static) if model.static else {model.card.token_limit: GRAPH}
+        self._size = (self._folder / WEIGHTS).stat().st_size
         self._accelerator = host.accelerator
         self._refusal: str | None = None
+        self._giving_up = threading.Lock()
         self.has_passed = False
-        self._check(*(file for file in self._model.files if file != WEIGHTS))
-        self._size = (self._folder / WEIGHTS).stat().st_size if (self._folder / WEIGHTS).is_file() else 0
-        super().__init__(self._folder, self._model.card)
 
     def load(self) -> None:
         self._session_for(0)
 
     def placement(self) -> Placement:
-        """Tries every graph afresh, and keeps none."""
-        found: list[tuple[str, float]] = []
+        """Checks every file and tries every graph afresh, and keeps none."""
+        self._checked.clear()
+        self._check(*self._model.files)
         accelerator = self._accelerator
-        for graph in self._graphs.values():
-            session, error = self._open(graph)
-            found.append((session.where, error))
-            del session
-            if self._accelerator is not accelerator and len(found) > 1:  # the earlier ones moved with it
-                return self.placement()
-        places = dict.fromkeys(where for where, _ in found)
-        return Placement(" or ".join(places), self._refusal, max(error for _, error in found))
+        tried = [(session.where, error) for session, error in map(self._open, self._graphs.values())]
+        if self._accelerator is not accelerator:  # the graphs that had passed have moved with the rest
+            return self.placement()
+        places = dict.fromkeys(where for where, _ in tried)
+        return Placement(" or ".join(places), self._refusal, max(error for _, error in tried))
 
     def _outputs(self, inputs: Inputs) -> list[Floats]:
         session = self._session_for(len(inputs["input_ids"]))
@@ -73,7 +71,6 @@ class PlacedEncoder(Encoder):
             return session.run(inputs)
         except AcceleratorError as error:
             self._give_up(session.accelerator, error)
-        self._host.shelf.drop(*(self._folder / graph for graph in self._graphs.values()))
         return self._outputs(inputs)
 
     def _session_for(self, tokens: int) -> Session:
@@ -81,7 +78,7 @@ class PlacedEncoder(Encoder):
         return self._host.shelf.session(self._folder / graph, self._size, lambda: self._open(graph)[0])
 
     def _open(self, graph: str) -> tuple[Session, float]:
-        self._check(graph, WEIGHTS)
+        self._check(graph, WEIGHTS, PROBES)
         if accelerator := self._accelerator:
             try:
                 return self._probed(Session(self._folder / graph, accelerator, self._host.threads))
@@ -105,16 +102,27 @@ class PlacedEncoder(Encoder):
         )
 
     def _give_up(self, accelerator: Accelerator | None, error: AcceleratorError) -> None:
-        if self._accelerator:
-            self._accelerator, self._refusal = None, f"{accelerator} {error}"
-            self._host.shelf.drop(*(self._folder / graph for graph in self._graphs.values()))
-            self._host.tell(f"The {self._role} model runs on the CPU, as {self._refusal}.")
+        with self._giving_up:
+            if self._accelerator:
+                self._accelerator, self._refusal = None, f"{accelerator} {error}"
+                self._host.tell(f"The {self._role} model runs on the CPU, as {self._refusal}.")
+        self._host.shelf.drop(*(self._folder / graph for graph in self._graphs.values()))
 
     def _check(self, *files: str) -> None:
+        """A graph may be loaded long after the first, so a file that has changed since is hashed again."""
         for file in files:
             path = self._folder / file
-            if not path.is_file() or sha256_of(path) != self._model.files[file]:
+            state = _state_of(path)
+            if not state or (state != self._checked.get(file) and sha256_of(path) != self._model.files[file]):
                 raise SetupError(
                     f"The pack '{self._pack_name}' is damaged: {self._role}/{file} is missing or altered.\n"
                     "Build it again with `askance pack build`, or import it again."
                 )
+            self._checked[file] = state
+
+
+def _state_of(path: Path) -> tuple[int, ...] | None:
+    if not path.is_file():
+        return None
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -29,7 +29,7 @@ def is_gentle() -> bool:
 @contextmanager
 def in_background() -> Iterator[None]:
     """Marks the work that this thread gives to `Workers`. Other threads' work is as urgent as ever."""
-    token = _in_background.set(is_gentle())
+    token = _in_background.set(True)
     try:
         yield
     finally:

@@ -2,9 +2,11 @@
 
 import importlib
 import importlib.util
+import json
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal
@@ -21,7 +23,7 @@ Graphs = Literal["dynamic", "static", "float"]  # how a pack is quantised
 
 @dataclass(frozen=True)
 class Provider:
-    """`devices` are best first. `plugin` is the module that adds it to a plain onnxruntime."""
+    """`devices` are best first; with none, it picks its own. The module `plugin` adds it to onnxruntime."""
 
     title: str
     name: str
@@ -71,7 +73,7 @@ class Accelerator:
         """Fills in a session's options, and returns its list of providers if it needs one."""
         own = dict(self.provider.options)
         if self.provider is _OPENVINO and self.device == CPU:
-            own["load_config"] = f'{{"CPU": {{"INFERENCE_NUM_THREADS": "{threads}"}}}}'
+            own["load_config"] = json.dumps({CPU: {"INFERENCE_NUM_THREADS": str(threads)}})
         if self.handle:
             options.add_provider_for_devices([self.handle], own)
             return None
@@ -95,7 +97,7 @@ def choose(graphs: Graphs) -> Choice:
     if setting == "cpu" or (setting == "auto" and graphs != "static"):
         return Choice()
     if setting == "auto":
-        return Choice(next((each for each in _all_accelerators() if each.device != CPU), None))
+        return Choice(next((each for each in _all_accelerators() if each.device in ("NPU", "GPU")), None))
     name, _, device = setting.partition(":")
     provider = _PROVIDERS[name]
     if graphs == "dynamic":  # these are onnxruntime's own operators, and they crash OpenVINO outright
@@ -131,14 +133,10 @@ def _setting() -> str:
     return os.environ.get("ASKANCE_PROVIDER", "").strip().lower() or "auto"
 
 
-def _all_accelerators() -> list[Accelerator]:
-    found = []
+def _all_accelerators() -> Iterator[Accelerator]:
     for provider in _PROVIDERS.values():
-        try:
-            found += _accelerators(provider)
-        except LookupError:
-            continue
-    return found
+        with suppress(LookupError):
+            yield from _accelerators(provider)
 
 
 def _accelerators(provider: Provider) -> list[Accelerator]:
@@ -148,14 +146,12 @@ def _accelerators(provider: Provider) -> list[Accelerator]:
             _register(provider.plugin, provider.name, provider.title)
         handles = [each for each in onnxruntime.get_ep_devices() if each.ep_name == provider.name]
         kinds = {handle.device.type.name: handle for handle in reversed(handles)}
-        return [Accelerator(provider, kind, kinds[kind]) for kind in ("NPU", "GPU", CPU) if kind in kinds]
+        return [Accelerator(provider, kind, kinds[kind]) for kind in provider.devices if kind in kinds]
     if provider.name not in onnxruntime.get_available_providers():
         raise LookupError(f"{provider.title} is not installed")
     if provider is _OPENVINO:
-        present = {
-            name.partition(".")[0]
-            for name in onnxruntime.capi._pybind_state.get_available_openvino_device_ids()
-        }
+        names = onnxruntime.capi._pybind_state.get_available_openvino_device_ids()  # such as GPU.1
+        present = {name.partition(".")[0] for name in names}
         return [Accelerator(provider, device) for device in provider.devices if device in present]
     return [Accelerator(provider, next(iter(provider.devices), None))]
 
@@ -166,4 +162,5 @@ def _register(plugin: str, name: str, title: str) -> None:
         library = importlib.import_module(plugin).get_library_path()
         onnxruntime.register_execution_provider_library(name, library)
     except Exception as error:  # onnxruntime's errors have no common base
-        raise LookupError(f"The {title} plugin does not load ({str(error).partition(chr(10))[0]})") from error
+        cause = str(error).partition("\n")[0]
+        raise LookupError(f"The {title} plugin does not load ({cause})") from error
