@@ -30,7 +30,9 @@ def tiny_static(tiny, tmp_path_factory):
     folder = shutil.copytree(tiny, tmp_path_factory.mktemp("static") / "tiny")
     manifest = read_manifest(folder)
     for role, model in manifest.models.items():
-        manifest.models[role] = make_static(role, model, folder / role)
+        with pytest.MonkeyPatch.context() as patch:  # its tokens are letters, so its probes are long
+            patch.setattr("askance_packs._static.variant._SHORTER_LENGTHS", (64, 96))
+            manifest.models[role] = make_static(role, model, folder / role)
     write_json(folder / "manifest.json", manifest)
     return folder
 
@@ -142,7 +144,7 @@ def test_a_model_that_fails_its_probes_there_runs_on_the_cpu_and_says_so(tiny_st
 
 
 def test_each_length_is_probed(tiny_static, accelerate):
-    accelerate("embed", lambda outputs, feed: [outputs[0] * (feed["input_ids"].shape[1] == 64)])
+    accelerate("embed", lambda outputs, feed: [outputs[0] * (feed["input_ids"].shape[1] < 128)])
     with Appliance.open(pack=tiny_static) as box:
         assert places(box)["embed"].startswith("Runs on CPU, as Stand-in (NPU) fails its probes")
 
@@ -177,11 +179,11 @@ def test_a_static_pack_travels_whole(tiny_static, cli, monkeypatch, tmp_path):
     monkeypatch.setenv("ASKANCE_PACKS_DIR", str(tmp_path / "packs"))
     assert cli("pack", "export", "carry.zip", "--pack", tiny_static).status == 0
     with zipfile.ZipFile("carry.zip") as archive:
-        assert "read/model-64.onnx" in archive.namelist()
+        assert "read/model-96.onnx" in archive.namelist()
     assert cli("pack", "import", "carry.zip").status == 0
 
 
-@pytest.mark.parametrize("lengths", [[], [64], [96, 128], ["../64", 128]])
+@pytest.mark.parametrize("lengths", [[], [96], [100, 128], ["../96", 128]])
 def test_a_manifest_with_other_lengths_than_its_graphs_is_refused(tiny_static, write, lengths):
     manifest = json.loads((tiny_static / "manifest.json").read_text())
     manifest["models"]["read"]["static"]["lengths"] = lengths

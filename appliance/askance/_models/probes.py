@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from askance._models.encoder import Encoder
-from askance._runtime.session import Floats, Session
+from askance._runtime.session import Floats, Inputs, Session
 
 # An embedding at this error has a cosine of about 0.97 to the original.
 LARGEST_ERROR = 0.25
@@ -29,15 +29,22 @@ def signature(outputs: Sequence[Floats]) -> Floats:
     return np.concatenate([output.mean(axis=0) if output.ndim > 1 else output for output in outputs])
 
 
+def probe_inputs(encoder: Encoder, probes_file: Path) -> list[tuple[Inputs, list[float]]]:
+    """Each probe as the model takes it, and what is expected of it."""
+    return [
+        (
+            encoder.inputs(*(encoder.tokens(text).ids for text in probe.texts), marks=probe.marks)[0],
+            probe.expected,
+        )
+        for probe in msgspec.json.decode(probes_file.read_bytes(), type=list[Probe])
+    ]
+
+
 def probe_error(encoder: Encoder, session: Session, probes_file: Path) -> float:
     """The root-mean-square error over all probes, as a share of the expected values' spread."""
-    probes = msgspec.json.decode(probes_file.read_bytes(), type=list[Probe])
-    outputs = [
-        session.run(encoder.inputs(*(encoder.tokens(text).ids for text in probe.texts), marks=probe.marks)[0])
-        for probe in probes
-    ]
-    found = np.concatenate([signature(output) for output in outputs])
-    expected = np.concatenate([probe.expected for probe in probes])
+    probes = probe_inputs(encoder, probes_file)
+    found = np.concatenate([signature(session.run(inputs)) for inputs, _ in probes])
+    expected = np.concatenate([values for _, values in probes])
     if found.shape != expected.shape or not np.isfinite(found).all():
         return float("inf")
     return float(np.sqrt(np.mean((found - expected) ** 2)) / expected.std())

@@ -7,7 +7,8 @@ import onnx
 from askance._errors import InputError
 from askance._files import sha256_of
 from askance._models.encoder import Encoder
-from askance._models.manifest import GRAPH, Model, Role, Static, files_of, graphs_of
+from askance._models.manifest import GRAPH, PROBES, Model, Role, Static, files_of, graphs_of
+from askance._models.probes import probe_inputs
 from askance_packs._static.ranges import examples, measure, quantise
 from askance_packs._static.unfuse import unfuse
 
@@ -23,12 +24,15 @@ def make_static(role: Role, model: Model, folder: Path) -> Model:
             f"{model.card.source} has no static variant, as it uses the operator {foreign[0]}.\n"
             "Choose a model of the BERT, DistilBERT or RoBERTa kind."
         )
-    texts = examples(Encoder(folder, model.card), in_pairs=role not in ("embed", "extract"))
+    encoder = Encoder(folder, model.card)
+    texts = examples(encoder, in_pairs=role not in ("embed", "extract"))
     quantise(network.graph, measure(network, products, texts, folder), folder)
     _drop_unused(network)
 
     limit = model.card.token_limit
-    static = Static((*(length for length in _SHORTER_LENGTHS if length < limit), limit), model.fingerprint)
+    probed = max(len(inputs["input_ids"]) for inputs, _ in probe_inputs(encoder, folder / PROBES))
+    shorter = (length for length in _SHORTER_LENGTHS if probed <= length < limit)  # each must hold the probes
+    static = Static((*shorter, limit), model.fingerprint)
     for length, name in graphs_of(static).items():
         (folder / name).write_bytes(_with_length(network, length).SerializeToString())
     return Model(model.card, {name: sha256_of(folder / name) for name in files_of(role, static)}, static)
