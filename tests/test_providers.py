@@ -3,7 +3,6 @@
 import gc
 import json
 import shutil
-import subprocess
 import sys
 import zipfile
 from contextlib import closing
@@ -57,6 +56,11 @@ def accelerate(monkeypatch):
     return accelerate
 
 
+@pytest.fixture
+def kiln(write_rows):
+    return write_rows("kiln.jsonl", [{"id": "kiln", "text": "The kiln is hot."}])
+
+
 def notices(box, question="Is the kiln hot?"):
     events = []
     assert box.ask(question, cache=False, on_event=events.append).guess
@@ -86,11 +90,11 @@ def test_the_default_graphs_never_reach_an_accelerator(accelerate, monkeypatch):
     assert "pack build --static" in choose("dynamic").complaint
 
 
-def test_a_missing_provider_is_named_once_and_the_cpu_answers(tiny_static, write, monkeypatch, cli):
+def test_a_missing_provider_is_named_once_and_the_cpu_answers(tiny_static, kiln, monkeypatch, cli):
     monkeypatch.setenv("ASKANCE_PROVIDER", "vitisai")
     with Appliance.open(pack=tiny_static) as box:
         events = []
-        box.add(write("kiln.txt", "The kiln is hot."), on_event=events.append)
+        box.add(kiln, on_event=events.append)
         said = [event.text for event in events if isinstance(event, Notice)] + notices(box) + notices(box)
         assert [text.split(",")[0] for text in said] == ["Vitis AI is not installed"]
     assert "Vitis AI is not installed" in cli("doctor", "--pack", tiny_static).out
@@ -128,10 +132,10 @@ def test_onnxruntimes_silent_fallback_is_noticed(tiny_static, monkeypatch):
         assert set(places(box).values()) == {"Runs on CPU, as Vitis AI (NPU) did not start."}
 
 
-def test_a_model_that_fails_its_probes_there_runs_on_the_cpu_and_says_so(tiny_static, accelerate, write):
+def test_a_model_that_fails_its_probes_there_runs_on_the_cpu_and_says_so(tiny_static, accelerate, kiln):
     accelerate("read", lambda outputs, _: [-output for output in outputs])
     with Appliance.open(pack=tiny_static) as box:
-        box.add(write("kiln.txt", "The kiln is hot."))
+        box.add(kiln)
         assert provider_in_use() == "Stand-in (NPU)"
         (said,) = notices(box)
         assert said.startswith("The read model runs on the CPU, as Stand-in (NPU) fails its probes")
@@ -169,10 +173,10 @@ def test_a_failure_after_the_probes_costs_no_result(tiny_static, accelerate, fau
         assert [cause in notice.text for notice in said] == [True]
 
 
-def test_the_status_bar_claims_no_provider_that_has_not_run():
-    code = "from askance._runtime.providers import provider_in_use; print(provider_in_use())"
-    command = [sys.executable, "-c", f"import os; os.environ['ASKANCE_PROVIDER'] = 'qnn'; {code}"]
-    assert subprocess.check_output(command, text=True) == "QNN, not loaded\n"
+def test_the_status_bar_claims_no_provider_that_has_not_run(accelerate, monkeypatch):
+    accelerate()
+    monkeypatch.setenv("ASKANCE_PROVIDER", "qnn")
+    assert provider_in_use() == "Stand-in, not loaded"
 
 
 def test_a_static_pack_travels_whole(tiny_static, cli, monkeypatch, tmp_path):
