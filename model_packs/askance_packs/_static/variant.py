@@ -1,5 +1,6 @@
 """Turns a built int8 model into its static variant, in place. The weights stay as they are."""
 
+import copy
 from pathlib import Path
 
 import onnx
@@ -58,7 +59,7 @@ def _drop_unused(network: onnx.ModelProto) -> None:
 
 def _with_length(network: onnx.ModelProto, length: int) -> onnx.ModelProto:
     """Every input and output has a batch axis first. Any other open axis runs over the tokens."""
-    fixed = onnx.ModelProto.FromString(network.SerializeToString())
+    fixed = copy.deepcopy(network)
     for value in (*fixed.graph.input, *fixed.graph.output):
         for axis, size in enumerate(value.type.tensor_type.shape.dim):
             if not size.dim_value:
