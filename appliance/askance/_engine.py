@@ -3,11 +3,12 @@
 import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from typing import Self, TextIO
 
 from askance._ask.pipeline import Inquiry
+from askance._ask.question import parse_question
 from askance._ask.risk import DEFAULT_RISK, checked_risk, threshold_for
 from askance._audit_values import PolicyCheck, ReaderComparison, Record, Verification
 from askance._desk.access import Access
@@ -18,6 +19,7 @@ from askance._dialogue.threads import AnyTurn
 from askance._egress.policy_file import check_policy, read_policy
 from askance._errors import InputError, SetupError
 from askance._extract.text import checked_text, extract_text
+from askance._graph.browse import names_holding
 from askance._graph.export import write_graph, writer_for
 from askance._graph.path import find_path
 from askance._graph.show import USUAL_PASSAGES, describe
@@ -34,6 +36,7 @@ from askance._quality.calibrate import calibrate, require_enough
 from askance._quality.evaluate import evaluate
 from askance._quality.in_force import forget_calibration, in_force, store_calibration
 from askance._quality.labelled import Labelled, read_labelled
+from askance._quality.marks import Marks
 from askance._quality.trials import Rated, Trial, run_trial
 from askance._store.journal import Journal
 from askance._store.library import Library, StillInUseError, Store
@@ -43,6 +46,7 @@ from askance._upkeep.status import status_of
 from askance._upkeep.transfer import export_library, import_library
 from askance._values import (
     AddReport,
+    Answer,
     Check,
     Document,
     Evaluation,
@@ -68,6 +72,7 @@ class Appliance:
     def __init__(self, library: StrPath | None = None, *, pack: StrPath | None = None) -> None:
         self._library = Library(library_folder(library))
         self._journal = Journal(self._library.folder)
+        self._marks = Marks(self._library)
         self._pack_folder = pack_folder(pack)
         self._loaded_pack: Pack | None = None
         self._lock = threading.Lock()
@@ -117,6 +122,7 @@ class Appliance:
             embed_pending(store, pack, listener)
             try:
                 if store.documents.have_left_traces():
+                    self._marks.sweep()
                     store.sweep()
             except StillInUseError as error:
                 listener(Notice(text=str(error).replace("\n", " ")))
@@ -131,7 +137,18 @@ class Appliance:
             with self._library.writing() as store:
                 self._journal.forget(found, store.keywords)
                 store.documents.delete(found)
+                self._marks.sweep()
                 store.sweep()
+        return found
+
+    def relabel(self, *ids: StrPath, label: str) -> tuple[str, ...]:
+        """Gives documents a label, without reading their files, and returns their ids."""
+        Wishes.checked(label, (), None)
+        with self._library.reading() as store:
+            found = resolve(store, ids)
+        if found:
+            with self._library.writing() as store:
+                store.documents.relabel(found, label)
         return found
 
     def export_library(self, archive: StrPath, *, purpose: str | None = None) -> int:
@@ -142,10 +159,15 @@ class Appliance:
 
     def import_library(self, archive: StrPath, *, replace: bool = False) -> int:
         """Takes in such a copy. A library that has documents gives them up only with `replace`."""
-        return import_library(self._library, self._journal, absolute(archive), replace=replace)
+        count = import_library(self._library, self._journal, absolute(archive), replace=replace)
+        self._marks.sweep()
+        return count
 
     def doctor(self, *, on_event: Listener | None = None) -> tuple[Check, ...]:
         """Checks the pack, the library and the journal, and mends what is derived from the documents."""
+        if self._marks.exist:  # a `remove` may have been cut short
+            with suppress(SetupError):  # the checks must still run
+                self._marks.sweep()
         return tuple(Doctor(self._library, self._journal, lambda: self._pack, on_event or ignore).checks())
 
     def documents(self) -> tuple[Document, ...]:
@@ -236,6 +258,13 @@ class Appliance:
         with self._graph(purpose, on_event) as store:
             return describe(store, name, top)
 
+    def entity_names(
+        self, holding: str = "", *, top: int = 50, purpose: str | None = None, on_event: Listener | None = None
+    ) -> tuple[str, ...]:
+        """Names for `entities` that hold these words or parts of words, the most mentioned first."""
+        with self._graph(purpose, on_event) as store:
+            return names_holding(store, holding, top)
+
     def path(
         self, start: str, end: str, *, purpose: str | None = None, on_event: Listener | None = None
     ) -> tuple[Fact, ...]:
@@ -284,11 +313,34 @@ class Appliance:
         rated = [Rated.by(calibration, trial) for trial in self._trials(labelled, listener)]
         return evaluate(rated, risk, threshold_for(risk, calibration))
 
+    def mark(self, answer: Answer, *, right: bool | None, within: Iterable[StrPath] = ()) -> int:
+        """Keeps an answer as an example for `calibrate`, and counts the examples. None takes a mark back.
+
+        `within` is that of the `ask` which gave the answer.
+        """
+        with self._library.reading() as store:
+            ids = scope(store, within)
+        if right is not None and not self._is_of_the_gate(answer, ids):
+            raise InputError(
+                "This answer cannot teach the gate: it was written or put together from several, "
+                "or its document has changed.\nMark answers that are quoted."
+            )
+        return self._marks.put(answer, ids, right) if self._library.exists else 0
+
     def calibrate(
-        self, questions: StrPath, *, risk: float = DEFAULT_RISK, on_event: Listener | None = None
+        self, questions: StrPath | None = None, *, risk: float = DEFAULT_RISK, on_event: Listener | None = None
     ) -> Evaluation:
-        """Fits this library's gate to such a file. One that cannot show `risk` is refused."""
-        labelled = read_labelled(absolute(questions))
+        """Fits this library's gate to such a file and the marked answers, if they can show `risk`."""
+        labelled = [] if questions is None else read_labelled(absolute(questions))
+        in_file = {each.question for each in labelled}
+        if marked := [each for each in self._marks.labelled() if each.question not in in_file]:
+            (on_event or ignore)(Notice(text=f"Marked answers that are used: {len(marked):,}."))
+        elif not labelled:
+            raise InputError(
+                "No answer has been marked.\n"
+                "Name a file of labelled questions, or mark answers right or wrong in `askance tui`."
+            )
+        labelled += marked
         require_enough(sum(bool(each.answers) for each in labelled), checked_risk(risk))
         calibration, evaluation = calibrate(
             self._trials(labelled, on_event or ignore), self._pack.manifest, risk
@@ -349,6 +401,14 @@ class Appliance:
                 )
             listener(Progress(task="Asking the questions", done=len(trials), total=len(labelled)))
         return trials
+
+    def _is_of_the_gate(self, answer: Answer, within: tuple[str, ...]) -> bool:
+        """Whether the gate would be offered this answer again, as `calibrate` needs it to be."""
+        if not isinstance(answer, Answer) or answer.confidence is None or not answer.citations:
+            return False
+        example = Labelled(parse_question(answer.question), (answer.answer,), within)
+        (trial,) = self._trials([example], ignore)
+        return any(any(attempt.are_right) for attempt in trial.attempts)
 
     def _inquiry(self, within: Iterable[StrPath], listener: Listener) -> AbstractContextManager[Inquiry]:
         return self._desk("eval", None, listener).inquiry(within)

@@ -37,11 +37,11 @@ def calibrate(
     pack: PackOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Fit this library's confidence and risk to your own labelled questions."""
-    if reset == (file is not None):
+    """Fit this library's confidence and risk to your labelled questions and marked answers."""
+    if reset and file is not None:
         raise typer.BadParameter("give either a file of questions or --reset.", param_hint="FILE")
     with Appliance.open(library, pack=pack) as box, progress() as listener:
-        if file is None:
+        if reset:
             box.reset_calibration()
             report(as_json, {"reset": True}, plain("This library uses the pack's calibration."))
             return

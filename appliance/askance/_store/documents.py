@@ -105,6 +105,10 @@ class Documents:
                 "UPDATE documents SET file = :file, label = :label WHERE id = :id", asdict(entry)
             )
 
+    def relabel(self, ids: Iterable[str], label: str) -> None:
+        with self._revising():
+            self._db.execute(f"UPDATE documents SET label = ? WHERE id IN {LISTED}", [label, listed(ids)])
+
     def delete(self, ids: Iterable[str]) -> None:
         if ids := list(ids):
             with self._revising():
