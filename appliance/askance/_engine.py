@@ -259,7 +259,12 @@ class Appliance:
             return describe(store, name, top)
 
     def entity_names(
-        self, holding: str = "", *, top: int = 50, purpose: str | None = None, on_event: Listener | None = None
+        self,
+        holding: str = "",
+        *,
+        top: int = 50,
+        purpose: str | None = None,
+        on_event: Listener | None = None,
     ) -> tuple[str, ...]:
         """Names for `entities` that hold these words or parts of words, the most mentioned first."""
         with self._graph(purpose, on_event) as store:
@@ -328,7 +333,11 @@ class Appliance:
         return self._marks.put(answer, ids, right) if self._library.exists else 0
 
     def calibrate(
-        self, questions: StrPath | None = None, *, risk: float = DEFAULT_RISK, on_event: Listener | None = None
+        self,
+        questions: StrPath | None = None,
+        *,
+        risk: float = DEFAULT_RISK,
+        on_event: Listener | None = None,
     ) -> Evaluation:
         """Fits this library's gate to such a file and the marked answers, if they can show `risk`."""
         labelled = [] if questions is None else read_labelled(absolute(questions))

@@ -28,6 +28,10 @@ def path_view(facts: Sequence[Fact]) -> RenderableType:
     return Group(*(part for fact in facts for part in (_triple(fact), _evidence(fact.source, 2))))
 
 
+def found_by(triple: Triple) -> str:
+    return _FINDERS.get(triple.by, f"model, {triple.confidence:.2f}")
+
+
 def _entity(entity: Entity, top: int) -> Iterator[RenderableType]:
     about = f" · {entity.type} · in {counted(entity.passages, 'passage')}"
     yield Text.assemble(plain(entity.name, "bold"), plain(about, "dim"))
@@ -48,9 +52,8 @@ def _entity(entity: Entity, top: int) -> Iterator[RenderableType]:
 
 
 def _triple(triple: Triple) -> Text:
-    finder = _FINDERS.get(triple.by, f"model, {triple.confidence:.2f}")
     relation = plain(f" — {triple.relation} → ", "green")
-    return Text.assemble(plain(triple.head), relation, plain(triple.tail), (f"  ({finder})", "dim"))
+    return Text.assemble(plain(triple.head), relation, plain(triple.tail), (f"  ({found_by(triple)})", "dim"))
 
 
 def _evidence(citation: Citation, indent: int) -> RenderableType:

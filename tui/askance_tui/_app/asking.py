@@ -1,0 +1,82 @@
+"""Puts questions to the engine in turn, with the purpose and the approval that it asks for."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from textual.app import App
+
+from askance import Clarification, Event, Notice, Outcome
+from askance_tui._app.approval import Approval
+from askance_tui._app.backend import PURPOSE_PROMPT, Backend
+from askance_tui._app.card import Card
+from askance_tui._app.conversation import Conversation
+from askance_tui._app.threads import in_thread
+from askance_tui._app.words import FAILURES
+
+_UNFINISHED = "Indexing is not finished, so this may have missed something."
+_MAY_HAVE_LEFT = " A request may have left already: the audit trail shows it."
+
+
+class Asking:
+    """One conversation. `on_change` is called whenever a card has something new to show."""
+
+    def __init__(self, app: App[Any], backend: Backend, on_change: Callable[[Card], None]) -> None:
+        self._app, self._backend, self._on_change = app, backend, on_change
+        self._conversation, self._turn = Conversation(), asyncio.Lock()
+
+    async def put(self, card: Card, *, escalate: bool | None = None) -> None:
+        """A card that has an outcome is asked again as it was, and keeps its place in the conversation."""
+        is_new = card.outcome is None
+        card.begin()
+        try:
+            async with self._turn:
+                if is_new:
+                    card.history = self._conversation.history_for(card.typed)
+                try:
+                    await self._see_through(card, escalate)
+                finally:
+                    if is_new and card.outcome:
+                        self._conversation.record(card.typed, card.outcome)
+        except FAILURES as error:
+            card.end(str(error))
+        except asyncio.CancelledError:
+            may_have_left = self._backend.may_send and bool(card.steps)
+            card.end("Cancelled." + _MAY_HAVE_LEFT * may_have_left)
+            raise
+        self._on_change(card)
+
+    async def _see_through(self, card: Card, escalate: bool | None) -> None:
+        outcome = await self._call(card, escalate)
+        if isinstance(outcome, Clarification) and outcome.prompt == PURPOSE_PROMPT:
+            if not await self._backend.ask_purpose(outcome.reason):
+                card.end("This is not shown without a purpose.")
+                return
+            outcome = await self._call(card, escalate)
+        await card.show(outcome)
+        self._on_change(card)
+        while outcome.proposal and await self._app.push_screen_wait(Approval(outcome.proposal)):
+            await card.show(outcome := await self._call(card, escalate, outcome.proposal.approval))
+
+    async def _call(self, card: Card, escalate: bool | None, approval: str | None = None) -> Outcome:
+        box, purpose, is_indexing = self._backend.box, self._backend.purpose, bool(self._backend.chores.count)
+
+        def hear(event: Event) -> None:
+            # The engine would tell the user to run the `add` that is running.
+            is_moot = is_indexing and isinstance(event, Notice) and "`askance add`" in event.text
+            if not is_moot:
+                card.hear(event)
+
+        card.begin()
+        card.notes += [_UNFINISHED] * is_indexing
+        return await in_thread(
+            lambda listener: box.ask(
+                card.typed,
+                history=card.history,
+                escalate=escalate,
+                approve=approval,
+                purpose=purpose,
+                on_event=listener,
+            ),
+            hear,
+        )

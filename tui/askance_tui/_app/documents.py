@@ -1,0 +1,197 @@
+"""The library's documents, and the files that could not be read."""
+
+from collections.abc import Callable
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.message import Message
+from textual.widgets import DataTable, Input, Static
+
+from askance import Document
+from askance_tui._app.backend import Backend
+from askance_tui._app.dialogs import Choice, Prompt
+from askance_tui._app.source import Reader, Spot, opened
+from askance_tui._app.threads import in_thread
+from askance_tui._app.view import View
+from askance_tui._app.words import FAILURES, MUTED, Line, file_name, home_path, lines, shortened, text
+from askance_tui._text import counted, plain
+
+_MOST_LISTED, _MOST_PROBLEMS, _LONGEST_NAME = 500, 200, 34
+_LABELS = (
+    "A label is one word. The policy says which labels may leave the machine, and which need a purpose. "
+)
+
+
+class Documents(View):
+    class Changed(Message):
+        """Documents were removed, or else relabelled."""
+
+        def __init__(self, removed: tuple[str, ...]) -> None:
+            super().__init__()
+            self.removed = removed
+
+    BINDINGS = [
+        Binding("a", "app.add", "Add"),
+        Binding("d,delete", "remove", "Remove", key_display="d"),
+        Binding("l", "label", "Label"),
+        Binding("o", "open", "Open"),
+        Binding("space", "select", "Select"),
+        Binding("asterisk", "select_all", show=False),
+        Binding("slash", "filter", "Filter"),
+        Binding("u", "app.finish", show=False),
+    ]
+
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend, id="documents")
+        self._every: tuple[Document, ...] = ()
+        self._fitting: list[Document] = []
+        self._selected: set[str] = set()
+        self._filter, self._summary = Line(placeholder="Filter by name, title or label"), Static(id="summary")
+        self._table: DataTable[object] = DataTable(cursor_type="row")
+        self._problems = Static()
+        self._filter.display = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self._summary, self._filter, self._table)
+        yield VerticalScroll(self._problems, id="problems")
+
+    def enter(self) -> None:
+        self._table.focus()
+        self.reload()
+
+    def library_changed(self) -> None:
+        if self.display:
+            self.reload()
+
+    @work(exclusive=True)
+    async def reload(self) -> None:
+        try:
+            self._every = await in_thread(lambda _: self.backend.box.documents())
+        except FAILURES as error:
+            self.backend.say(error, "error")
+        self._draw()
+
+    def go_back(self) -> bool:
+        if not (self._filter.display or self._selected):
+            return False
+        self._filter.value, self._filter.display, self._selected = "", False, set()
+        self._table.focus()
+        self._draw()
+        return True
+
+    def on_input_changed(self) -> None:
+        self._draw()
+
+    def on_input_submitted(self, _: Input.Submitted) -> None:
+        self._table.focus()
+
+    def on_data_table_row_selected(self) -> None:
+        if document := self._current:
+            self.app.push_screen(Reader(self.backend, Spot.at_the_start(document.id)))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return bool(self._fitting) or action not in ("remove", "label", "open", "select")
+
+    def action_filter(self) -> None:
+        self._filter.display = True
+        self._filter.focus()
+
+    def action_select(self) -> None:
+        if document := self._current:
+            self._selected ^= {document.id}
+            self._draw()
+            self._table.action_cursor_down()
+
+    def action_select_all(self) -> None:
+        listed = {document.id for document in self._fitting}
+        self._selected = set() if listed == self._selected else listed
+        self._draw()
+
+    @work(group="open", exclusive=True)
+    async def action_open(self) -> None:
+        if self._current and (reader := await opened(self.backend, Spot.at_the_start(self._current.id))):
+            self.app.push_screen(reader)
+
+    @work(group="chores")
+    async def action_remove(self) -> None:
+        ids, name = self._chosen()
+        what = (
+            "Its text is erased from the library, the audit trail and this conversation. No file is deleted."
+        )
+        if await self.app.push_screen_wait(Choice(f"Remove {name}?", what, "Keep", "Remove")):
+            box = self.backend.box
+            await self._change(f"Removing {name}", lambda: box.remove(*ids), f"Removed {name}.", ids)
+
+    @work(group="chores")
+    async def action_label(self) -> None:
+        (ids, name), box = self._chosen(), self.backend.box
+        in_use = f"In use: {shortened(', '.join(sorted({each.label for each in self._every})), 120)}."
+        now = next(each.label for each in self._every if each.id in ids)
+        if label := await self.app.push_screen_wait(Prompt(f"Label {name}", _LABELS + in_use, now)):
+            done = f"Labelled {name} as {label}."
+            await self._change(f"Labelling {name}", lambda: box.relabel(*ids, label=label), done, ())
+
+    async def _change(
+        self, title: str, call: Callable[[], object], done: str, removed: tuple[str, ...]
+    ) -> None:
+        try:
+            await self.backend.chores.do(title, lambda _: call())
+            self.backend.say(done)
+        except FAILURES as error:
+            self.backend.say(error, "error")
+        self._selected = set()
+        self.post_message(self.Changed(removed))
+
+    @property
+    def _current(self) -> Document | None:
+        return next(iter(self._fitting[self._table.cursor_row :]), None)
+
+    def _chosen(self) -> tuple[tuple[str, ...], str]:
+        ids = tuple(sorted(self._selected)) or ((self._current.id,) if self._current else ())
+        return ids, shortened(file_name(ids[0]), 50) if len(ids) == 1 else counted(len(ids), "document")
+
+    def _draw(self) -> None:
+        wanted, row = self._filter.value.lower().split(), self._table.cursor_row
+        self._fitting = [
+            each
+            for each in self._every
+            if not wanted or all(word in f"{each.id} {each.title} {each.label}".lower() for word in wanted)
+        ]
+        self._selected &= {each.id for each in self._fitting}
+        self._table.clear(columns=True).add_columns("  Document", "Label", "Passages", "Where")
+        for each in self._fitting[:_MOST_LISTED]:
+            is_selected, name = each.id in self._selected, file_name(each.id)
+            where = home_path(each.id).removesuffix(name) or each.title
+            shown = f"{'✓' if is_selected else ' '} {shortened(name, _LONGEST_NAME)}"
+            cells = (shown, each.label, f"{each.passages:8,}", shortened(where, 200))
+            self._table.add_row(*(plain(cell, "bold" * is_selected) for cell in cells))
+        self._table.move_cursor(row=row)
+        self._draw_summary()
+        self._draw_problems()
+        self.refresh_bindings()
+
+    def _draw_summary(self) -> None:
+        passages = sum(each.passages for each in self._every)
+        parts = [f"{counted(len(self._every), 'document')}, {counted(passages, 'passage')}."]
+        parts += [f"{len(self._fitting):,} fit."] * bool(self._filter.value)
+        parts += [f"The first {_MOST_LISTED} are listed."] * (len(self._fitting) > _MOST_LISTED)
+        parts += [f"{len(self._selected):,} selected."] * bool(self._selected)
+        summary = text(" ".join(parts) if self._every else "The library is empty. Press A to add documents.")
+        if self.backend.is_unfinished and not self.backend.chores.count:
+            summary += text(" Indexing is unfinished: press U.", "$text-warning")
+        self._summary.update(summary)
+
+    def _draw_problems(self) -> None:
+        skipped, warnings = self.backend.skipped, self.backend.warnings
+        rows = [
+            text(f"{sign} {file_name(problem.path)}", style) + text(f": {problem.reason}", MUTED)
+            for sign, style, problems in (("✗", "$text-error", skipped), ("!", "$text-warning", warnings))
+            for problem in problems[:_MOST_PROBLEMS]
+        ]
+        self._problems.update(lines(*rows))
+        frame = self.query_one("#problems")
+        titles = [f"Could not be read: {len(skipped):,}"] * bool(skipped)
+        frame.border_title = " · ".join(titles + [f"Warnings: {len(warnings):,}"] * bool(warnings))
+        frame.display = bool(rows)

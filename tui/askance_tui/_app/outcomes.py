@@ -1,0 +1,71 @@
+"""How an outcome and its stages look in the conversation."""
+
+from collections.abc import Iterator, Sequence
+
+from textual.content import Content
+
+from askance import Abstention, Answer, Citation, Clarification, Outcome, Passage, Step
+from askance_tui._app.words import MUTED, dotted, lines, place, shortened, text
+
+_NEAREST, _EXCERPT, _METER = 3, 140, 10
+_WAYS = {"local": ("local", MUTED), "cache": ("cached", MUTED), "remote": ("remote", "bold $text-warning")}
+_MARKS = {True: text("✓ marked right", "$text-success"), False: text("✗ marked wrong", "$text-error")}
+
+
+def sources_of(outcome: Outcome | None) -> Sequence[Citation | Passage]:
+    if isinstance(outcome, Answer):
+        return outcome.citations
+    return outcome.passages[:_NEAREST] if isinstance(outcome, Abstention) else ()
+
+
+def headline(outcome: Outcome, typed: str) -> Content:
+    is_rewritten = typed.split() != outcome.question.split()
+    parts = [text(f"Taken as: {outcome.question}", f"italic {MUTED}")] if is_rewritten else []
+    if isinstance(outcome, Answer):
+        answer = text(outcome.answer, "" if outcome.confidence is None else "bold $text-success")
+        parts.append(answer.highlight_regex(r"\[unsupported\]", style="bold $text-error"))
+    elif isinstance(outcome, Clarification):
+        parts += [text(outcome.prompt, "bold $text-accent"), text(outcome.reason, MUTED)]
+    else:
+        parts.append(text("I don't know. ", "bold $text-warning") + text(_reason(outcome)))
+        parts += [text("The nearest passages:", MUTED)] * bool(outcome.passages)
+    return lines(*parts)
+
+
+def source_line(source: Citation | Passage, outcome: Outcome) -> Content:
+    if isinstance(source, Passage):
+        return lines(place(source), text(shortened(source.text, _EXCERPT), MUTED))
+    if isinstance(outcome, Answer) and "".join(source.quote.split()) in "".join(outcome.answer.split()):
+        return place(source)  # a sentence or a procedure is its own quote
+    quote = text(source.quote.replace("\n", " ")).stylize("bold underline", *source.span)
+    return lines(Content.assemble("“", quote, "”"), place(source))
+
+
+def verdict(outcome: Outcome, mark: bool | None, notes: Sequence[str]) -> Content:
+    parts = [text(note, "$text-warning") for note in notes]
+    if isinstance(outcome, Answer):
+        way, time = text(*_WAYS.get(outcome.by, (outcome.by, MUTED))), text(f"{outcome.ms:,.0f} ms", MUTED)
+        facts = dotted(_meter(outcome.confidence), way, time, None if mark is None else _MARKS[mark])
+        parts = [facts, *([text(_reason(outcome), MUTED)] if outcome.reason else []), *parts]
+    return lines(*parts)
+
+
+def trail(steps: Sequence[Step]) -> Content:
+    return text(" › ".join(dict.fromkeys(step.stage for step in steps)), MUTED)
+
+
+def steps_in_full(steps: Sequence[Step]) -> Iterator[tuple[str, str, str]]:
+    for step in steps:
+        yield step.stage, f"{step.ms:,.0f} ms", "\n".join([step.summary, *step.details])
+
+
+def _meter(confidence: float | None) -> Content:
+    if confidence is None:
+        return text("no confidence is stated", MUTED)
+    full = round(_METER * confidence)
+    bar = text("■" * full, "$text-success") + text("□" * (_METER - full), MUTED)
+    return bar + text(f" {min(confidence, 0.99):.0%} sure")
+
+
+def _reason(outcome: Outcome) -> str:
+    return (outcome.reason or "").replace(" (--approve)", "")

@@ -1,0 +1,110 @@
+"""The source pane, and the same at full size."""
+
+from dataclasses import dataclass
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from askance import Citation, Passage
+from askance_tui._app.backend import Backend
+from askance_tui._app.dialogs import Dialog
+from askance_tui._app.excerpt import excerpt
+from askance_tui._app.opening import open_in_viewer
+from askance_tui._app.threads import in_thread
+from askance_tui._app.words import FAILURES, MUTED, file_name, place, text
+
+_NEAR, _FAR = 1500, 30_000  # characters on each side of the quote
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Some words of a document. With no quote, its beginning."""
+
+    document: str
+    caption: Content
+    quote: str = ""
+    span: tuple[int, int] = (0, 0)
+    passage: str = ""
+
+    @classmethod
+    def of(cls, where: Citation | Passage, passages: tuple[Passage, ...] = ()) -> "Spot":
+        if isinstance(where, Passage):
+            return cls(where.document, place(where), where.text)
+        homes = (p.text for p in passages if p.document == where.document and where.quote in p.text)
+        return cls(where.document, place(where), where.quote, where.span, next(homes, ""))
+
+    @classmethod
+    def at_the_start(cls, document: str) -> "Spot":
+        return cls(document, text(file_name(document), "$text-accent"))
+
+
+class Source(VerticalScroll, can_focus=False):
+    def __init__(self, backend: Backend, reach: int = _NEAR) -> None:
+        super().__init__()
+        self._backend, self._reach, self._body = backend, reach, Static()
+        self._lead = Content()  # what comes before the quote
+
+    def compose(self) -> ComposeResult:
+        yield self._body
+
+    @work(exclusive=True)
+    async def show(self, spot: Spot | None, instead: str = "") -> None:
+        content, start = text(instead, MUTED), 0
+        if spot:
+            box = self._backend.box
+            try:
+                whole = await self._backend.read(lambda why, _: box.show(spot.document, purpose=why))
+                found = await in_thread(
+                    lambda _: excerpt(whole, spot.quote, spot.span, spot.passage, self._reach)
+                )
+                content, start = found.content, found.start
+            except FAILURES as error:
+                content = text(str(error), "$text-error")
+        self.border_title = spot.caption if spot else None
+        self._lead = content[: start + 1]
+        self._body.update(content)
+        self.call_after_refresh(self._scroll_to_the_quote)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._scroll_to_the_quote)
+
+    def _scroll_to_the_quote(self) -> None:
+        if width := self._body.size.width:
+            row = self._lead.get_height({}, width) - 1
+            self.scroll_to(y=row - self.size.height // 3, animate=False)
+
+
+class Reader(Dialog[None]):
+    """The text that was extracted from a document."""
+
+    BINDINGS = [Binding("enter,q", "dismiss", show=False)]
+
+    def __init__(self, backend: Backend, spot: Spot, note: str = "") -> None:
+        super().__init__()
+        self._spot, self._note, self._source = spot, note, Source(backend, _FAR)
+        self._source.can_focus = True
+
+    def compose(self) -> ComposeResult:
+        with self.frame(self._spot.caption, "↑↓ scroll · esc back", "wide tall"):
+            if self._note:
+                yield Static(text(self._note, "$text-warning"), classes="message")
+            yield self._source
+
+    def on_mount(self) -> None:
+        self._source.show(self._spot)
+
+
+async def opened(backend: Backend, spot: Spot) -> Reader | None:
+    """Opens the file itself, on the terms of its text. Failing that, gives a reader to show."""
+    try:
+        await backend.read(lambda why, _: backend.box.show(spot.document, purpose=why))
+        if why_not := await in_thread(lambda _: open_in_viewer(spot.document)):
+            return Reader(backend, spot, f"{why_not}, so this is its text.")
+        backend.say(f"Opening {file_name(spot.document)}.")
+    except FAILURES as error:
+        backend.say(error, "error")
+    return None
