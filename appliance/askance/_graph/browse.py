@@ -10,7 +10,7 @@ _LONGEST_SEARCH = 300
 
 
 def names_holding(store: Store, text: str, top: int) -> tuple[str, ...]:
-    """One for each entity, the most mentioned first. Only the first few hundred that fit are counted."""
+    """One for each entity: the most mentioned first, figures last. Only `MOST_NAMES` are weighed."""
     if not 1 <= top <= MOST_NAMES:
         raise InputError(f"Cannot give {top} names.\nAsk for 1 to {MOST_NAMES}.")
     if len(text) > _LONGEST_SEARCH:
@@ -24,8 +24,8 @@ def names_holding(store: Store, text: str, top: int) -> tuple[str, ...]:
     meanings = store.graph.entities_named(fitting[:MOST_NAMES])
     names = {entities[0]: name for name, entities in reversed(meanings.items())}
 
-    def rank(entity: int) -> tuple[bool, int, str]:
+    def rank(entity: int) -> tuple[bool, bool, int, str]:
         name = names[entity].lower()
-        return name.split() != pieces, -store.graph.passage_count(entity), name
+        return name.split() != pieces, not name[0].isalpha(), -store.graph.passage_count(entity), name
 
     return tuple(names[entity] for entity in sorted(names, key=rank)[:top])

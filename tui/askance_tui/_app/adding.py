@@ -1,5 +1,6 @@
 """From nothing to a library: the pack, a folder, and its indexing."""
 
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 
@@ -23,16 +24,25 @@ class Adding:
 
     def __init__(self, app: App[None], backend: Backend, on_change: Callable[[], object]) -> None:
         self._app, self._backend, self._on_change = app, backend, on_change
-        self._is_building = False
         self._unfinished: list[Pick] = []
 
     @property
     def has_unfinished(self) -> bool:
         return not self._backend.chores.count and (bool(self._unfinished) or self._backend.is_unfinished)
 
+    @property
+    def parting_words(self) -> str | None:
+        calls = [
+            shlex.join(["askance", "add", str(pick.path), *(["--label", pick.label] if pick.label else [])])
+            for pick in self._unfinished
+        ]
+        return "\n  ".join(["Indexing is unfinished. To go on:", *calls]) if calls else None
+
     async def has_pack(self) -> bool:
         """Or soon will: it is offered if it is missing, and built while the user goes on."""
-        if self._is_building or not (offer := await in_thread(lambda _: self._backend.host.pack_offer())):
+        if self._backend.is_building or not (
+            offer := await in_thread(lambda _: self._backend.host.pack_offer())
+        ):
             return True
         message = (
             f"{_PITCH}\n\nIt needs a pack of small models, built once from {offer.megabytes:,} MB of "
@@ -42,12 +52,13 @@ class Adding:
         choice = Choice(_WELCOME, message, f"Download and build the {offer.name} pack", "Not now")
         if await self._app.push_screen_wait(choice) != 0:
             return False
-        self._is_building = True
+        self._backend.is_building = True
         self._app.run_worker(self._build(offer), group="chores")
         return True
 
     async def first_pick(self) -> Pick | None:
-        message = f"{_PITCH}\n\nWhich documents? PDF, Word, Excel, mail, web pages, text and more are read."
+        opening = "The pack is being built meanwhile." if self._backend.is_building else _PITCH
+        message = f"{opening}\n\nWhich documents? PDF, Word, Excel, mail, web pages, text and more are read."
         options = ("Pick a folder", "Try a small sample first", "Not now")
         while (choice := await self._app.push_screen_wait(Choice(_WELCOME, message, *options))) == 0:
             if pick := await self._app.push_screen_wait(Picker()):
@@ -56,7 +67,7 @@ class Adding:
 
     async def add(self, pick: Pick | None) -> bool:
         """Without a pick, finishes what the library holds. False if it failed."""
-        box, paths, label = self._backend.box, [pick.path] if pick else [], pick and pick.label
+        box, paths, label = self._backend.box, [pick.path] if pick else [], pick.label if pick else None
         title = f"Adding {file_name(str(pick.path))}" if pick else "Finishing the index"
         if pick and pick not in self._unfinished:
             self._unfinished.append(pick)
@@ -75,7 +86,8 @@ class Adding:
         return report is not None
 
     async def finish(self) -> None:
-        for pick in list(self._unfinished) or [None]:
+        picks: list[Pick | None] = [*self._unfinished]
+        for pick in picks or [None]:
             await self.add(pick)
 
     async def _build(self, offer: PackOffer) -> None:
@@ -84,7 +96,7 @@ class Adding:
         except FAILURES as error:
             self._backend.say(error, "error")
         finally:
-            self._is_building = False
+            self._backend.is_building = False
             self._on_change()
 
     def _tell(self, report: AddReport, paths: list[Path]) -> None:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import count
+from typing import ClassVar
 
 from textual import on, work
 from textual.app import App, ComposeResult, SystemCommand
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.theme import Theme
@@ -29,7 +30,7 @@ from askance_tui._app.view import View
 from askance_tui._app.words import FAILURES, MUTED, text
 from askance_tui._policy import policy_view
 from askance_tui._reports import status_view
-from askance_tui._text import counted
+from askance_tui._text import counted, plain
 
 _TABS = {"ask": "f2", "documents": "f3", "graph": "f4", "audit": "f5"}
 _TICK, _TICKS_TO_A_STATUS = 2, 5  # seconds; counting a large library takes a moment
@@ -51,9 +52,9 @@ class AskanceApp(App[None]):
     TITLE = "askance"
     CSS_PATH = "app.tcss"
     AUTO_FOCUS = "Input, OptionList, VerticalScroll"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
-    BINDINGS = [
+    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (100, "-wide")]
+    VERTICAL_BREAKPOINTS: ClassVar = [(0, "-short"), (32, "-tall")]
+    BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f1", "help", "Help"),
         Binding("ctrl+q", "quit", "Quit", priority=True),
         Binding("escape", "go_back", show=False),
@@ -105,6 +106,10 @@ class AskanceApp(App[None]):
         self._switcher.current = event.tab.id
         self._view.enter()
 
+    async def action_quit(self) -> None:
+        words = self._adding.parting_words
+        self.exit(message=plain(words) if words else None)
+
     def action_help(self) -> None:
         self.push_screen(Page("Keys", keys_page()))
 
@@ -127,7 +132,7 @@ class AskanceApp(App[None]):
 
     @work(group="chores")
     async def action_finish(self) -> None:
-        if self._adding.has_unfinished:
+        if self._adding.has_unfinished and await self._adding.has_pack():
             await self._adding.finish()
 
     @work
@@ -162,7 +167,7 @@ class AskanceApp(App[None]):
     @work
     async def _offer_to_stop(self) -> None:
         title, kept = self.backend.chores.title, "What is done is kept. U, in Documents, goes on from there."
-        if title and await self.push_screen_wait(Choice(f"{title}: stop?", kept, "Go on", "Stop")):
+        if await self.push_screen_wait(Choice(f"{title}: stop?", kept, "Go on", "Stop")):
             for worker in self.workers:
                 if worker.group == "chores":
                     worker.cancel()
@@ -173,18 +178,20 @@ class AskanceApp(App[None]):
 
     def _tick(self, ticks: Iterator[int]) -> None:
         if not any(worker.group == "look" for worker in self.workers):
-            is_due = next(ticks) % _TICKS_TO_A_STATUS == 0 or self.backend.chores.count > 0
-            self.run_worker(self._look(with_status=is_due), group="look")
+            is_due = (
+                next(ticks) % _TICKS_TO_A_STATUS == 0 or self.backend.chores.count or self.backend.is_empty
+            )
+            self.run_worker(self._look(with_status=bool(is_due)), group="look")
 
     def _look_again(self) -> None:
         if self.is_running:
-            self.run_worker(partial(self._look, is_changed=True), group="look", exclusive=True)
+            self.run_worker(self._look(is_changed=True), group="look", exclusive=True)
 
     async def _look(self, *, with_status: bool = True, is_changed: bool = False) -> None:
         """Another process, such as a daemon, may change the library or the policy at any time."""
         backend, before = self.backend, self.backend.status
         policy, machine = await in_thread(lambda _: self._status_bar.measured())
-        backend.may_send = policy.mode != "never"
+        backend.policy_mode = policy.mode
         self._status_bar.show(policy, machine)
         if not with_status:
             return

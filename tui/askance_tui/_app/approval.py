@@ -1,7 +1,9 @@
 """The request that is about to leave, for the user to approve."""
 
+from typing import ClassVar
+
 from textual.app import ComposeResult
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Static
@@ -22,7 +24,7 @@ class Approval(Dialog[bool]):
     """It may open while the user is typing, so neither a letter nor Enter alone sends anything."""
 
     AUTO_FOCUS = "#keep"
-    BINDINGS = [
+    BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "dismiss(True)", show=False),
         Binding("ctrl+t", "toggle_body", show=False),
         Binding("up", "scroll(-1)", show=False),

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult, SystemCommand
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 from textual.containers import Container, VerticalScroll
 from textual.message import Message
 from textual.widgets import Input, OptionList, Static
@@ -43,21 +44,21 @@ class Ask(View):
         """Enter was pressed in an empty library."""
 
     # The input keeps the focus, so that typing always works.
-    BINDINGS = [
+    BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "cancel", "Cancel"),
         Binding("tab", "step(1)", "Source"),
         Binding("shift+tab", "step(-1)", show=False),
         Binding("ctrl+y", "copy", "Copy"),
         Binding("ctrl+o", "open", "Open"),
         Binding("ctrl+r", "mark(True)", "Right"),
-        Binding("ctrl+x", "mark(False)", "Wrong", priority=True),
+        Binding("ctrl+x", "mark(False)", "Wrong"),
         Binding("ctrl+s", "escalate", show=False),
         Binding("ctrl+t", "explain", show=False),
         Binding("ctrl+l", "clear", show=False),
-        Binding("up", "move(-1)", show=False, priority=True),
-        Binding("down", "move(1)", show=False, priority=True),
-        Binding("pageup", "page(-1)", show=False, priority=True),
-        Binding("pagedown", "page(1)", show=False, priority=True),
+        Binding("up", "move(-1)", show=False),
+        Binding("down", "move(1)", show=False),
+        Binding("pageup", "page(-1)", show=False),
+        Binding("pagedown", "page(1)", show=False),
         Binding("shift+up", "nudge(-2)", show=False),
         Binding("shift+down", "nudge(2)", show=False),
     ]
@@ -132,7 +133,7 @@ class Ask(View):
             "open": bool(self._spot),
             "copy": bool(self._spot),
             "mark": is_done and card is not None and isinstance(card.outcome, Answer),
-            "escalate": is_done,
+            "escalate": is_done and bool(self._spot),
             "explain": is_done,
         }
         return needs.get(action, True)
@@ -190,14 +191,15 @@ class Ask(View):
         if not (card := self.card) or not isinstance(answer := card.outcome, Answer):
             return
         async with self._marking:
-            mark = None if card.mark == is_right else is_right
+            before, mark = card.mark, None if card.mark == is_right else is_right
+            card.set_mark(mark)
             try:
                 count = await in_thread(lambda _: self.backend.box.mark(answer, right=mark))
             except FAILURES as error:
+                card.set_mark(before)
                 self.backend.say(error, "error")
                 return
-            card.set_mark(mark)
-        self.backend.say(f"`askance calibrate` now has {counted(count, 'marked answer')}.")
+        self.backend.say(f"{counted(count, 'marked answer')} for `askance calibrate`.")
 
     def action_escalate(self) -> None:
         if self.card:

@@ -6,7 +6,7 @@ from typing import Any
 
 from textual.app import App
 
-from askance import Clarification, Event, Notice, Outcome
+from askance import Clarification, Event, Notice, Outcome, Progress
 from askance_tui._app.approval import Approval
 from askance_tui._app.backend import PURPOSE_PROMPT, Backend
 from askance_tui._app.card import Card
@@ -15,6 +15,7 @@ from askance_tui._app.threads import in_thread
 from askance_tui._app.words import FAILURES
 
 _UNFINISHED = "Indexing is not finished, so this may have missed something."
+_WAITING = Progress(task="Waiting for the first document", done=0, total=1)
 _MAY_HAVE_LEFT = " A request may have left already: the audit trail shows it."
 
 
@@ -31,6 +32,9 @@ class Asking:
         card.begin()
         try:
             async with self._turn:
+                while self._backend.is_starting:
+                    card.hear(_WAITING)
+                    await asyncio.sleep(0.2)
                 if is_new:
                     card.history = self._conversation.history_for(card.typed)
                 try:
@@ -41,8 +45,7 @@ class Asking:
         except FAILURES as error:
             card.end(str(error))
         except asyncio.CancelledError:
-            may_have_left = self._backend.may_send and bool(card.steps)
-            card.end("Cancelled." + _MAY_HAVE_LEFT * may_have_left)
+            card.end("Cancelled." + _MAY_HAVE_LEFT * card.may_send)
             raise
         self._on_change(card)
 
@@ -55,7 +58,9 @@ class Asking:
             outcome = await self._call(card, escalate)
         await card.show(outcome)
         self._on_change(card)
-        while outcome.proposal and await self._app.push_screen_wait(Approval(outcome.proposal)):
+        while outcome.proposal:  # a second one, if the documents changed meanwhile
+            if not await self._app.push_screen_wait(Approval(outcome.proposal)):
+                return
             await card.show(outcome := await self._call(card, escalate, outcome.proposal.approval))
 
     async def _call(self, card: Card, escalate: bool | None, approval: str | None = None) -> Outcome:
@@ -69,6 +74,7 @@ class Asking:
 
         card.begin()
         card.notes += [_UNFINISHED] * is_indexing
+        card.may_send = approval is not None or self._backend.policy_mode == "auto"
         return await in_thread(
             lambda listener: box.ask(
                 card.typed,

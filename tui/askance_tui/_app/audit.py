@@ -1,10 +1,11 @@
 """The audit trail: what was asked, what it opened, and what left."""
 
 from datetime import datetime
+from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import DataTable, Static
 
@@ -22,7 +23,7 @@ _KINDS = {"request": "SENT", "result": "reply", "access": "purpose"}
 
 
 class Audit(View):
-    BINDINGS = [
+    BINDINGS: ClassVar[list[BindingType]] = [
         Binding("v", "verify", "Verify the chain"),
         Binding("p", "app.policy", "Policy"),
         Binding("r", "reload", "Refresh"),

@@ -1,5 +1,6 @@
 """The appliance, and what every part of the screen shares about it."""
 
+import asyncio
 from collections.abc import Callable
 from typing import Literal, TypeVar
 
@@ -21,15 +22,23 @@ class Backend:
     def __init__(self, app: App[None], box: Appliance, host: Host) -> None:
         self.box, self.host, self.chores = box, host, Chores(app)
         self.status: Status | None = None  # as last seen
-        self.may_send = False  # by the policy, as last seen
+        self.policy_mode = "never"  # likewise
+        self.is_building = False  # the pack
         self.purpose: str | None = None  # holds until the conversation is cleared
         self.skipped: list[Problem] = []
         self.warnings: list[Problem] = []
         self._app = app
+        self._no_prompt = asyncio.Event()
+        self._no_prompt.set()
 
     @property
     def is_empty(self) -> bool:
         return self.status is not None and not self.status.documents and not self.chores.count
+
+    @property
+    def is_starting(self) -> bool:
+        """The pack or the first document is on its way."""
+        return self.is_building or (self.chores.count > 0 and not (self.status and self.status.documents))
 
     @property
     def is_unfinished(self) -> bool:
@@ -46,7 +55,16 @@ class Backend:
         return await in_thread(lambda listener: call(self.purpose, listener))
 
     async def ask_purpose(self, why: str) -> bool:
-        self.purpose = await self._app.push_screen_wait(Prompt(PURPOSE_PROMPT, why)) or self.purpose
+        """Callers who come while it is being asked share the one reply."""
+
+        def take(reply: str | None) -> None:
+            self.purpose = reply or self.purpose
+            self._no_prompt.set()
+
+        if self._no_prompt.is_set():
+            self._no_prompt.clear()
+            self._app.push_screen(Prompt(PURPOSE_PROMPT, why), take)
+        await self._no_prompt.wait()
         return self.purpose is not None
 
     def say(

@@ -62,7 +62,7 @@ class ChoreBar(Horizontal):
             share = pace.latest.done / max(pace.latest.total, 1) if pace else 0
             self._what.update(text(pace.latest.task if pace else title))
             self._bar.update(progress=share)
-            left = pace and pace.seconds_left(time.monotonic())
+            left = pace.seconds_left(time.monotonic()) if pace else None
             self._left.update(dotted(text(f"{share:.0%}"), None if left is None else text(time_left(left))))
 
 

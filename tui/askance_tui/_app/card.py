@@ -32,7 +32,7 @@ class Card(VerticalGroup):
         self.steps: list[Step] = []
         self.notes: list[str] = []
         self.mark: bool | None = None
-        self.is_working = True
+        self.is_working, self.may_send = True, False
         self._doing, self._frames = "", cycle(_SPINNER)
         self._headline, self._verdict, self._sources = Static(), Static(), VerticalGroup()
         self._stages = Static()
@@ -54,7 +54,8 @@ class Card(VerticalGroup):
         self.post_message(self.Picked(self, None))
 
     def begin(self) -> None:
-        self.is_working, self.steps, self.notes, self._doing = True, [], [], ""
+        self.is_working, self.may_send = True, False
+        self.steps, self.notes, self._doing = [], [], ""
         self._spinner.resume()
         self._draw_stages()
 

@@ -1,10 +1,10 @@
 """Small questions to the user. Escape declines each of them."""
 
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from rich.console import RenderableType
 from textual.app import ComposeResult
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
@@ -18,7 +18,7 @@ _LONGEST_REPLY = 500  # a purpose may be this long
 
 
 class Dialog(ModalScreen[Reply | None]):
-    BINDINGS = [Binding("escape", "dismiss", show=False)]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", show=False)]
 
     def frame(self, title: Content | str, keys: str, classes: str = "") -> Vertical:
         frame = Vertical(classes=f"dialog {classes}")
@@ -63,7 +63,7 @@ class Prompt(Dialog[str]):
 class Page(Dialog[None]):
     """Something to read."""
 
-    BINDINGS = [Binding("enter,q,f1", "dismiss", show=False)]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,q,f1", "dismiss", show=False)]
 
     def __init__(self, title: str, body: RenderableType | Content) -> None:
         super().__init__()

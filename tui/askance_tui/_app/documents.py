@@ -1,10 +1,11 @@
 """The library's documents, and the files that could not be read."""
 
 from collections.abc import Callable
+from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.message import Message
 from textual.widgets import DataTable, Input, Static
@@ -32,7 +33,7 @@ class Documents(View):
             super().__init__()
             self.removed = removed
 
-    BINDINGS = [
+    BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "app.add", "Add"),
         Binding("d,delete", "remove", "Remove", key_display="d"),
         Binding("l", "label", "Label"),
@@ -67,11 +68,15 @@ class Documents(View):
 
     @work(exclusive=True)
     async def reload(self) -> None:
+        before = self._every
         try:
             self._every = await in_thread(lambda _: self.backend.box.documents())
         except FAILURES as error:
             self.backend.say(error, "error")
-        self._draw()
+        if self._every != before:
+            self._draw()
+        self._draw_summary()
+        self._draw_problems()
 
     def go_back(self) -> bool:
         if not (self._filter.display or self._selected):
@@ -142,6 +147,7 @@ class Documents(View):
         except FAILURES as error:
             self.backend.say(error, "error")
         self._selected = set()
+        self._draw()
         self.post_message(self.Changed(removed))
 
     @property
@@ -153,7 +159,7 @@ class Documents(View):
         return ids, shortened(file_name(ids[0]), 50) if len(ids) == 1 else counted(len(ids), "document")
 
     def _draw(self) -> None:
-        wanted, row = self._filter.value.lower().split(), self._table.cursor_row
+        wanted, row, current = self._filter.value.lower().split(), self._table.cursor_row, self._current
         self._fitting = [
             each
             for each in self._every
@@ -167,9 +173,9 @@ class Documents(View):
             shown = f"{'✓' if is_selected else ' '} {shortened(name, _LONGEST_NAME)}"
             cells = (shown, each.label, f"{each.passages:8,}", shortened(where, 200))
             self._table.add_row(*(plain(cell, "bold" * is_selected) for cell in cells))
-        self._table.move_cursor(row=row)
+        listed = [each.id for each in self._fitting[:_MOST_LISTED]]
+        self._table.move_cursor(row=listed.index(current.id) if current and current.id in listed else row)
         self._draw_summary()
-        self._draw_problems()
         self.refresh_bindings()
 
     def _draw_summary(self) -> None:

@@ -8,7 +8,7 @@ from textual.content import Content
 from askance_tui._app.words import MUTED, text
 
 # Each can be told from the other without colour.
-QUOTE, ANSWER = "underline $text on $primary 30%", "bold reverse $success"
+QUOTE, ANSWER = "underline $foreground on $primary 30%", "bold reverse $success"
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Input, OptionList
@@ -30,10 +31,13 @@ class _Link:
     neighbour: str | None = None
 
 
+class _Links(OptionList):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", "Follow")]
+
+
 class Graph(View):
-    BINDINGS = [
+    BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "app.focus_next", "Next list"),
-        Binding("enter", "follow", "Follow"),
         Binding("backspace", "back", "Back", key_display="⌫"),
         Binding("ctrl+o", "open", "Open"),
         Binding("up", "move(-1)", show=False),
@@ -43,10 +47,11 @@ class Graph(View):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend, id="graph")
         self._search = Line(placeholder="Search for a person, firm, place, part or code")
-        self._name_list, self._link_list = OptionList(id="names"), OptionList(id="links")
+        self._name_list, self._link_list = OptionList(id="names"), _Links(id="links")
         self._name_list.can_focus, self._name_list.border_title = False, "Names"
         self._evidence = Source(backend)
         self._names: Sequence[str] = ()
+        self._found_none = False
         self._links: list[_Link] = []
         self._path: list[str] = []  # from the name that was picked to the one that is shown
 
@@ -62,7 +67,7 @@ class Graph(View):
 
     def library_changed(self) -> None:
         """Reading again would lose the user's place, so an empty list alone is filled."""
-        if self.display and not self._names and self.backend.chores.count == 0:
+        if self.display and self._found_none and not self.backend.chores.count:
             self.reload()
 
     @on(Input.Changed)
@@ -77,8 +82,9 @@ class Graph(View):
             self._names = await self.backend.read(
                 lambda why, hear: box.entity_names(wanted, top=_MOST_NAMES, purpose=why, on_event=hear)
             )
+            self._found_none = not self._names
         except FAILURES as error:
-            self._names, why_none = (), str(error)
+            self._names, self._found_none, why_none = (), False, str(error)
         self._name_list.set_options(map(text, self._names))
         self._name_list.highlighted = 0 if self._names else None
         if not self._names:
@@ -101,7 +107,7 @@ class Graph(View):
         self._link_list.focus()
 
     @on(OptionList.OptionSelected, "#links")
-    def action_follow(self) -> None:
+    def _follow(self) -> None:
         if self._link and self._link.neighbour:
             self._visit([*self._path, self._link.neighbour])
 

@@ -8,7 +8,7 @@ from askance_tui._app.words import MUTED, lines, text
 KEYS = {
     "Everywhere": {
         "F2 F3 F4 F5": "Ask, Documents, Graph, Audit",
-        "Esc": "Cancel, close or go back. Last of all, stop indexing",
+        "Esc": "Cancel, close, go back, or stop indexing",
         "Ctrl+P": "Every command, by name",
         "Ctrl+Q": "Quit. Indexing can be finished later",
     },
@@ -18,7 +18,7 @@ KEYS = {
         "Tab, Shift+Tab": "Show the source; step through the citations",
         "Shift+↑ ↓, PgUp PgDn": "Scroll the source; scroll the conversation",
         "Ctrl+Y, Ctrl+O": "Copy the answer with its source; open the file",
-        "Ctrl+R, Ctrl+X": "Mark it right or wrong. Again takes the mark back",
+        "Ctrl+R, Ctrl+X": "Mark it right or wrong. Again, to undo",
         "Ctrl+T": "What each stage did",
         "Ctrl+S": "Have the answer written, if the policy allows",
         "Ctrl+L": "A new conversation",
@@ -52,7 +52,7 @@ def greeting(backend: Backend) -> Content:
     else:
         now = [
             text("Type a question below, and press Enter."),
-            text("Each answer is a quote, with its source. If the documents do not say, nor will I.", MUTED),
+            text("An answer comes with its source. If the documents do not say, nor will I.", MUTED),
         ]
     problems = backend.status.problems if backend.status and not backend.chores.count else ()
     return lines(

@@ -34,7 +34,8 @@ def headline(outcome: Outcome, typed: str) -> Content:
 
 def source_line(source: Citation | Passage, outcome: Outcome) -> Content:
     if isinstance(source, Passage):
-        return lines(place(source), text(shortened(source.text, _EXCERPT), MUTED))
+        body = source.text.removeprefix(f"{source.section}\n")
+        return lines(place(source), text(shortened(body, _EXCERPT), MUTED))
     if isinstance(outcome, Answer) and "".join(source.quote.split()) in "".join(outcome.answer.split()):
         return place(source)  # a sentence or a procedure is its own quote
     quote = text(source.quote.replace("\n", " ")).stylize("bold underline", *source.span)

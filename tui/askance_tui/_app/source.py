@@ -1,10 +1,11 @@
 """The source pane, and the same at full size."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
@@ -81,7 +82,7 @@ class Source(VerticalScroll, can_focus=False):
 class Reader(Dialog[None]):
     """The text that was extracted from a document."""
 
-    BINDINGS = [Binding("enter,q", "dismiss", show=False)]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,q", "dismiss", show=False)]
 
     def __init__(self, backend: Backend, spot: Spot, note: str = "") -> None:
         super().__init__()

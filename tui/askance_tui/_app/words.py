@@ -1,7 +1,9 @@
 """Text for the screen. Nothing that a document or a user wrote is ever parsed as markup."""
 
 from pathlib import Path
+from typing import ClassVar
 
+from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input
 
@@ -9,7 +11,7 @@ from askance import AskanceError, Citation, Passage
 from askance_tui._text import plain
 
 FAILURES = (AskanceError, OSError)  # what is shown to the user, and does not end the program
-MUTED = "$text-muted"
+MUTED = "$foreground 62%"
 
 
 def text(words: str, style: str = "") -> Content:
@@ -50,8 +52,15 @@ def place(where: Citation | Passage) -> Content:
     )
 
 
-class Line(Input):
-    """An input in which a pasted escape code stays text."""
+class Line(Input, inherit_bindings=False):
+    """An input in which a pasted escape code stays text. It leaves scrolling and Ctrl+X to its parents."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        each for each in Binding.make_bindings(Input.BINDINGS) if each.key != "ctrl+x"
+    ]
+
+    def on_mount(self) -> None:
+        self.cursor_blink = False  # so that an idle screen sends nothing
 
     def validate_value(self, value: str) -> str:
         return text(value.replace("\n", " ")).plain
