@@ -21,11 +21,11 @@ def with_redactions_marked(words: str) -> Content:
 
 
 class Approval(Dialog[bool]):
-    """It may open while the user is typing, so neither a letter nor Enter alone sends anything."""
+    """It may open while the user is typing, so no key that has a use elsewhere sends anything."""
 
     AUTO_FOCUS = "#keep"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+s", "dismiss(True)", show=False),
+        Binding("ctrl+g", "dismiss(True)", show=False),
         Binding("ctrl+t", "toggle_body", show=False),
         Binding("up", "scroll(-1)", show=False),
         Binding("down", "scroll(1)", show=False),
@@ -48,7 +48,7 @@ class Approval(Dialog[bool]):
             "From": f"{', '.join(map(file_name, proposal.documents))} ({', '.join(proposal.labels)})",
             "Size": f"{counted(proposal.tokens, 'token')}, {redacted}",
         }
-        keys = "^s send · ^t the exact bytes · ↑↓ scroll · esc keep it here"
+        keys = "^g send · ^t the exact bytes · ↑↓ scroll · esc keep it here"
         with self.frame("Let this leave the machine?", keys, "wide warning"):
             yield Static(
                 lines(*(text(f"{name:6}", MUTED) + text(value) for name, value in rows.items())),
@@ -58,7 +58,7 @@ class Approval(Dialog[bool]):
                 yield self._outgoing
             with Horizontal(classes="buttons"):
                 yield Button("Keep it here", id="keep", compact=True)
-                yield Button("Send", "warning", id="send", compact=True)
+                yield Button("Send", id="send", compact=True)
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         self.dismiss(event.button.id == "send")
