@@ -11,8 +11,9 @@ from textual.widgets import Static
 from askance import Event, Notice, Outcome, Progress, Step, Turn
 from askance_tui._app import outcomes
 from askance_tui._app.source import Spot
-from askance_tui._app.words import MUTED, lines, text
+from askance_tui._app.words import MUTED, lines, shortened, text
 
+_SHOWN_OF_A_QUESTION = 400
 _SPINNER, _FRAME = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏", 0.1  # seconds
 
 
@@ -43,7 +44,7 @@ class Card(VerticalGroup):
         return [Spot.of(source, passages) for source in outcomes.sources_of(self.outcome)]
 
     def compose(self) -> ComposeResult:
-        yield Static(text(self.typed), classes="question")
+        yield Static(text(shortened(self.typed, _SHOWN_OF_A_QUESTION)), classes="question")
         yield from (self._headline, self._sources, self._verdict, self._stages)
 
     def on_mount(self) -> None:

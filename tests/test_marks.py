@@ -1,0 +1,137 @@
+"""Marked answers, labels that change, and the graph's names. The documents are invented."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from askance import Appliance, InputError, PurposeError, SetupError
+from conftest import FIXTURES
+from recorder import allow
+from works import PRESSURE, SALARY
+
+SHIPS = [first + last for first in ("Sea", "Wind") for last in ("gull", "fox", "rose", "lark")]
+
+
+@pytest.fixture
+def full(works):
+    with Appliance.open() as box:
+        yield box
+
+
+def holders(word, library="library"):
+    return [path.name for path in Path(library).iterdir() if word.encode() in path.read_bytes()]
+
+
+def test_calibrate_learns_from_marks_alone_or_beside_a_file(full, write_rows, write, cli):
+    assert "No answer has been marked" in cli("calibrate").err
+    rows = [{"id": s, "title": s, "text": f"The {s} is {40 + n} metres long."} for n, s in enumerate(SHIPS)]
+    full.add(write_rows("fleet.jsonl", rows))
+    answers = [full.ask(f"How long is the {ship}?", within=[ship]) for ship in SHIPS]
+    counts = [full.mark(each, right=True, within=[each.citations[0].document]) for each in answers]
+    assert counts == list(range(1, 9))
+    assert "8 have an answer" in cli("calibrate").err
+
+    assert cli("calibrate", "--risk", "0.6", "--json").json["at_risk"]["wrong"] == 0
+    assert full.status().calibration == "this library's own, from 8 questions"
+    assert full.mark(answers[0], right=False, within=[SHIPS[0]]) == 8
+    fitted = full.calibrate(risk=0.9)
+    assert (fitted.questions, fitted.answerable, fitted.curve[-1].wrong) == (8, 7, 1)
+
+    file = write("q.csv", f"question,answer\n{answers[0].question},40 metres\n{PRESSURE},16 bar\n")
+    both = cli("calibrate", file, "--risk", "0.6", "--json")
+    assert (both.json["questions"], both.json["answerable"]) == (9, 9)
+    assert "Marked answers that are used: 7" in both.err
+
+
+@pytest.mark.parametrize("how", ["remove", "edit", "delete", "import", "cut short"])
+def test_a_mark_goes_with_its_text(full, write, how, monkeypatch):
+    full.export_library("before.zip")
+    full.add((path := write("more/safe.md", "# Safe\n\nThe code of the safe is 5512-canarysafe.")).parent)
+    full.mark(full.ask(PRESSURE), right=True)
+    full.mark(full.ask("What is the code of the safe?"), right=False)
+    assert "marks.json" in holders("canarysafe")
+    if how == "remove":
+        full.remove(path)
+    elif how == "import":
+        full.import_library("before.zip", replace=True)
+    elif how == "cut short":
+        with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):  # noqa: PT012
+            patch.setattr("askance._quality.marks.Marks.sweep", lambda _: 1 / 0)
+            full.remove(path)
+        full.doctor()
+    else:
+        path.unlink() if how == "delete" else path.write_text("# Safe\n\nThe code of the safe is lost.")
+        full.add(path.parent)
+    assert holders("canarysafe") == []
+    assert "marks.json" in holders("16 bar")
+
+
+def test_a_question_that_took_a_word_from_another_document_goes_with_that(full, works):
+    answer = full.ask(PRESSURE)
+    full.mark(replace(answer, question=f"{PRESSURE} canaryfault"), right=True)
+    assert "marks.json" in holders("canaryfault")
+    full.remove(works / "press-faults.md")
+    assert holders("canaryfault") == []
+
+
+def test_what_the_gate_did_not_decide_is_refused(full, works):
+    salary = full.ask(SALARY)
+    full.remove(works / "pay.md")
+    for outcome in (salary, full.ask("Summarise the Halvex press."), full.ask("What is the Wi-Fi password?")):
+        with pytest.raises(InputError, match="cannot teach the gate"):
+            full.mark(outcome, right=True)
+    assert holders("91,400") == []
+
+
+def test_marks_of_format_1_open_whole_and_unreadable_ones_are_never_overwritten(full, write, write_rows):
+    full.add(write_rows("notes.jsonl", [{"id": "note-1", "text": "The kiln reaches 1280 degrees."}]))
+    path = shutil.copyfile(FIXTURES / "marks-format-1.json", "library/marks.json")
+    fitted = full.calibrate(risk=0.99)
+    assert (fitted.questions, fitted.answerable) == (2, 1)
+    for stored, cause in (("{", "Mend the file"), (json.dumps({"format": 99}), "newer askance")):
+        file = write(path, stored)
+        with pytest.raises(SetupError, match=cause):
+            full.mark(full.ask(PRESSURE), right=True)
+        assert file.read_text() == stored
+
+
+def test_the_policy_the_cache_and_the_graph_follow_a_new_label(full, works, server):
+    allow(server, access=["secret"])
+    press = works / "canaryname-press.md"
+    assert [full.ask(PRESSURE, escalate=True).by for _ in range(2)] == ["remote", "cache"]
+    assert full.relabel(press, label="private") == (str(press),)
+    assert (full.ask(PRESSURE, escalate=True).by, len(server.log)) == ("local", 1)
+
+    assert full.entities("Halvex press")
+    full.relabel(press, label="secret")
+    assert full.ask(PRESSURE, escalate=True).outcome == "clarify"
+    for call in (lambda: full.entities("Halvex press"), full.entity_names):
+        with pytest.raises(PurposeError):
+            call()
+    assert full.add(press).unchanged == 1
+    assert {each.id: each.label for each in full.documents()}[str(press)] == "secret"
+
+
+def test_a_faulty_relabelling_changes_nothing(full, works):
+    before = full.documents()
+    with pytest.raises(InputError, match="cannot be a label"):
+        full.relabel(works / "vault.md", label="two words")
+    with pytest.raises(InputError, match="no document"):
+        full.relabel(works / "vault.md", "unknown", label="public")
+    assert full.documents() == before
+
+
+def test_names_are_found_by_their_parts_and_lead_to_entities(full, write):
+    full.add(write("staff.txt", "The clerk is Émile Zorn, of Lyon."))
+    assert full.entity_names("thorn MARG") == ("Margaret Thornbury",)
+    assert full.entity_names("émi") == ("Émile Zorn",)
+    assert full.entity_names("%' OR 1") == ()
+    every = full.entity_names(top=500)
+    assert every[0] == "Halvex press"
+    assert all(full.entities(name) for name in every)
+    assert full.entity_names(top=2) == every[:2]
+    with pytest.raises(InputError, match="1 to 500"):
+        full.entity_names(top=0)
