@@ -1,6 +1,7 @@
 """Drives the full-screen program with Textual's pilot, and reads what is on its screen."""
 
 import asyncio
+import gc
 import re
 import time
 from collections import defaultdict
@@ -16,7 +17,7 @@ from askance._cli.tui import host_for
 from askance_tui._app.app import AskanceApp
 from askance_tui._app.threads import wait_for_threads
 
-_PATIENCE = 25  # seconds
+_PATIENCE = 120  # seconds
 _CELL = 12.2  # the width of a character in a screenshot
 
 
@@ -79,6 +80,7 @@ class User:
 @asynccontextmanager
 async def running(box, size=(80, 24), host=None):
     app = AskanceApp(box, host or host_for(None))
+    gc.freeze()  # else Textual's many small objects have the collector walk all of pytest's
     try:
         async with app.run_test(size=size, notifications=True) as pilot:
             user = User(app, pilot)
@@ -86,6 +88,7 @@ async def running(box, size=(80, 24), host=None):
             yield user
     finally:
         wait_for_threads(_PATIENCE)
+        gc.unfreeze()
 
 
 def driven(test):

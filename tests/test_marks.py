@@ -88,13 +88,14 @@ def test_what_the_gate_did_not_decide_is_refused(full, works):
 
 def test_marks_of_format_1_open_whole_and_unreadable_ones_are_never_overwritten(full, write, write_rows):
     full.add(write_rows("notes.jsonl", [{"id": "note-1", "text": "The kiln reaches 1280 degrees."}]))
+    answer = full.ask(PRESSURE)
     path = shutil.copyfile(FIXTURES / "marks-format-1.json", "library/marks.json")
     fitted = full.calibrate(risk=0.99)
     assert (fitted.questions, fitted.answerable) == (2, 1)
     for stored, cause in (("{", "Mend the file"), (json.dumps({"format": 99}), "newer askance")):
         file = write(path, stored)
         with pytest.raises(SetupError, match=cause):
-            full.mark(full.ask(PRESSURE), right=True)
+            full.mark(answer, right=True)
         assert file.read_text() == stored
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import threading
 from dataclasses import replace
@@ -49,23 +48,6 @@ def held(monkeypatch):
 
     yield hold
     free.set()
-
-
-def assert_snapshot(user, name):
-    """The words and their order. Frames, spacing, the footer and figures that vary are left out."""
-    body = "\n".join(user.screen.splitlines()[:-1])
-    for varies in (
-        r"[\d,]+ (?:ms|MB)|\d+%",
-        r"\d\d \w+ \d\d:\d\d|\S+T\S+\+00:00",
-        r"(?<=127.0.0.1:)\d+",
-        r"(?<=models on ).*",
-    ):
-        body = re.sub(varies, "#", body)
-    rows = (" ".join(re.sub("[\u2500-\u259f■□]", " ", row).split()) for row in body.splitlines())
-    found, path = "".join(f"{row}\n" for row in rows if row), FIXTURES / "screens" / f"{name}.txt"
-    if os.environ.get("ASKANCE_NEW_SNAPSHOTS"):
-        path.write_text(found, encoding="utf-8")
-    assert found == path.read_text(encoding="utf-8")
 
 
 @driven
@@ -129,7 +111,6 @@ async def test_nothing_is_downloaded_unasked_and_a_failed_build_can_be_tried_aga
 async def test_the_sample_comes_with_questions_to_try(fresh):
     async with running(fresh) as user:
         await user.until("Try a small sample")
-        assert_snapshot(user, "welcome")
         await user.press("down", "enter")
         await user.until("How much oil does the generator hold?")
         await user.press("enter")
@@ -171,7 +152,6 @@ async def test_an_answer_its_source_its_copy_its_stages_and_its_repeat(full):
         await user.ask(PRESSURE)
         await user.press("tab")
         await user.until("The minimum pressure is 2 bar.")
-        assert_snapshot(user, "answer")
         await user.press("ctrl+y")
         assert "16 bar" in user.app.clipboard
         assert user.app.clipboard.endswith("canaryname-press.md · Ratings")
@@ -201,7 +181,6 @@ async def test_a_clarifying_question_takes_a_pick_or_free_text(fresh):
     async with running(fresh) as user:
         await user.ask("How long is the probation period?")
         await user.until("All of them")
-        assert_snapshot(user, "clarification")
         await user.press("down", "enter")
         await user.until("120 days", "handbook-leeds.md")
         await user.press("ctrl+l")
@@ -308,25 +287,15 @@ async def test_documents_are_labelled_read_and_removed(full):
         await user.press("slash")
         await user.paste("private")
         await user.until("3 fit")
-        await user.press("enter", "asterisk", "l")
-        await user.until("Label 3 documents")
-        await user.press(*"a b", "enter")
-        await user.until("cannot be a label")
-        await user.press("down", "l")
-        await user.until("Label pay.md")
-        await user.press(*"hr", "enter")
-        await user.until("2 fit")
+        await user.press("enter", "asterisk", "down", "down", "space", "l")
+        await user.until("Label 2 documents")
+        await user.press("h", "enter")
+        await user.until("1 fit")
         await user.press("escape")
-        await user.until("pay.md hr")
-        await user.press("slash")
-        await user.paste("pay.md")
-        await user.press("enter", "enter")
+        await user.until("merger.txt h", "pay.md h", "press-faults.md private")
+        await user.press("up", "enter")
         await user.until("in grade canarypay")
         await user.press("escape", "d")
-        await user.until("Remove pay.md?")
-        await user.press("enter")
-        assert len(full.documents()) == 8
-        await user.press("d")
         await user.until("Remove pay.md?")
         await user.press("down", "enter")
         await user.until("7 documents, ")

@@ -176,7 +176,8 @@ class Documents(View):
         listed = [each.id for each in self._fitting[:_MOST_LISTED]]
         self._table.move_cursor(row=listed.index(current.id) if current and current.id in listed else row)
         self._draw_summary()
-        self.refresh_bindings()
+        if bool(current) != bool(self._fitting):
+            self.refresh_bindings()
 
     def _draw_summary(self) -> None:
         passages = sum(each.passages for each in self._every)
