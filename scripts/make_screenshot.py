@@ -18,8 +18,8 @@ from askance_tui._app.app import AskanceApp
 PICTURE = Path(__file__).parent.parent / "docs" / "tui.svg"
 SIZE = (108, 29)
 TYPED = (
-    "What is the part number of the filter?",
-    "the oil filter",
+    "How many filters are in stock?",
+    "fuel",
     "How much oil does the generator hold?",
 )
 
@@ -52,6 +52,8 @@ def self_contained(svg: str) -> str:
         flags=re.DOTALL,
     )
     svg = re.sub(r"<text [^>]*>(?:&#160;|\s)*</text>", "", svg)
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
+    svg = svg.replace("font-size: 20px", "font-size: 20.26px")  # at which these fonts fill a cell
     svg = svg.replace("Fira Code, monospace", "Menlo, DejaVu Sans Mono, Consolas, monospace")
     return re.sub(r"\s*\n\s*", "\n", re.sub(r"terminal-\d+", "t", svg))
 

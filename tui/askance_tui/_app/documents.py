@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import ClassVar
 
+from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
+from textual.coordinate import Coordinate
 from textual.message import Message
 from textual.widgets import DataTable, Input, Static
 
@@ -106,7 +108,8 @@ class Documents(View):
     def action_select(self) -> None:
         if document := self._current:
             self._selected ^= {document.id}
-            self._draw()
+            self._table.update_cell_at(Coordinate(self._table.cursor_row, 0), self._name_cell(document))
+            self._draw_summary()
             self._table.action_cursor_down()
 
     def action_select_all(self) -> None:
@@ -168,16 +171,18 @@ class Documents(View):
         self._selected &= {each.id for each in self._fitting}
         self._table.clear(columns=True).add_columns("  Document", "Label", "Passages", "Where")
         for each in self._fitting[:_MOST_LISTED]:
-            is_selected, name = each.id in self._selected, file_name(each.id)
-            where = home_path(each.id).removesuffix(name) or each.title
-            shown = f"{'✓' if is_selected else ' '} {shortened(name, _LONGEST_NAME)}"
-            cells = (shown, each.label, f"{each.passages:8,}", shortened(where, 200))
-            self._table.add_row(*(plain(cell, "bold" * is_selected) for cell in cells))
+            where = home_path(each.id).removesuffix(file_name(each.id)) or each.title
+            cells = (each.label, f"{each.passages:8,}", shortened(where, 200))
+            self._table.add_row(self._name_cell(each), *map(plain, cells))
         listed = [each.id for each in self._fitting[:_MOST_LISTED]]
         self._table.move_cursor(row=listed.index(current.id) if current and current.id in listed else row)
         self._draw_summary()
         if bool(current) != bool(self._fitting):
             self.refresh_bindings()
+
+    def _name_cell(self, document: Document) -> Text:
+        name = shortened(file_name(document.id), _LONGEST_NAME)
+        return plain(f"✓ {name}", "bold") if document.id in self._selected else plain(f"  {name}")
 
     def _draw_summary(self) -> None:
         passages = sum(each.passages for each in self._every)

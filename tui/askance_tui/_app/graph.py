@@ -168,4 +168,6 @@ def _link_to(fact: Fact, entity: Entity) -> _Link:
     relation, by = text(fact.relation, "$text-success"), text(f"  ({found_by(fact)})", MUTED)
     if fact.head in (entity.name, *entity.aliases):
         return _Link(relation + text(" → ") + text(fact.tail, "bold") + by, fact.source, fact.tail)
-    return _Link(text(fact.head, "bold") + text(" ") + relation + text(f" → {fact.tail}") + by, fact.source, fact.head)
+    return _Link(
+        text(fact.head, "bold") + text(" ") + relation + text(f" → {fact.tail}") + by, fact.source, fact.head
+    )
