@@ -117,7 +117,7 @@ class Appliance:
         wishes = Wishes.checked(label, exclude, password)
         found, pack, listener = existing_paths(paths), self._pack, on_event or ignore
         pack.load("embed")  # a bad pack is refused before anything is written
-        with self._library.writing() as store:
+        with pack.indexing(listener), self._library.writing() as store:
             report = TextPass(store, self._journal, pack, wishes, listener).run(found, self._library.folder)
             embed_pending(store, pack, listener)
             try:

@@ -11,7 +11,7 @@ from filelock import FileLock
 from askance._ask.question import as_question
 from askance._errors import SetupError
 from askance._files import replacing
-from askance._language.terms import words
+from askance._language.terms import STOP_WORDS, words
 from askance._models.manifest import write_json
 from askance._quality.labelled import Labelled
 from askance._store.library import Library, Store
@@ -59,7 +59,8 @@ class Marks:
             marks = [m for m in _read(self._path) if (m.question, m.within) != (answer.question, within)]
             if is_right is not None:
                 quotes = tuple((citation.document, citation.quote) for citation in answer.citations)
-                known = tuple(word for word in words(answer.question) if store.keywords.frequency(word))
+                telling = (word for word in words(answer.question) if word not in STOP_WORDS)
+                known = tuple(filter(store.keywords.frequency, telling))
                 new = Mark(answer.question, within, answer.answer, is_right, quotes, known)
                 marks += _standing([new], store)
             self._write(marks)
