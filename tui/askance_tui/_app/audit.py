@@ -3,15 +3,17 @@
 from datetime import datetime
 from typing import ClassVar
 
+from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
-from textual.widgets import DataTable, Static
+from textual.widgets import Static
 
 from askance import JournalEntry, Record
 from askance_tui._app.backend import Backend
 from askance_tui._app.dialogs import Page
+from askance_tui._app.rows import Rows
 from askance_tui._app.threads import in_thread
 from askance_tui._app.view import View
 from askance_tui._app.words import FAILURES, MUTED, shortened, text
@@ -32,7 +34,7 @@ class Audit(View):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend, id="audit")
         self._records: list[JournalEntry | Record] = []
-        self._table: DataTable[object] = DataTable(cursor_type="row")
+        self._table = Rows()
         self._detail = Static()
 
     def compose(self) -> ComposeResult:
@@ -50,11 +52,7 @@ class Audit(View):
         except FAILURES as error:
             self._records, why_none = [], str(error)
         self._detail.update(text(why_none, MUTED))
-        self._table.clear(columns=True).add_columns("No.", "When", "What", "About")
-        for record in self._records:
-            style = "bold yellow" if isinstance(record, Record) and record.kind == "request" else ""
-            cells = (str(record.id), _local(record.time), *_gist(record))
-            self._table.add_row(*(plain(shortened(cell, 200), style) for cell in cells))
+        self._table.fill(("No.", "When", "What", "About"), [_row(record) for record in self._records])
         self.on_data_table_row_highlighted()
 
     def on_data_table_row_highlighted(self) -> None:
@@ -75,6 +73,13 @@ class Audit(View):
         others = (record for record in box.records(last=_QUESTIONS) if record.kind != "entry")
         every: list[JournalEntry | Record] = [*box.journal(last=_QUESTIONS), *others]
         return sorted(every, key=lambda record: -record.id)[:_MOST_LISTED]
+
+
+def _row(record: JournalEntry | Record) -> list[Text]:
+    style = "bold yellow" if isinstance(record, Record) and record.kind == "request" else ""
+    return [
+        plain(shortened(cell, 200), style) for cell in (str(record.id), _local(record.time), *_gist(record))
+    ]
 
 
 def _gist(record: JournalEntry | Record) -> tuple[str, str]:

@@ -10,11 +10,12 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.coordinate import Coordinate
 from textual.message import Message
-from textual.widgets import DataTable, Input, Static
+from textual.widgets import Input, Static
 
 from askance import Document
 from askance_tui._app.backend import Backend
 from askance_tui._app.dialogs import Choice, Prompt
+from askance_tui._app.rows import Rows
 from askance_tui._app.source import Reader, Spot, opened
 from askance_tui._app.threads import in_thread
 from askance_tui._app.view import View
@@ -52,7 +53,7 @@ class Documents(View):
         self._fitting: list[Document] = []
         self._selected: set[str] = set()
         self._filter, self._summary = Line(placeholder="Filter by name, title or label"), Static(id="summary")
-        self._table: DataTable[object] = DataTable(cursor_type="row")
+        self._table = Rows()
         self._problems = Static()
         self._filter.display = False
 
@@ -108,7 +109,7 @@ class Documents(View):
     def action_select(self) -> None:
         if document := self._current:
             self._selected ^= {document.id}
-            self._table.update_cell_at(Coordinate(self._table.cursor_row, 0), self._name_cell(document))
+            self._table.update_cell_at(Coordinate(self._table.cursor_row, 0), self._row(document)[0])
             self._draw_summary()
             self._table.action_cursor_down()
 
@@ -169,20 +170,19 @@ class Documents(View):
             if not wanted or all(word in f"{each.id} {each.title} {each.label}".lower() for word in wanted)
         ]
         self._selected &= {each.id for each in self._fitting}
-        self._table.clear(columns=True).add_columns("  Document", "Label", "Passages", "Where")
-        for each in self._fitting[:_MOST_LISTED]:
-            where = home_path(each.id).removesuffix(file_name(each.id)) or each.title
-            cells = (each.label, f"{each.passages:8,}", shortened(where, 200))
-            self._table.add_row(self._name_cell(each), *map(plain, cells))
+        headers = ("  Document", "Label", "Passages", "Where")
+        self._table.fill(headers, [self._row(each) for each in self._fitting[:_MOST_LISTED]])
         listed = [each.id for each in self._fitting[:_MOST_LISTED]]
         self._table.move_cursor(row=listed.index(current.id) if current and current.id in listed else row)
         self._draw_summary()
         if bool(current) != bool(self._fitting):
             self.refresh_bindings()
 
-    def _name_cell(self, document: Document) -> Text:
-        name = shortened(file_name(document.id), _LONGEST_NAME)
-        return plain(f"✓ {name}", "bold") if document.id in self._selected else plain(f"  {name}")
+    def _row(self, document: Document) -> list[Text]:
+        name, tick = file_name(document.id), "✓" if document.id in self._selected else " "
+        where = shortened(home_path(document.id).removesuffix(name) or document.title, 200)
+        cells = (f"{tick} {shortened(name, _LONGEST_NAME)}", document.label, f"{document.passages:8,}", where)
+        return [plain(cell) for cell in cells]
 
     def _draw_summary(self) -> None:
         passages = sum(each.passages for each in self._every)
