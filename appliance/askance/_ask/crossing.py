@@ -23,7 +23,8 @@ class Crossing:
     found: Retrieved
 
     def attempts(self) -> Iterator[Attempt]:
-        if stepwise := self._step and stepwise_attempt(self.stages, self.found, self._step):
+        stepwise = stepwise_attempt(self.stages, self.found, self._step) if self._step else None
+        if stepwise:
             yield stepwise
         for chain in self._chains:
             if joint := joint_attempt(self.stages, self.found, chain, stepwise):

@@ -12,6 +12,7 @@ from typer.core import TyperGroup
 
 from askance._cli import (
     audit,
+    bench,
     bundle,
     demo,
     forge,
@@ -49,6 +50,7 @@ for command in (
     library.status,
     upkeep.doctor,
     quality.calibrate,
+    bench.bench,
     tui.tui,
     serve.serve,
     serve.mcp,
@@ -80,9 +82,14 @@ def _root(
     for variable, value in (("ASKANCE_LIBRARY", library), ("ASKANCE_PACK", pack)):
         if value:
             os.environ[variable] = value
-    if show_version or not context.invoked_subcommand:
-        print(f"askance {version('askance')}" if show_version else context.get_help())
+    if show_version:
+        print(f"askance {version('askance')}")
         raise typer.Exit
+    if context.invoked_subcommand:
+        return
+    if tui.is_on_a_terminal():
+        raise typer.Exit(tui.tui())
+    print(context.get_help())
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -21,7 +21,7 @@ _INSIDE_A_WORD = re.compile(r"(?<=[^\W_])(?=[^\W_])")
 
 def marks_of(text: str, offsets: Offsets) -> dict[str, list[int]]:
     """The model's inputs besides the ids. An uncased vocabulary hides capitals, and any hides line ends."""
-    shapes, capitals, last_end = [], [], 0
+    shapes, capitals, last_end = list[int](), list[int](), 0
     for start, end in offsets:
         token, gap = text[start:end], text[last_end:start]
         kinds = (token.isupper() and len(token) > 1, token[:1].isupper(), token.isdigit(), token.isalpha())

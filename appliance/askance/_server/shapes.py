@@ -84,7 +84,7 @@ def described(
     takes: type | None = None, gives: type | None = None, *, may_stream: bool = False
 ) -> dict[str, Any]:
     """A route's `openapi_extra`."""
-    success = _content(gives) | ({"text/event-stream": {}} if may_stream else {})
+    success: dict[str, Any] = _content(gives) | ({"text/event-stream": {}} if may_stream else {})
     refusal = {"description": "The cause and the remedy", "content": _content(Error)}
     responses = {"200": {"content": success}, "422": refusal, "default": refusal}
     body = {"requestBody": {"required": True, "content": _content(takes)}} if takes else {}

@@ -1,0 +1,95 @@
+#!/usr/bin/env python3
+"""Runs askance beside fastembed and a torch stack, on the same models and text, and prints the ratios.
+
+The peers get an environment of their own, and their models, the first time. That needs a network.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from _datasets import rows_of
+from _environment import ROOT
+
+from askance._bench.answerer import Answerer
+from askance._bench.run import cpu_name, p95, passage_texts, timed_add, timed_embedding
+from askance._models.pack import Pack
+from askance._places import pack_folder
+from askance._values import ignore
+
+PEERS = ("torch==2.13.0", "sentence-transformers==6.3.0", "fastembed==0.10.0")
+
+
+def peers_command(folder: Path) -> list[str]:
+    python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    subprocess.run([python, "-m", "pip", "install", "--quiet", *PEERS], check=True)
+    return [str(python), str(ROOT / "scripts" / "_peers.py")]
+
+
+def compare_indexing(corpus: Path, folder: Path, pack: Path, peers: Sequence[str]) -> None:
+    add_seconds, count = timed_add([corpus], folder / "library", pack, ignore)
+    texts = passage_texts(folder / "library", count)
+    (folder / "texts.json").write_text(json.dumps(texts), encoding="utf-8")
+    torch = float(subprocess.check_output([*peers, "torch", str(folder)]))
+    with closing(Pack(pack)) as models:
+        ours = timed_embedding(texts, models)
+    fastembed = float(subprocess.check_output([*peers, "fastembed", str(folder)]))
+    row(f"Embedding {count:,} passages, a second", count / ours, count / torch, torch / ours)
+    row("The same, against fastembed", count / ours, count / fastembed, fastembed / ours)
+    row("Whole add, against torch's embedding", count / add_seconds, count / torch, torch / add_seconds)
+
+
+def compare_answering(questions: Sequence[str], folder: Path, pack: Path, peers: Sequence[str]) -> None:
+    """The two take turns, so that a busy moment slows both."""
+    theirs_command = [*peers, "answer", str(folder)]
+    with Answerer(theirs_command) as downloading:
+        downloading.ask(questions[0])
+    os.environ["HF_HUB_OFFLINE"] = "1"  # a cold start should not wait for a hub
+    with Answerer.of_library(folder / "library", pack) as ours, Answerer(theirs_command) as theirs:
+        for question in (questions[0], *questions):
+            ours.ask(question)
+            theirs.ask(question)
+        for name, measure in (
+            (
+                f"Warm, median of {len(questions)} ({ours.answers} answers), ms",
+                lambda s: statistics.median(s[1:]),
+            ),
+            ("Warm, p95, ms", lambda s: p95(s[1:])),
+            ("Cold process to first answer, ms", lambda s: s[0]),
+        ):
+            one, other = 1000 * measure(ours.seconds), 1000 * measure(theirs.seconds)
+            row(name, one, other, other / one)
+        row("Peak memory while answering, MB", ours.peak_mb, theirs.peak_mb, theirs.peak_mb / ours.peak_mb)
+
+
+def row(name: str, ours: float, theirs: float, ratio: float) -> None:
+    print(f"| {name} | {ours:,.0f} | {theirs:,.0f} | {ratio:.2f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="what to add")
+    parser.add_argument("questions", type=Path, help="a .jsonl.gz file whose rows have a `question`")
+    parser.add_argument("--limit", type=int, default=200, help="how many of those to ask")
+    parser.add_argument("--environment", type=Path, default=ROOT / ".venv-peers")
+    arguments = parser.parse_args()
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for fastembed's onnxruntime
+    peers, pack = peers_command(arguments.environment), pack_folder("standard")
+    questions = [each["question"] for each in rows_of(arguments.questions)[: arguments.limit]]
+    print(f"{cpu_name()}\n\n| | askance | Peer | Times better |\n| --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as folder:
+        compare_indexing(arguments.corpus, Path(folder), pack, peers)
+        compare_answering(questions, Path(folder), pack, peers)
+
+
+if __name__ == "__main__":
+    main()
