@@ -17,7 +17,10 @@ SHARED = ("outcome", "question", "answer", "confidence", "by", "citations", "cla
 
 
 def in_common(outcomes):
-    return [{key: outcome[key] for key in SHARED} for outcome in json.loads(json.dumps(outcomes))]
+    common = [{key: outcome[key] for key in SHARED} for outcome in json.loads(json.dumps(outcomes))]
+    for citation in (citation for outcome in common for citation in outcome["citations"]):
+        citation.pop("span", None)  # MCP gives none, since it redacts the quote
+    return common
 
 
 def by_command(question):
