@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from askance._errors import SetupError
 from askance._runtime.providers import CPU, Accelerator
+from askance._runtime.quicken import UNDOING, quickened
 
 Floats = NDArray[np.float32]
 Inputs = Mapping[str, list[int]]
@@ -20,6 +21,7 @@ Inputs = Mapping[str, list[int]]
 # An allow-list: left to itself, onnxruntime also offers a provider that calls a cloud service.
 PROVIDERS = ["CPUExecutionProvider"]
 _LOG_FATAL_ONLY = 4
+_WEIGHTS_FOLDER = "session.model_external_initializers_file_folder_path"
 
 
 class AcceleratorError(Exception):
@@ -100,7 +102,11 @@ def _open(graph: Path, accelerator: Accelerator | None, threads: int) -> Any:
     options.enable_cpu_mem_arena = False  # the arena never gives back its largest allocation
     options.log_severity_level = _LOG_FATAL_ONLY
     if not accelerator:
-        return onnxruntime.InferenceSession(str(graph), options, providers=PROVIDERS)
+        quick = quickened(graph.read_bytes())
+        options.add_session_config_entry(_WEIGHTS_FOLDER, str(graph.parent))
+        return onnxruntime.InferenceSession(
+            quick or str(graph), options, PROVIDERS, disabled_optimizers=UNDOING
+        )
     onnxruntime.set_default_logger_severity(_LOG_FATAL_ONLY)
     options.enable_mem_pattern = False  # DirectML requires this
     options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
