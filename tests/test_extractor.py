@@ -46,7 +46,7 @@ def test_the_end_of_a_long_text_is_read(models):
 
 
 def test_a_text_without_words_has_no_facts(models):
-    assert models.extractor.extract(["", " \n"]) == [Facts((), ())] * 2
+    assert list(models.extractor.extract(["", " \n"])) == [Facts((), ())] * 2
 
 
 @settings(max_examples=40)

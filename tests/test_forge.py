@@ -111,7 +111,7 @@ def test_an_extractor_learns_the_schema_of_its_examples(recipe, cli, write_rows,
     assert cli("pack", "verify", "mine-fp32", "--json").json["probe_errors"]["extract"] < 0.02
     texts = ["so Ab owns Cd no", "so Ab of Cd no", "so Ab visited Cd no", "so ab owns cd no"]
     with closing(Pack(tmp_path / "packs/mine-fp32")) as pack:
-        found = pack.extractor.extract(texts)
+        found = list(pack.extractor.extract(texts))
     owners = [
         [link.head.span.of(text) for link in facts.links] for text, facts in zip(texts, found, strict=True)
     ]

@@ -67,7 +67,7 @@ class Answer(_Outcome):
 
     answer: str
     citations: tuple[Citation, ...]
-    reason: str | None = None  # why it was escalated, or was not
+    reason: str | None = None  # why it was escalated or was not, or that indexing is unfinished
 
 
 @dataclass(frozen=True, kw_only=True)

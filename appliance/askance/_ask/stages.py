@@ -27,6 +27,7 @@ class Stages:
     store: Store
     pack: Pack
     trace: Trace
+    is_indexed: bool = True
     _readings: dict[tuple[str, StoredChunk], list[Reading]] = field(default_factory=dict)
 
     def find(self, question: Question, count: int = DEPTH, *, depth: int = DEPTH) -> Retrieved:

@@ -26,7 +26,10 @@ class Opinions:
 def opinions_of(draft: Draft, found: Retrieved, pack: Pack) -> Opinions:
     chunk, question = draft.candidate.chunk, found.question.text
     quote = chunk.text if draft.form == "procedure" else draft.quote  # with its heading
-    critic, rivals, verifier = None, list[float](), None
+    critic, rivals, verifying = None, list[float](), iter(list[float]())
+    # The verifier compares statements, and to a yes-or-no question the opposite one is an answer.
+    if pack.verifier and chunk.kind != "row" and draft.form in ("value", "sentence"):
+        verifying = pack.verifier.stream(question, [quote[:_LONGEST_EVIDENCE]])
     if pack.critic:
         others = [sentence.of(chunk.text) for sentence in statements(chunk.text) if sentence.end > chunk.body]
         others = sorted(
@@ -35,10 +38,7 @@ def opinions_of(draft: Draft, found: Retrieved, pack: Pack) -> Opinions:
         critic, *rivals = pack.critic.scores(
             question, [as_evidence(chunk, text) for text in (quote, *others[:_RIVALS])]
         )
-    # The verifier compares statements, and to a yes-or-no question the opposite one is an answer.
-    if pack.verifier and chunk.kind != "row" and draft.form in ("value", "sentence"):
-        verifier = pack.verifier.score(question, quote[:_LONGEST_EVIDENCE])
-    return Opinions(critic, rivals, verifier)
+    return Opinions(critic, rivals, next(verifying, None))
 
 
 def as_evidence(chunk: Chunk, quote: str) -> str:

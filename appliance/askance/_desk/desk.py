@@ -11,7 +11,7 @@ from askance._ask.pipeline import Inquiry
 from askance._ask.trace import Trace
 from askance._audit_values import Proposal
 from askance._desk.access import Access
-from askance._desk.errand import Errand
+from askance._desk.errand import Errand, noted
 from askance._desk.escalation import Escalation
 from askance._desk.excerpts import labels_of, people_in
 from askance._desk.memory import Memory, Remembered
@@ -25,8 +25,8 @@ from askance._models.pack import Pack
 from askance._places import StrPath
 from askance._store.journal import Journal
 from askance._store.library import Library, Store
-from askance._upkeep.catch_up import catch_up
-from askance._values import Answer, JournalEntry, Listener, Notice, Outcome, Passage
+from askance._upkeep.catch_up import UNFINISHED, catch_up
+from askance._values import Answer, Clarification, JournalEntry, Listener, Notice, Outcome, Passage
 
 INTENT = ("original", "exchanges", "question", "searches", "within", "passages", "purpose")
 
@@ -48,10 +48,10 @@ class Desk:
 
     @contextmanager
     def inquiry(self, within: Iterable[StrPath]) -> Iterator[Inquiry]:
-        catch_up(self.library, self.pack, self.listener)
+        is_indexed = catch_up(self.library, self.pack, self.listener)
         with self.library.reading() as store:
             trace = Trace(self.access.listener(self.listener, store))
-            yield Inquiry(scope(store, within), store, self.pack, trace)
+            yield Inquiry(scope(store, within), store, self.pack, trace, is_indexed=is_indexed)
 
     def search(self, request: Request, top: int) -> tuple[Passage, ...]:
         self.pack.load("embed", "rerank")
@@ -75,10 +75,13 @@ class Desk:
             entry, verifier = asdict(self._entry(conversation, outcome)), self.pack.verifier
             intent = {name: entry[name] for name in INTENT}
             outcome = errand.carried_out(self.door, outcome, intent, request.approve, verifier, trace)
+        if not inquiry.is_indexed and not isinstance(outcome, Clarification):
+            outcome = noted(outcome, UNFINISHED)
         outcome = replace(outcome, ms=trace.ms)
         self._record(self._entry(conversation, outcome))
         # A local answer with a reason stands in for a written one, which may be had next time.
-        if memory and isinstance(outcome, Answer) and (outcome.by == "remote" or not outcome.reason):
+        is_final = inquiry.is_indexed and (outcome.by == "remote" or not outcome.reason)
+        if memory and isinstance(outcome, Answer) and is_final:
             tokens = errand.parcel.proposal.tokens if errand else 0
             memory.keep(Remembered(outcome, trace.openings, tokens), self.library)
         return outcome

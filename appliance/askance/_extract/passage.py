@@ -1,6 +1,6 @@
 """One passage's facts: the model's first, and then what the heuristics add."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from askance._chunk import Span, StoredChunk
@@ -20,8 +20,8 @@ from askance._models.extract import Extractor
 VERSION = 1
 
 
-def facts_of(texts: Sequence[str], extractor: Extractor | None) -> list[Facts]:
-    return extractor.extract(texts) if extractor else [guess_facts(text) for text in texts]
+def facts_of(texts: Sequence[str], extractor: Extractor | None) -> Iterator[Facts]:
+    return extractor.extract(texts) if extractor else map(guess_facts, texts)
 
 
 def read_passage(chunk: StoredChunk, facts: Facts, known: DocumentNames) -> Reading:

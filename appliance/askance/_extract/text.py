@@ -28,7 +28,7 @@ def extract_text(text: str, extractor: Extractor | None) -> Extraction:
         text=text, context="", section=None, page=None, id=0, document="", title="", document_stamp=""
     )
     known = DocumentNames("", is_general=not extractor or extractor.is_general)
-    reading = read_passage(chunk, facts_of([text], extractor)[0], known)
+    reading = read_passage(chunk, next(facts_of([text], extractor)), known)
     triples = {(each.head.text, each.relation, each.tail.text): each for each in reading.statements}
     return Extraction(
         entities=tuple(dict.fromkeys(Named(text=name.text, type=name.type) for name in reading.names)),

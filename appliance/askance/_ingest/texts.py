@@ -33,6 +33,7 @@ LARGEST_FILE = 512 * 2**20
 DEFAULT_LABEL = "private"
 UPLOADS = ".uploads"  # a folder in the library
 
+_BATCH = 100  # lines of a collection; what an interruption can lose
 _LABEL = re.compile(r"\w[\w.:-]{0,63}")
 
 
@@ -141,18 +142,28 @@ class TextPass:
     def _add_collection(self, path: Path, data: bytes) -> None:
         lines, warnings = jsonl.read_lines(path, data, largest=LARGEST_FILE)
         self._warn(str(path), warnings)
+        faults: list[str] = []
+        for done in range(0, len(lines), _BATCH):
+            batch = lines[done : done + _BATCH]
+            with self._documents.together():
+                faults += self._add_lines(batch, done + 1, path)
+            if len(lines) > _BATCH:
+                self._listener(
+                    Progress(task=f"Reading {path.name}", done=done + len(batch), total=len(lines))
+                )
+        self._skipped += [Problem(path=str(path), reason=fault) for fault in _first_few(faults)]
+        if not faults:  # else a missing document may only be a damaged line
+            self._remove([id_ for id_ in self._documents.under(path) if id_ not in self._seen])
+
+    def _add_lines(self, lines: Sequence[str], first_number: int, path: Path) -> list[str]:
         faults = []
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(lines, first_number):
             try:
                 if line.strip():
                     self._add_record(jsonl.parse_record(line), path)
             except UnreadableError as error:
                 faults.append(f"line {number}: {error}")
-            if len(lines) > 100:
-                self._listener(Progress(task=f"Reading {path.name}", done=number, total=len(lines)))
-        self._skipped += [Problem(path=str(path), reason=fault) for fault in _first_few(faults)]
-        if not faults:  # else a missing document may only be a damaged line
-            self._remove([id_ for id_ in self._documents.under(path) if id_ not in self._seen])
+        return faults
 
     def _add_record(self, record: jsonl.Record, path: Path) -> None:
         content = json.dumps([record.title, record.text]).encode()

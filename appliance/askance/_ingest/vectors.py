@@ -15,7 +15,8 @@ def embed_pending(store: Store, pack: Pack, listener: Listener) -> None:
                 Notice(text=f"The vectors were made by another embedder ({previous.name}): re-embedding.")
             )
         store.vectors.start_over(model.fingerprint, model.card.source)
-    store.vectors.drop_orphans()
+    if store.documents.have_left_traces():
+        store.vectors.drop_orphans()
 
     if pending := store.vectors.pending():
         twins = store.vectors.twins()

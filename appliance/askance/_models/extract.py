@@ -39,8 +39,8 @@ class Extractor:
         """False if it was trained for someone's own schema, to which nothing should be added."""
         return self.schema.general
 
-    def extract(self, texts: Sequence[str]) -> list[Facts]:
-        return self._workers.map(self._extract, texts)
+    def extract(self, texts: Sequence[str]) -> Iterator[Facts]:
+        return self._workers.stream(self._extract, texts)
 
     def _extract(self, text: str) -> Facts:
         """A long text is read in windows, and two things are linked only if a window holds both."""

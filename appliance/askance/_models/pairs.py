@@ -1,6 +1,6 @@
 """One logit for a pair of texts, by a cross-encoder: the reranker, or a model that the forge trained."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from askance._models.encoder import Encoder, windows
 from askance._runtime.workers import Workers
@@ -12,7 +12,11 @@ class PairScorer:
         self._workers = workers
 
     def scores(self, question: str, texts: Sequence[str]) -> list[float]:
-        return self._workers.map(lambda text: self.score(question, text), texts)
+        return list(self.stream(question, texts))
+
+    def stream(self, question: str, texts: Sequence[str]) -> Iterator[float]:
+        """The work begins at once, and goes on while the caller does other things."""
+        return self._workers.stream(lambda text: self.score(question, text), texts)
 
     def score(self, question: str, text: str) -> float:
         """A text past the token limit scores as its best window."""

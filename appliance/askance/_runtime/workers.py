@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -55,11 +55,15 @@ class Workers:
         self._background = ThreadPoolExecutor(self.threads, "askance-background", lower_thread_priority)
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        return list(self.stream(work, items))
+
+    def stream(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Begins at once, and gives each result when it is ready, so that the caller can work meanwhile."""
         if not is_in_background():
-            return list(self._pool.map(work, items))
+            return self._pool.map(work, items)
         if is_on_battery():
-            return [self._then_rest(work, item) for item in items]
-        return list(self._background.map(work, items))
+            return (self._then_rest(work, item) for item in items)
+        return self._background.map(work, items)
 
     def close(self) -> None:
         for pool in (self._pool, self._background):

@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -98,6 +98,10 @@ class Documents:
                            :cells, :context, :text, :terms)""",
                 ({"document": key, **_row(chunk)} for chunk in chunks),
             )
+
+    def together(self) -> AbstractContextManager[None]:
+        """What is put meanwhile is one transaction, which costs the keyword index far less than many."""
+        return transaction(self._db)
 
     def amend(self, entry: Entry) -> None:
         with self._revising():

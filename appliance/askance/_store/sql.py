@@ -32,7 +32,13 @@ def listed(values: Iterable[int | str]) -> str:
 
 @contextmanager
 def transaction(db: Database) -> Iterator[None]:
-    """Takes the write lock at once. `db.atomic()` defers it, and then fails rather than waits."""
+    """Takes the write lock at once. `db.atomic()` defers it, and then fails rather than waits.
+
+    Inside another, it is part of that one.
+    """
+    if db.conn.in_transaction:
+        yield
+        return
     db.execute("BEGIN IMMEDIATE")
     with db.conn:
         yield

@@ -45,10 +45,10 @@ class Vectors:
             write_setting(self._db, _EMBEDDER_SETTING, Maker(fingerprint, name))
 
     def pending(self) -> list[int]:
-        """One passage for each vector that is missing."""
-        sql = """SELECT min(id) FROM passages WHERE digest NOT IN (SELECT digest FROM vectors)
-                 GROUP BY digest ORDER BY 1"""
-        return [id_ for (id_,) in self._db.execute(sql)]
+        """One passage for each vector that is missing, among those added since the last finished pass."""
+        sql = """SELECT min(id) FROM passages WHERE id > ? AND digest NOT IN (SELECT digest FROM vectors)
+                 GROUP BY +digest ORDER BY 1"""
+        return [id_ for (id_,) in self._db.execute(sql, [read_setting(self._db, _DONE_SETTING, int) or 0])]
 
     def twins(self) -> dict[int, bytes]:
         """Pending passages of a file that was copied or renamed, each with a digest whose vector will do.
@@ -83,7 +83,10 @@ class Vectors:
         return [id_ for id_, blob in self._db.execute("SELECT id, vector FROM vectors") if not is_sound(blob)]
 
     def drop(self, ids: Sequence[int]) -> None:
-        self._db.execute(f"DELETE FROM vectors WHERE id IN {LISTED}", [listed(ids)])
+        """Also has `pending` look at every passage again."""
+        with transaction(self._db):
+            self._db.execute(f"DELETE FROM vectors WHERE id IN {LISTED}", [listed(ids)])
+            write_setting(self._db, _DONE_SETTING, None)
 
     def missing(self, fingerprint: str) -> int:
         """How many passages have no vector from this embedder."""
@@ -112,6 +115,8 @@ class Vectors:
         self._db.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)")
 
     def count(self, *, after: int = 0) -> int:
+        if not after:  # with no condition, SQLite counts in an index and reads no vector
+            return self._db.table("vectors").count
         return int(self._db.execute("SELECT count(*) FROM vectors WHERE id > ?", [after]).fetchone()[0])
 
     def last_id(self) -> int:

@@ -11,46 +11,51 @@ from askance._store.library import Library
 from askance._values import Listener, Notice
 
 NO_INDEX = "The vector index is missing or damaged, which slows searches. Run `askance doctor` to rebuild it."
+UNFINISHED = "Indexing is unfinished, so evidence may have been missed, and the stated risk is not claimed."
 
 # What a question will wait for.
 _MOST_EMBEDDED, _MOST_INDEXED = 500, 20_000
 MOST_GRAPHED = 200
 
 
-def catch_up(library: Library, pack: Pack, listener: Listener) -> None:
-    _catch_up_vectors(library, pack, listener)
-    catch_up_graph(library, lambda: pack, listener)
+def catch_up(library: Library, pack: Pack, listener: Listener) -> bool:
+    """Says whether every passage now has its vector and is in the graph."""
+    is_embedded = _catch_up_vectors(library, pack, listener)
+    is_graphed = catch_up_graph(library, lambda: pack, listener)
     if pack.host.accelerator:  # only loading shows what it refuses, and that should be said now
         pack.load(*(role for role in pack.manifest.models if role != "extract"))
     pack.announce(listener)
+    return is_embedded and is_graphed
 
 
-def catch_up_graph(library: Library, pack: Callable[[], Pack], listener: Listener) -> None:
+def catch_up_graph(library: Library, pack: Callable[[], Pack], listener: Listener) -> bool:
     """A whole graph from another extractor serves as it is, until the next `add`."""
     with library.reading() as store:
         if not (unread := store.graph_growth.missing()):
-            return
+            return True
         is_little = store.graph_growth.missing(graph_maker(pack().manifest)) <= MOST_GRAPHED
     if is_little:
         with suppress(SetupError), library.writing(wait=False) as store:
             graph_pending(store, pack(), listener)
-            return
+            return True
     listener(Notice(text=ungraphed(unread)))
+    return False
 
 
-def _catch_up_vectors(library: Library, pack: Pack, listener: Listener) -> None:
+def _catch_up_vectors(library: Library, pack: Pack, listener: Listener) -> bool:
     fingerprint = pack.manifest.models["embed"].fingerprint
     with library.reading() as store:
         pending = 0 if store.vectors.are_complete(fingerprint) else store.vectors.missing(fingerprint)
         if not pending and store.index.is_sound():
-            return
+            return True
         is_little = pending <= _MOST_EMBEDDED and (pending > 0 or store.vectors.count() <= _MOST_INDEXED)
     if is_little:
         # Busy or read-only: the question must not wait for it.
         with suppress(SetupError), library.writing(wait=False) as store:
             embed_pending(store, pack, listener)
-            return
+            return True
     listener(Notice(text=unfinished(pending) if pending else NO_INDEX))
+    return not pending
 
 
 def unfinished(pending: int) -> str:

@@ -51,7 +51,7 @@ def tuned(extractor: Extractor, examples: Sequence[Example]) -> tuple[Schema, li
         extractor.schema = replace(
             extractor.schema, mention_threshold=mentions, link_threshold=min(_THRESHOLDS)
         )
-        return extractor.extract([example.text for example in examples])
+        return list(extractor.extract([example.text for example in examples]))
 
     def above(threshold: float) -> list[tuple[Example, Facts]]:
         links = (tuple(link for link in facts.links if link.confidence >= threshold) for facts in found)
