@@ -11,7 +11,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -25,6 +25,8 @@ from askance._places import pack_folder
 from askance._values import ignore
 
 PEERS = ("torch==2.13.0", "sentence-transformers==6.3.0", "fastembed==0.10.0")
+
+_COLD_STARTS = 7
 
 
 def peers_command(folder: Path) -> list[str]:
@@ -51,10 +53,14 @@ def compare_indexing(corpus: Path, folder: Path, pack: Path, peers: Sequence[str
 def compare_answering(questions: Sequence[str], folder: Path, pack: Path, peers: Sequence[str]) -> None:
     """The two take turns, so that a busy moment slows both."""
     theirs_command = [*peers, "answer", str(folder)]
-    with Answerer(theirs_command) as downloading:
-        downloading.ask(questions[0])
+    starters = (lambda: Answerer.of_library(folder / "library", pack), lambda: Answerer(theirs_command))
+    for start in starters:  # downloads the models, and compiles the modules
+        cold_seconds(start, questions[0])
     os.environ["HF_HUB_OFFLINE"] = "1"  # a cold start should not wait for a hub
-    with Answerer.of_library(folder / "library", pack) as ours, Answerer(theirs_command) as theirs:
+    colds = [[cold_seconds(start, question) for start in starters] for question in questions[:_COLD_STARTS]]
+    one, other = (1000 * statistics.median(times) for times in zip(*colds, strict=True))
+    row(f"Cold process to first answer, median of {len(colds)}, ms", one, other, other / one)
+    with starters[0]() as ours, starters[1]() as theirs:
         for question in (questions[0], *questions):
             ours.ask(question)
             theirs.ask(question)
@@ -64,11 +70,16 @@ def compare_answering(questions: Sequence[str], folder: Path, pack: Path, peers:
                 lambda s: statistics.median(s[1:]),
             ),
             ("Warm, p95, ms", lambda s: p95(s[1:])),
-            ("Cold process to first answer, ms", lambda s: s[0]),
         ):
             one, other = 1000 * measure(ours.seconds), 1000 * measure(theirs.seconds)
             row(name, one, other, other / one)
         row("Peak memory while answering, MB", ours.peak_mb, theirs.peak_mb, theirs.peak_mb / ours.peak_mb)
+
+
+def cold_seconds(start: Callable[[], Answerer], question: str) -> float:
+    with start() as answerer:
+        answerer.ask(question)
+    return answerer.seconds[0]
 
 
 def row(name: str, ours: float, theirs: float, ratio: float) -> None:
@@ -83,6 +94,7 @@ def main() -> None:
     parser.add_argument("--environment", type=Path, default=ROOT / ".venv-peers")
     arguments = parser.parse_args()
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for fastembed's onnxruntime
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start of askance would compile it
     peers, pack = peers_command(arguments.environment), pack_folder("standard")
     questions = [each["question"] for each in rows_of(arguments.questions)[: arguments.limit]]
     print(f"{cpu_name()}\n\n| | askance | Peer | Times better |\n| --- | --- | --- | --- |")

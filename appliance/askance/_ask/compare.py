@@ -118,7 +118,7 @@ def _names(thing: str, text: str) -> bool:
     return _bare(thing) <= stems(text)
 
 
-def _bare(name: str) -> set[str]:
+def _bare(name: str) -> frozenset[str]:
     return stems(_QUALIFIER.sub("", name))
 
 

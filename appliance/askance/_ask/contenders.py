@@ -44,7 +44,7 @@ def not_outnamed(question: str, candidates: Sequence[Candidate], wording: Wordin
     names = _keys(" ".join(t.text for t in tokens_of(question) if t.is_name or t.text[0].isdigit()))
     held = {candidate.chunk: _keys(_shown(candidate.chunk)) & asked for candidate in candidates}
 
-    def advantage(one: StoredChunk, other: StoredChunk) -> set[str]:
+    def advantage(one: StoredChunk, other: StoredChunk) -> frozenset[str]:
         """In prose, only a name or a word of the title or heading names a passage."""
         heading = (one.document == other.document and one.section) or ""
         naming = asked if one.cells or one.part else names | _keys(f"{one.title} {heading}")
@@ -88,7 +88,7 @@ def _shown(chunk: StoredChunk) -> str:
     return f"{chunk.title}\n{chunk.section or ''}\n{cells or chunk.text}"
 
 
-def _keys(text: str) -> set[str]:
+def _keys(text: str) -> frozenset[str]:
     """Stems, and single capitals too, so that "revision A" is not just "revision"."""
     capitals = {token.text for token in tokens_of(text) if len(token.text) == 1 and token.is_name}
     return stems(text) | {stem(letter.lower()) for letter in capitals}

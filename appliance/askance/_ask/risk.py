@@ -1,6 +1,7 @@
 """From a stated risk to the confidence that an answer needs, through a Clopper-Pearson bound."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -41,6 +42,7 @@ def lowest_risk(calibration: Calibration) -> float:
     return math.ceil(100 * min(bounds, default=1)) / 100
 
 
+@lru_cache(maxsize=4096)
 def is_within(risk: float, wrong: int, answered: int) -> bool:
     """Would so few errors be a surprise, if the true rate were `risk` or more?"""
     if wrong >= risk * answered:

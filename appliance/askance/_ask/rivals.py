@@ -48,7 +48,7 @@ class Rivals:
         """An option that is its own answer would settle nothing."""
         found = facets_of([member.chunk for member in self.members], self.text_of) if self.members[1:] else []
         guesses = [stems(member.judged.draft.guess) for member in self.members]
-        return [facet for facet in found if not all(map(set.issubset, guesses, map(stems, facet.values)))]
+        return [facet for facet in found if not all(map(frozenset.issubset, guesses, map(stems, facet.values)))]
 
     @cached_property
     def answers(self) -> list[int]:
@@ -97,9 +97,9 @@ class Rivals:
         return replace(self, members=[])
 
 
-def _said(draft: Draft) -> set[str]:
+def _said(draft: Draft) -> frozenset[str]:
     """Without the product's own name, by which the same words in two manuals would differ."""
     text = draft.guess if draft.form == "sentence" else draft.text
     for identifier in identifiers(draft.candidate.chunk.title):
         text = text.replace(identifier.span.of(draft.candidate.chunk.title), " ")
-    return stems(text) or {draft.text}
+    return stems(text) or frozenset([draft.text])

@@ -29,7 +29,7 @@ class Node:
     is_near_miss: bool  # it has a sibling of an identifier that the question names
 
     @cached_property
-    def stems(self) -> set[str]:
+    def stems(self) -> frozenset[str]:
         return stems(self.chunk.with_context)
 
     @cached_property
@@ -44,6 +44,10 @@ class Node:
             if mention.type not in NOT_THINGS:  # two passages are not related by naming one year
                 grouped.setdefault(mention.entity, []).append(mention)
         return grouped
+
+    @cached_property
+    def name_words(self) -> set[str]:
+        return {word for first, *_ in self.things.values() for word in name_words(first.name)}
 
     def place_of(self, mention: StoredMention) -> Span | None:
         return next(
@@ -139,9 +143,12 @@ def _shared(source: Node, target: Node) -> Iterator[Bridge]:
 def _alike(source: Node, target: Node) -> Iterator[Bridge]:
     """The graph merges names only where it is safe to. A hop can afford a guess."""
     for naming, about in ((source, target), (target, source)):
-        others = [first for entity, (first, *_) in naming.things.items() if entity not in about.things]
         for subject in (each for each in about.subjects if each.entity not in naming.things):
-            for other in others:
+            if naming.name_words.isdisjoint(name_words(subject.name)):
+                continue
+            for other in (
+                first for entity, (first, *_) in naming.things.items() if entity not in about.things
+            ):
                 if (alike := likeness(other.name, subject.name)) >= ALIKE:
                     here, there = (other, subject) if naming is source else (subject, other)
                     yield Bridge(source, here, there, alike)

@@ -29,7 +29,7 @@ def is_paraphrase(
     )
 
 
-def _skeleton(question: str, shared: set[str]) -> object:
+def _skeleton(question: str, shared: frozenset[str]) -> object:
     """What a paraphrase keeps: its numbers and the shared words in their order, and its small words."""
     every = words(question)
     in_order = [stem(word) for word in every if stem(word) in shared or not word.isalpha()]

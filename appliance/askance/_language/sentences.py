@@ -3,6 +3,7 @@
 import re
 
 from askance._chunk import Span
+from askance._language.memo import remembered
 
 _BOUNDARY = re.compile(r"\n|[。！？]+|(?<![.!?])[.!?]++[\"'”’)\]]*+(?=[^\S\n]++[\"'“‘(\[]?[^\W_a-z])")
 _ABBREVIATION = re.compile(
@@ -18,13 +19,18 @@ _TOKEN = re.compile(r"\S+")
 
 def sentences(text: str) -> list[Span]:
     """Spans, without outer white space, that together hold every other character of the text."""
+    return list(_sentences(text))
+
+
+@remembered
+def _sentences(text: str) -> tuple[Span, ...]:
     spans, start = [], 0
     for boundary in _BOUNDARY.finditer(text):
         if boundary[0] != "." or not _is_inside_sentence(text, start, boundary.start()):
             spans.append(trimmed(text, Span(start, boundary.end())))
             start = boundary.end()
     spans.append(trimmed(text, Span(start, len(text))))
-    return [span for span in spans if span.start < span.end]
+    return tuple(span for span in spans if span.start < span.end)
 
 
 def statements(text: str) -> list[Span]:

@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from askance._language.identifiers import identifiers, identifiers_and_parts
+from askance._language.memo import remembered
 
 STOP_WORDS = frozenset(
     """a about after all also am an and any are as at be been before being but by can could did do does
@@ -29,9 +30,10 @@ def stem(word: str) -> str:
     return word if word in STOP_WORDS else _ENDING.sub("", _ENDING.sub("", word))
 
 
-def stems(text: str) -> set[str]:
+@remembered
+def stems(text: str) -> frozenset[str]:
     """Of the content words only."""
-    return {stem(word) for word in words(text) if word not in STOP_WORDS}
+    return frozenset([stem(word) for word in words(text) if word not in STOP_WORDS])
 
 
 def roots(text: str) -> set[str]:

@@ -20,13 +20,10 @@ class Tokens:
 
 
 class Encoder:
-    def __init__(self, folder: Path, card: ModelCard) -> None:
+    def __init__(self, folder: Path, card: ModelCard, tokenizer: Tokenizer | None = None) -> None:
         self.card = card
         self._folder = folder
-        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a document is just text
+        self._tokenizer = tokenizer or tokenizer_in(folder)
         self._single = _Template(self._tokenizer, texts=1)
         self._pair = _Template(self._tokenizer, texts=2)
 
@@ -69,6 +66,14 @@ class Encoder:
     @cached_property
     def _session(self) -> Session:
         return Session(self._folder / GRAPH)
+
+
+def tokenizer_in(folder: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    tokenizer.encode_special_tokens = True  # "[SEP]" in a document is just text
+    return tokenizer
 
 
 def windows(length: int, room: int) -> list[slice]:

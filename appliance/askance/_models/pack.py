@@ -72,6 +72,7 @@ class Pack:
         """
         wanted = roles[:1] if self.host.shelf.budget else roles
         new = [role for role in wanted if not (role in self._encoders and self._encoders[role].has_passed)]
+        new.sort(key=lambda role: role != "read")  # it takes the longest
         self._workers.map(lambda role: self._encoder(role).load(), new)
 
     def placements(self) -> dict[Role, Placement]:
@@ -100,6 +101,7 @@ class Pack:
         self._workers.close()
         self.host.shelf.close()
         self._encoders.clear()
+        self.host.tokenizers.clear()
         self._extractor = None
 
     def _trained(self, role: PairRole) -> PairScorer | None:

@@ -2,13 +2,15 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from tokenizers import Tokenizer
 
 from askance._errors import SetupError
 from askance._files import sha256_of
-from askance._models.encoder import Encoder
-from askance._models.manifest import GRAPH, PROBES, WEIGHTS, Manifest, Role, graphs_of
+from askance._models.encoder import Encoder, tokenizer_in
+from askance._models.manifest import GRAPH, PROBES, TOKENIZER, WEIGHTS, Manifest, Role, graphs_of
 from askance._models.probes import LARGEST_ERROR, probe_error
 from askance._runtime.providers import Accelerator, note_use
 from askance._runtime.session import AcceleratorError, Floats, Inputs, Session
@@ -23,6 +25,7 @@ class Host:
     accelerator: Accelerator | None
     threads: int
     tell: Callable[[str], None]
+    tokenizers: dict[str, Tokenizer] = field(default_factory=dict)  # by hash, since most models have the same
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,9 @@ class PlacedEncoder(Encoder):
         self._folder = pack / role
         self._checked: dict[str, tuple[int, ...]] = {}
         self._check(*model.files)
-        super().__init__(self._folder, model.card)
+        if (vocabulary := model.files[TOKENIZER]) not in host.tokenizers:
+            host.tokenizers[vocabulary] = tokenizer_in(self._folder)
+        super().__init__(self._folder, model.card, host.tokenizers[vocabulary])
         self._graphs = graphs_of(model.static) if model.static else {model.card.token_limit: GRAPH}
         self._size = (self._folder / WEIGHTS).stat().st_size
         self._accelerator = host.accelerator
@@ -84,7 +89,9 @@ class PlacedEncoder(Encoder):
                 return self._probed(Session(self._folder / graph, accelerator, self._host.threads))
             except AcceleratorError as error:
                 self._give_up(accelerator, error)
-        return self._probed(Session(self._folder / graph))
+        # The reader is the largest model, and often has one passage to read while the other cores wait.
+        threads = self._host.threads if self._role == "read" else 1
+        return self._probed(Session(self._folder / graph, threads=threads))
 
     def _probed(self, session: Session) -> tuple[Session, float]:
         error = probe_error(self, session, self._folder / PROBES)

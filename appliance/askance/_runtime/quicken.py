@@ -1,9 +1,10 @@
-"""Swaps two of a graph's operators, as it is loaded, for ones that the CPU runs faster.
+"""Swaps some of a graph's operators, as it is loaded, for ones that the CPU runs faster.
 
 The arithmetic is the same but for rounding. The files are not touched, so every pack gains and keeps its
 fingerprint, and the probes judge the graph as it is run.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -40,7 +41,8 @@ def quickened(graph: bytes) -> bytes | None:
     model = _Model.FromString(graph)
     if not any(opset.version == _OPSET and not opset.domain for opset in model.opsets):
         return None
-    makers = {output: node for node in model.graph.nodes for output in node.outputs}
+    uses = Counter(name for node in model.graph.nodes for name in node.inputs)
+    makers = {name: node for node in model.graph.nodes for name in node.outputs if uses[name] == 1}
     nodes = [new for node in model.graph.nodes for new in _in_place_of(node, makers)]
     used = {name for node in nodes for name in node.inputs}
     kept = [node for node in nodes if node.operator != "DynamicQuantizeLinear" or node.outputs[0] in used]
@@ -50,23 +52,36 @@ def quickened(graph: bytes) -> bytes | None:
 
 
 def _in_place_of(node: Any, makers: dict[str, Any]) -> Iterator[Any]:
+    """`makers` has the node behind each value that only one node uses."""
     settings = {attribute.name for attribute in node.attributes}
     if sum(map(bool, node.outputs)) > 1:
         yield node
     elif node.operator == "SkipLayerNormalization" and settings == {"epsilon"}:
-        yield from _normalisation(node)
+        yield from _normalisation(node, makers)
     elif node.operator == "QAttention" and settings <= {"num_heads", "mask_filter_value"}:
         yield from _attention(node, makers[node.inputs[0]].inputs[0])
+    elif node.operator == "BiasGelu" and _takes_bias(makers.get(node.inputs[0]), node.inputs[1]):
+        yield _node("Gelu", node.inputs[:1], node.outputs, domain=_CONTRIB)
     else:
         yield node
 
 
-def _normalisation(node: Any) -> Iterator[Any]:
+def _normalisation(node: Any, makers: dict[str, Any]) -> Iterator[Any]:
     """The fused kernel is not vectorised, and takes a quarter of a small model's time."""
     total, skip, gain, shift, *bias = node.inputs
+    if bias and any(_takes_bias(makers.get(name), *bias) for name in (total, skip)):
+        bias = []
     for at, term in enumerate((skip, *bias)):
         yield _node("Add", [total, term], [total := f"{node.outputs[0]}.sum{at}"])
     yield _node("LayerNormalization", [total, gain, shift], node.outputs[:1], node.attributes)
+
+
+def _takes_bias(product: Any, bias: str) -> bool:
+    """Gives the bias to an int8 product, which adds it at no cost."""
+    if not product or product.operator != "DynamicQuantizeMatMul" or len(product.inputs) > 3:
+        return False
+    product.inputs.extend(["", bias])
+    return True
 
 
 def _attention(node: Any, states: str) -> Iterator[Any]:

@@ -29,11 +29,10 @@ class AcceleratorError(Exception):
 
 
 class Session:
-    """Runs one text at a time on one thread; callers get parallelism from `Workers`.
+    """Runs one text at a time, by default on one thread; callers get parallelism from `Workers`.
 
     Dynamic quantisation makes a text's output depend on the rest of its batch.
     Batches of one repeat exactly, and are faster too, since nothing is padded.
-    An accelerator that computes on the CPU has `threads` of its own.
     """
 
     def __init__(self, graph: Path, accelerator: Accelerator | None = None, threads: int = 1) -> None:
@@ -102,6 +101,8 @@ def _open(graph: Path, accelerator: Accelerator | None, threads: int) -> Any:
     options.enable_cpu_mem_arena = False  # the arena never gives back its largest allocation
     options.log_severity_level = _LOG_FATAL_ONLY
     if not accelerator:
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         quick = quickened(graph.read_bytes())
         options.add_session_config_entry(_WEIGHTS_FOLDER, str(graph.parent))
         return onnxruntime.InferenceSession(

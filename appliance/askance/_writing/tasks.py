@@ -36,7 +36,7 @@ class Task:
         return self.kind != "explanation"
 
     @property
-    def topic(self) -> set[str]:
+    def topic(self) -> frozenset[str]:
         """The stems that say more than "this document" does."""
         return stems(self.subject) - _ANY_DOCUMENT
 
