@@ -10,7 +10,7 @@ from askance._ask.read import chosen_to_read
 from askance._ask.rerank import rerank_wider, trusting_suspects
 from askance._ask.retrieve import Retrieved
 from askance._ask.stages import Stages
-from askance._ask.stepwise import gap_in
+from askance._ask.stepwise import gap_in, lacks_only_a_word
 from askance._models.calibration import Calibration
 
 _CREDIBLE = 0.2  # a trusted passage with an answer this likely keeps a suspect from being read
@@ -39,6 +39,8 @@ class Inquiry(Stages):
         crossing, draft = Crossing(self, found), first.drafts[0]
         if gap_in(draft.candidate.chunk, draft.quote, found.question.text):
             # However sure it is, it may answer only a part of the question.
+            if lacks_only_a_word(draft.candidate.chunk, found):
+                yield next(singles)
             yield from crossing.attempts()
             yield from map(crossing.checked, singles)
         else:

@@ -48,7 +48,9 @@ class Rivals:
         """An option that is its own answer would settle nothing."""
         found = facets_of([member.chunk for member in self.members], self.text_of) if self.members[1:] else []
         guesses = [stems(member.judged.draft.guess) for member in self.members]
-        return [facet for facet in found if not all(map(frozenset.issubset, guesses, map(stems, facet.values)))]
+        return [
+            facet for facet in found if not all(map(frozenset.issubset, guesses, map(stems, facet.values)))
+        ]
 
     @cached_property
     def answers(self) -> list[int]:

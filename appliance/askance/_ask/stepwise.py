@@ -25,6 +25,7 @@ from askance._language.terms import roots
 
 _DEPTH = 4  # a question that names its subject needs little reranking
 _WORTH_A_SEARCH = 0.1  # the draft's confidence, unless the walk bears it out
+_MOST_OF_IT = 0.6  # of the wording; above this, no training question gained by a second passage
 _LONGEST_NAME = 8  # words
 _ASKS_FOR_ITSELF = roots("name called known named title")  # as in "What is the name of the firm that…"
 
@@ -45,6 +46,16 @@ def gap_in(chunk: StoredChunk, quote: str, question: str) -> Span | None:
     description = description_in(question, as_evidence(chunk, quote))
     rest = question[: description.start] + question[description.end :] if description else ""
     return description if roots(rest) - roots(chunk.with_context) - _ASKS_FOR_ITSELF else None
+
+
+def lacks_only_a_word(chunk: StoredChunk, found: Retrieved) -> bool:
+    """As a passage with "performed by" lacks the "sings" of a question that needs no second one."""
+    question = found.question.text
+    return (
+        len(roots(question) - roots(chunk.with_context) - _ASKS_FOR_ITSELF) <= 1
+        and found.wording.coverage(chunk.with_context) >= _MOST_OF_IT
+        and not is_plainly_a_description(question)
+    )
 
 
 def first_step(stages: Stages, found: Retrieved, chains: Sequence[Chain]) -> FirstStep | None:
