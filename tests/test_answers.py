@@ -99,6 +99,12 @@ def test_a_negated_value_is_never_given_bare(box, write, text):
     assert box.ask("Which oil is used on the loom?", risk=0.9).answer == text
 
 
+def test_a_date_is_no_answer_to_where(box, write):
+    box.add(write("roth.txt", "Ada Roth (born 4 May 1951) is an engineer."))
+    assert "1951" in box.ask("When was Ada Roth born?", risk=0.9).answer
+    assert "asks for a place" in box.ask("Where was Ada Roth born?", risk=0.9).reason
+
+
 @pytest.mark.parametrize(
     ("question", "reason"),
     [

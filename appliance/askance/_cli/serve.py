@@ -72,7 +72,8 @@ def mcp(
             from askance._mcp import server
         except ImportError as error:
             raise SetupError(
-                "This needs version 2 of the mcp package.\nInstall it with `pip install 'askance[mcp]'`."
+                "This needs version 2 of the mcp package.\n"
+                'Run `pip install ".[mcp]"` in a checkout of askance.'
             ) from error
         server.serve(box)
 
