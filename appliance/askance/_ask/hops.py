@@ -1,4 +1,4 @@
-"""The walk's passages as results: they come next after the best one, whatever the reranker makes of them."""
+"""The walk's passages as results: they come soon after the best one, whatever the reranker makes of them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,6 +11,10 @@ from askance._ask.surroundings import Surroundings
 from askance._ask.walk import MOST_STEPS, Hop, Walk
 from askance._chunk import StoredChunk
 
+# A hop's chance. Tuned on training questions, where bolder hops cost those that need only one passage.
+_LIKELY, _POSSIBLE = 0.2, 0.05
+_KEPT_AHEAD = 3  # hits, of a hop that is only possible
+
 
 def hops_from(found: Retrieved, stages: Stages, steps: int = MOST_STEPS) -> list[Hop]:
     if not found.seeds:
@@ -22,14 +26,17 @@ def hops_from(found: Retrieved, stages: Stages, steps: int = MOST_STEPS) -> list
 
 
 def with_hops(found: Retrieved, hops: Sequence[Hop]) -> Retrieved:
-    return promoted(found, {hop.node.chunk: hop.chance for hop in hops})
+    possible = {hop.node.chunk: hop.chance for hop in hops if _POSSIBLE <= hop.chance < _LIKELY}
+    likely = {hop.node.chunk: hop.chance for hop in hops if hop.chance >= _LIKELY}
+    return promoted(promoted(found, possible, behind=_KEPT_AHEAD), likely)
 
 
-def promoted(found: Retrieved, chances: dict[StoredChunk, float]) -> Retrieved:
-    others = {candidate.chunk: candidate for candidate in found.candidates[1:]}
+def promoted(found: Retrieved, chances: dict[StoredChunk, float], behind: int = 1) -> Retrieved:
+    ahead = found.candidates[:behind]
+    others = {candidate.chunk: candidate for candidate in found.candidates[behind:]}
     reached = [
         replace(others.pop(chunk, Candidate.unsearched(chunk)), hop_chance=chance)
         for chunk, chance in chances.items()
-        if chunk != found.candidates[0].chunk
+        if all(chunk != candidate.chunk for candidate in ahead)
     ]
-    return replace(found, candidates=[*found.candidates[:1], *reached, *others.values()])
+    return replace(found, candidates=[*ahead, *reached, *others.values()])

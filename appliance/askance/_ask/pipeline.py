@@ -26,7 +26,7 @@ class Inquiry(Stages):
             if judged.is_sure:
                 return judged
             doubts.append(judged)
-        return max(doubts, key=lambda doubt: doubt.verdict.confidence, default=None)
+        return max(doubts, key=_standing, default=None)
 
     def attempts(self, found: Retrieved, calibration: Calibration) -> Iterator[Attempt]:
         """Lazily, so that a caller who is sure of one pays for none of the rest."""
@@ -63,6 +63,15 @@ class Inquiry(Stages):
             self.trace.report("screen", "no trusted passage has a likely answer, so the suspects are read")
             if last := self.attempt(trusting):
                 yield last
+
+
+def _standing(doubt: Judged) -> float:
+    """A wild guess from two passages gives way to any from one, whose reason says more."""
+    is_wild = doubt.verdict.confidence < _CREDIBLE and doubt.attempt.options[0].regression in (
+        "stepwise",
+        "joint",
+    )
+    return -1 if is_wild else doubt.verdict.confidence
 
 
 def _to_read(found: Retrieved) -> list[int]:
