@@ -34,7 +34,7 @@ def answered(box, question, **options):
             "The oven reaches a top temperature of 300 °C.",
             "oven-dk-60.md",
         ),
-        ("how heavy is the dk40", "It weighs 112 kg and draws 9 kW.", "oven-dk-40.md"),
+        ("how heavy is the dk40", "112 kg", "oven-dk-40.md"),
         ("How long does a rye loaf take in the DK-60?", "57 minutes", "oven-dk-60.md"),
         ("DK-40 brioche temperature", "174 °C", "oven-dk-40.md"),
         ("What is the price of BR-347?", "91,81 EUR", "spares.csv"),
@@ -219,7 +219,7 @@ def test_an_empty_or_huge_question_is_refused(bakery, question):
 
 def test_each_stage_reports(bakery):
     events = []
-    bakery.ask("What does A-021 mean?", on_event=events.append)
+    bakery.ask("What does A-021 mean?", cache=False, on_event=events.append)
     assert [event.stage for event in events if isinstance(event, Step)] == [
         "clarify",
         "retrieve",

@@ -249,8 +249,9 @@ def test_schemathesis_finds_no_500_and_no_reply_that_breaks_the_schema(http):
             def check(case):
                 reply = case.call(base_url=http.url, headers={"Authorization": f"Bearer {TOKEN}"})
                 case.validate_response(reply, checks=[not_a_server_error, response_schema_conformance])
+                has_token = reply.request.headers.get("Authorization") == f"Bearer {TOKEN}"  # it may drop it
+                assert not (has_token and reply.status_code == 401)
                 statuses.add(reply.status_code)
 
             check()
     assert {200, 404, 422} <= statuses
-    assert 401 not in statuses

@@ -13,7 +13,6 @@ import pytest
 from defusedxml import ElementTree
 
 from askance import Appliance, InputError, Notice, Progress
-from askance._models.pack import Pack
 
 OVEN = "# Tarn DK-40 service manual\n\n## Data\n\nIt weighs 90 kg. The fan is supplied by Velm Works."
 FIRM = "Velm Works is a maker of fans. It was founded by Ada Roth in 1987."
@@ -53,12 +52,11 @@ def test_the_standard_pack_joins_two_files_and_cites_both(box, cli, write):
     assert "“The fan is supplied by Velm Works.” dk-40.md · Data" in shown
 
 
-def test_a_question_does_not_load_the_extractor(box, write, monkeypatch):
+def test_a_question_does_not_load_the_extractor(box, write):
     box.add(write("velm.txt", FIRM))
     box.close()
-    loaded, opening = [], Pack._open
-    monkeypatch.setattr(Pack, "_open", lambda pack, role: loaded.append(role) or opening(pack, role))
     box.ask("Who founded Velm Works?")
+    loaded = [graph.parent.name for graph in box._pack.host.shelf.graphs()]
     assert "read" in loaded
     assert "extract" not in loaded
 

@@ -27,6 +27,8 @@ class Crossing:
         if stepwise:
             yield stepwise
         for chain in self._chains:
+            if self._step and self._step.rules_out(chain):
+                continue
             if joint := joint_attempt(self.stages, self.found, chain, stepwise):
                 yield joint
 

@@ -25,6 +25,7 @@ from askance._language.terms import roots
 
 _DEPTH = 4  # a question that names its subject needs little reranking
 _WORTH_A_SEARCH = 0.1  # the draft's confidence, unless the walk bears it out
+_LIKELY = 0.8  # the same
 _MOST_OF_IT = 0.6  # of the wording; above this, no training question gained by a second passage
 _LONGEST_NAME = 8  # words
 _ASKS_FOR_ITSELF = roots("name called known named title")  # as in "What is the name of the firm that…"
@@ -39,6 +40,12 @@ class FirstStep:
     is_plain: bool  # the question's grammar alone shows that it is a description
     option: Option
     chain: Chain | None  # that goes over the same thing
+    is_likely: bool
+
+    def rules_out(self, chain: Chain) -> bool:
+        """If "the director of it" is plainly one person in a passage, no other there is the bridge."""
+        is_other = chain.first.chunk == self.end.chunk and likeness(chain.first.name, self.end.name) < ALIKE
+        return self.is_plain and self.is_likely and is_other
 
 
 def gap_in(chunk: StoredChunk, quote: str, question: str) -> Span | None:
@@ -80,7 +87,8 @@ def first_step(stages: Stages, found: Retrieved, chains: Sequence[Chain]) -> Fir
         return None
     if not chain and _confidence(option, stages) < _WORTH_A_SEARCH:
         return None
-    return FirstStep(End(chunk, name, Span(start, start + len(name))), description, is_plain, option, chain)
+    end = End(chunk, name, Span(start, start + len(name)))
+    return FirstStep(end, description, is_plain, option, chain, _confidence(option, stages) >= _LIKELY)
 
 
 def stepwise_attempt(stages: Stages, found: Retrieved, step: FirstStep) -> Attempt | None:
@@ -120,14 +128,17 @@ def _described(found: Retrieved, chains: Sequence[Chain]) -> tuple[StoredChunk, 
 
 
 def _about(step: FirstStep, found: Retrieved, stages: Stages) -> Retrieved:
-    """Only the other passages that name the thing, with the one that the walk reached."""
-    reached = [step.chain.second.chunk] if step.chain else []
-    kept = {
-        candidate.chunk: candidate
-        for candidate in found.candidates
-        if candidate.chunk != step.end.chunk
-        and (candidate.chunk in reached or share_named(step.end.name, candidate.chunk.with_context) == 1)
-    }
+    """Only the other passages that name the thing, with the one that the walk reached.
+
+    Failing those, any of the best whose subject has a name like it.
+    """
+    reached, name = [step.chain.second.chunk] if step.chain else [], step.end.name
+    others = [candidate for candidate in found.candidates if candidate.chunk != step.end.chunk]
+    named = [c for c in others if c.chunk in reached or share_named(name, c.chunk.with_context) == 1]
+    alike = (
+        c for c in others[:_DEPTH] if (End(c.chunk, name, None).aboutness(stages.store.graph) or 0) >= ALIKE
+    )
+    kept = {candidate.chunk: candidate for candidate in named or alike}
     wanted = [kept.get(chunk) or Candidate.unsearched(chunk) for chunk in reached or list(kept)[:1]]
     return rerank_also(replace(found, candidates=list(kept.values())), wanted, stages.pack.reranker)
 
