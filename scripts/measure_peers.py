@@ -13,6 +13,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from itertools import compress
 from pathlib import Path
 
 from _datasets import rows_of
@@ -64,14 +65,14 @@ def compare_answering(questions: Sequence[str], folder: Path, pack: Path, peers:
         for question in (questions[0], *questions):
             ours.ask(question)
             theirs.ask(question)
-        for name, measure in (
-            (
-                f"Warm, median of {len(questions)} ({ours.answers} answers), ms",
-                lambda s: statistics.median(s[1:]),
-            ),
-            ("Warm, p95, ms", lambda s: p95(s[1:])),
+        every = list(zip(ours.seconds, theirs.seconds, strict=True))[1:]
+        answered = list(compress(every, ours.are_answers[1:]))
+        for name, measure, pairs in (
+            (f"Warm, median of all {len(every)}, ms", statistics.median, every),
+            (f"Warm, median of the {len(answered)} that askance answers, ms", statistics.median, answered),
+            ("Warm, p95 of all, ms", p95, every),
         ):
-            one, other = 1000 * measure(ours.seconds), 1000 * measure(theirs.seconds)
+            one, other = (1000 * measure(times) for times in zip(*pairs, strict=True))
             row(name, one, other, other / one)
         row("Peak memory while answering, MB", ours.peak_mb, theirs.peak_mb, theirs.peak_mb / ours.peak_mb)
 

@@ -24,7 +24,7 @@ class Answerer:
         self._process: subprocess.Popen[bytes] | None = None
         self._messages = tempfile.TemporaryFile()  # noqa: SIM115
         self.seconds: list[float] = []
-        self.answers = 0
+        self.are_answers: list[bool] = []
 
     @classmethod
     def of_library(cls, library: Path, pack: Path) -> Self:
@@ -46,7 +46,7 @@ class Answerer:
             said = " ".join(self._messages.read().decode(errors="replace").splitlines()[-2:])
             raise SetupError(f"The process being timed ended early: {said}\nRun `askance doctor`.")
         self.seconds.append(time.perf_counter() - start)
-        self.answers += json.loads(line).get("outcome") == "answer"
+        self.are_answers.append(json.loads(line).get("outcome") == "answer")
 
     @property
     def peak_mb(self) -> float:

@@ -52,7 +52,6 @@ def benchmark(paths: Sequence[StrPath], questions: Sequence[str], pack: Path, li
             embed_seconds = timed_embedding(texts, models)
         with Answerer.of_library(library, pack) as answerer:
             answerer.ask(questions[0])
-            answerer.answers = 0
             for done, question in enumerate(questions, 1):
                 answerer.ask(question)
                 listener(Progress(task="Asking", done=done, total=len(questions)))
@@ -66,7 +65,7 @@ def benchmark(paths: Sequence[StrPath], questions: Sequence[str], pack: Path, li
                 embedded_per_second=round(len(texts) / embed_seconds, 1),
                 added_per_second=round(passages / add_seconds, 1),
                 questions=len(warm),
-                answers=answerer.answers,
+                answers=sum(answerer.are_answers[1:]),
                 cold_ms=round(1000 * cold, 1),
                 median_ms=round(1000 * statistics.median(warm), 1),
                 p95_ms=round(1000 * p95(warm), 1),

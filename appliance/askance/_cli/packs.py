@@ -36,7 +36,11 @@ def list_packs(as_json: JsonOption = False) -> None:
     folders += [folder for name, folder in bundled_packs().items() if packs_folder() / name not in folders]
     installed = [_describe(folder) for folder in folders]
     rows = [
-        (pack["name"], f"{pack['bytes'] / 1e6:.0f} MB", pack["problem"] or ", ".join(pack["models"].values()))
+        (
+            pack["name"],
+            f"{pack['bytes'] / 1e6:.0f} MB",
+            pack["problem"] or ", ".join(dict.fromkeys(pack["models"].values())),
+        )
         for pack in installed
     ]
     unbuilt = [name for name in shipped_recipes() if name not in [folder.name for folder in folders]]
