@@ -67,11 +67,8 @@ class Inquiry(Stages):
 
 def _standing(doubt: Judged) -> float:
     """A wild guess from two passages gives way to any from one, whose reason says more."""
-    is_wild = doubt.verdict.confidence < _CREDIBLE and doubt.attempt.options[0].regression in (
-        "stepwise",
-        "joint",
-    )
-    return -1 if is_wild else doubt.verdict.confidence
+    is_of_two = doubt.attempt.options[0].regression in ("stepwise", "joint")
+    return -1 if is_of_two and doubt.verdict.confidence < _CREDIBLE else doubt.verdict.confidence
 
 
 def _to_read(found: Retrieved) -> list[int]:
