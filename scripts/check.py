@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Installs the development tools into .venv-check and runs every check. Arguments go to pytest."""
 
+import os
 import subprocess
 import sys
 
@@ -8,6 +9,8 @@ from _environment import ROOT, prepare
 
 
 def main() -> int:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start askance hundreds of times
+    os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # or torch's idle threads spin on the other worker's core
     programs = prepare(".venv-check", "[dev,forge,mcp,ocr]")
     checks = [
         ["ruff", "check"],
