@@ -109,7 +109,7 @@ class Ask(View):
         self._offers.set_class(bool(event.value), "passed-over")
 
     async def on_input_submitted(self, event: Input.Submitted) -> None:
-        if self.backend.is_empty:
+        if self.backend.is_empty and not self._offered:  # the offers may be newer than the status
             self.post_message(self.DocumentsWanted())
         elif typed := event.value.strip():
             self._line.clear()
