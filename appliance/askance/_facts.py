@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import msgspec
+
 from askance._chunk import Span
 
 
@@ -36,8 +38,7 @@ class Facts:
 Finder = Literal["model", "words", "table", "subject"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class StoredMention:
+class StoredMention(msgspec.Struct, frozen=True, kw_only=True):
     """A mention in the graph. It has no `span` if the name stands in the title, a heading or earlier on."""
 
     passage: int
@@ -49,8 +50,7 @@ class StoredMention:
     confidence: float
 
 
-@dataclass(frozen=True, kw_only=True)
-class StoredRelation:
+class StoredRelation(msgspec.Struct, frozen=True, kw_only=True):
     """A relation between two entities. `evidence` is the sentences of the passage that state it."""
 
     passage: int

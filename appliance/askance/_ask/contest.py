@@ -14,7 +14,6 @@ from askance._ask.pipeline import Inquiry
 from askance._ask.retrieve import Retrieved, reworded
 from askance._ask.rivals import Rival, Rivals
 from askance._ask.signals import option_for
-from askance._ask.verify import opinions_of
 from askance._dialogue.rewrite import qualified
 from askance._models.calibration import Calibration
 
@@ -73,14 +72,13 @@ class Contest:
         ]
 
     def _judged_apart(self, field: Retrieved, left: Sequence[Candidate]) -> Iterator[Judged]:
-        pack = self.inquiry.pack
         unseen = [candidate.chunk.with_context for candidate in left if candidate.logit is None]
-        logits = iter(pack.reranker.scores(field.question.text, unseen))
+        logits = iter(self.inquiry.pack.reranker.scores(field.question.text, unseen))
         left = [replace(c, logit=next(logits)) if c.logit is None else c for c in left]
         for reading in self.inquiry.read(field, left):
             alone = replace(field, candidates=[reading.candidate, *field.candidates])
             drafts = self.inquiry.drafts(alone, [reading.candidate], reading)
-            opinions = opinions_of(drafts[0], alone, pack)
+            opinions = self.inquiry.opinions(alone, drafts[0])
             options = [option_for(draft, alone, [reading], opinions) for draft in drafts]
             yield Judged(Attempt(alone, drafts, options), judge(options, self.calibration, self.threshold))
 

@@ -51,7 +51,7 @@ class Crossing:
 
     @cached_property
     def _chains(self) -> list[Chain]:
-        hops = [hop for hop in hops_from(self.found, self.stages, _HOPS) if hop.chance >= _WORTH_READING]
+        hops = hops_from(self.found, self.stages, _HOPS, _WORTH_READING)
         chains = (Chain.over(hop, self.found.question.text) for hop in hops)
         return sorted(filter(None, chains), key=lambda chain: -chain.chance)
 

@@ -27,14 +27,15 @@ class HopSignals:
 
     def of_passage(self, node: Node, read: Sequence[Node]) -> Signals:
         """As the next passage after those `read`."""
-        held, share = set[str]().union(*(each.stems for each in read)), self._wording.share
-        subject = set[str]().union(*(stems(mention.name) for mention in node.subjects))
-        taken = set[str]().union(*(stems(mention.name) for each in read for mention in each.subjects))
+        asked, share, subject = self._wording.stems, self._wording.share, node.subject_stems
+        held = set[str]().union(*(each.stems & asked for each in read))
+        taken = set[str]().union(*(each.subject_stems for each in read))
+        gap, filled = 1 - share(held), share(node.stems & (asked - held))
         return {
             **self._own(node),
-            "gap": 1 - share(held),
-            "fills_gap": share(node.stems - held),
-            "fills_all": share(node.stems - held) / max(1 - share(held), 0.05),
+            "gap": gap,
+            "fills_gap": filled,
+            "fills_all": filled / max(gap, 0.05),
             "subject_in_gap": share(subject - held),
             "new_subject": share(subject - taken),
             "same_subject": len(subject & taken) / max(len(subject), 1),
@@ -47,7 +48,7 @@ class HopSignals:
 
     def of_bridge(self, bridge: Bridge, target: Node, read: Sequence[Node]) -> Signals:
         source, here, there = bridge.source, bridge.here, bridge.there
-        own = self._own(source)
+        own, asked = self._own(source), self._wording.stems
         followed = [each for each in read if each is not source and here.entity in each.things]
         later = read[read.index(source) + 1 :]
         return {
@@ -67,7 +68,7 @@ class HopSignals:
             "source_subject_asked": own["subject_asked"],
             "source_coverage": own["coverage"],
             "source_step": math.log(1 + read.index(source)),
-            "pair_coverage": self._wording.share(source.stems | target.stems),
+            "pair_coverage": self._wording.share((source.stems & asked) | (target.stems & asked)),
             **{f"here_{name}": value for name, value in self._setting(source, here).items()},
             **{f"there_{name}": value for name, value in self._setting(target, there).items()},
         }

@@ -8,7 +8,7 @@ from askance._ask.candidate import Candidate
 from askance._ask.retrieve import Retrieved
 from askance._ask.stages import Stages
 from askance._ask.surroundings import Surroundings
-from askance._ask.walk import MOST_STEPS, Hop, Walk
+from askance._ask.walk import MOST_STEPS, WORTH_A_STEP, Hop, Walk
 from askance._chunk import StoredChunk
 
 # A hop's chance. Tuned on training questions, where bolder hops cost those that need only one passage.
@@ -16,10 +16,12 @@ _LIKELY, _POSSIBLE = 0.2, 0.05
 _KEPT_AHEAD = 3  # hits, of a hop that is only possible
 
 
-def hops_from(found: Retrieved, stages: Stages, steps: int = MOST_STEPS) -> list[Hop]:
+def hops_from(
+    found: Retrieved, stages: Stages, steps: int = MOST_STEPS, least: float = WORTH_A_STEP
+) -> list[Hop]:
     if not found.seeds:
         return []
-    hops = list(Walk(Surroundings(found, stages.within, stages.store)).hops(steps))
+    hops = list(Walk(Surroundings(found, stages.within, stages.store)).hops(steps, least=least))
     stages.trace.opened((hop.node.chunk for hop in hops), "ranked")
     stages.trace.report("hop", *explain.hops(hops))
     return hops

@@ -83,13 +83,19 @@ def _likest(chunk: StoredChunk, wording: Wording) -> list[str]:
 
 def _are_alike(one: str, other: str, *, are_kin: bool) -> bool:
     """Long sentences, and those of unrelated documents, are often a little alike by chance."""
-    ours, theirs = _mould(one), _mould(other)
-    if min(len(ours), len(theirs)) < _SHORTEST_SENTENCE or not stems(one) & stems(other):
+
+    def least(length: int) -> float:
+        return _ALIKE if are_kin and length <= _SHORT_SENTENCE else _ONE_MOULD
+
+    theirs, lowered = _mould(other), one.lower()
+    if len(theirs) < _SHORTEST_SENTENCE or stems(one).isdisjoint(stems(other)):
         return False
-    is_plain = are_kin and max(len(ours), len(theirs)) <= _SHORT_SENTENCE
-    least, theirs_at_all = _ALIKE if is_plain else _ONE_MOULD, set(theirs)
-    at_most = 2 * sum(word in theirs_at_all for word in ours) / (len(ours) + len(theirs))  # and far cheaper
-    return at_most >= least and SequenceMatcher(None, ours, theirs, autojunk=False).ratio() >= least
+    shared_at_most = sum(word in lowered for word in theirs)  # far cheaper than taking `one` apart
+    if 2 * shared_at_most < least(len(theirs)) * (len(theirs) + shared_at_most):
+        return False
+    ours = _mould(one)
+    ratio = SequenceMatcher(None, ours, theirs, autojunk=False).ratio()
+    return len(ours) >= _SHORTEST_SENTENCE and ratio >= least(max(len(ours), len(theirs)))
 
 
 @lru_cache(maxsize=512)

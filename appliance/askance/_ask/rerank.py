@@ -64,10 +64,12 @@ def _trusted(found: Retrieved) -> list[Candidate]:
 def _with_logits(found: Retrieved, chosen: Sequence[Candidate], reranker: PairScorer) -> Retrieved:
     scores = reranker.scores(found.question.text, [candidate.chunk.with_context for candidate in chosen])
     logits = {candidate.chunk.id: score for candidate, score in zip(chosen, scores, strict=True)}
-    candidates = [replace(c, logit=logits.get(c.chunk.id, c.logit)) for c in found.candidates]
+    candidates = [
+        replace(c, logit=logits[c.chunk.id]) if c.chunk.id in logits else c for c in found.candidates
+    ]
     # A suspect gives way only to a passage that has something to say.
     has_rival = any(c.logit is not None and c.logit > _RELEVANT and not c.suspicion for c in candidates)
-    return _in_order(found, [replace(c, is_distrusted=has_rival and bool(c.suspicion)) for c in candidates])
+    return _in_order(found, [replace(c, is_distrusted=has_rival) if c.suspicion else c for c in candidates])
 
 
 def _in_order(found: Retrieved, candidates: list[Candidate]) -> Retrieved:

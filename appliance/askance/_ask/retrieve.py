@@ -1,6 +1,6 @@
 """Keywords and vectors, fused."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from askance._ask.candidate import Candidate
@@ -9,6 +9,7 @@ from askance._ask.question import Question
 from askance._ask.witnesses import varied
 from askance._ask.wording import Wording
 from askance._chunk import StoredChunk
+from askance._language.identifiers import identifiers
 from askance._language.terms import query_terms
 from askance._models.pack import Pack
 from askance._store.library import Store
@@ -42,7 +43,7 @@ class Retrieved:
 def retrieve(question: Question, within: Sequence[str], count: int, store: Store, pack: Pack) -> Retrieved:
     pool = max(_POOL, count)
     keywords = store.keywords.search(query_terms(question.text), pool, within)
-    spellers = store.documents.chunks(list(keywords)[:_SHORTLIST])
+    spellers = store.documents.chunks(list(keywords)[:_SHORTLIST]) if identifiers(question.text) else []
     text, held = respelt(question.text, (chunk.with_context for chunk in spellers))
     question = replace(question, text=text)
 
@@ -58,7 +59,7 @@ def retrieve(question: Question, within: Sequence[str], count: int, store: Store
     shares = _keyword_shares(keywords, cosines, is_cut_off=len(keywords) == pool)
     fused = fuse(shares, cosines)
     wording = Wording(question.text, store.keywords.frequency, store.documents.passage_count())
-    chunks, surplus = varied(_without_copies(store.documents.chunks(list(fused))), max(count, _SHORTLIST))
+    chunks, surplus = varied(_without_copies(_fetched(list(fused), store)), max(count, _SHORTLIST))
     candidates = [
         Candidate(
             chunk=chunk,
@@ -104,9 +105,13 @@ def _closeness(wording: Wording, chunk: StoredChunk) -> float:
     return _SENTENCE_WEIGHT * in_one_sentence + _PHRASE_WEIGHT * wording.phrasing(chunk.with_context)
 
 
-def _without_copies(chunks: Iterable[StoredChunk]) -> list[StoredChunk]:
+def _fetched(ids: Sequence[int], store: Store) -> Iterator[StoredChunk]:
+    """A shortlist at a time, since the first is usually all that is wanted."""
+    for start in range(0, len(ids), _SHORTLIST):
+        yield from store.documents.chunks(ids[start : start + _SHORTLIST])
+
+
+def _without_copies(chunks: Iterable[StoredChunk]) -> Iterator[StoredChunk]:
     """The store tells copies by their text and context, but a file's name may be its title."""
     firsts: dict[tuple[str, str | None, str], StoredChunk] = {}
-    for chunk in chunks:
-        firsts.setdefault((chunk.document_stamp, chunk.section, chunk.text), chunk)
-    return list(firsts.values())
+    return (c for c in chunks if firsts.setdefault((c.document_stamp, c.section, c.text), c) is c)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from askance._ask import explain
 from askance._ask.attempt import Attempt
 from askance._ask.candidate import Candidate
-from askance._ask.draft import Draft
+from askance._ask.draft import Draft, Form
 from askance._ask.question import Question
 from askance._ask.read import Reading, chosen_to_read, read
 from askance._ask.rerank import DEPTH, rerank, rerank_as_needed
@@ -15,7 +15,7 @@ from askance._ask.screen import Screen
 from askance._ask.shape import Shaper
 from askance._ask.signals import option_for
 from askance._ask.trace import Trace
-from askance._ask.verify import opinions_of
+from askance._ask.verify import Opinions, opinions_of
 from askance._chunk import StoredChunk
 from askance._models.pack import Pack
 from askance._store.library import Store
@@ -29,6 +29,7 @@ class Stages:
     trace: Trace
     is_indexed: bool = True
     _readings: dict[tuple[str, StoredChunk], list[Reading]] = field(default_factory=dict)
+    _opinions: dict[tuple[str, StoredChunk, str, Form], Opinions] = field(default_factory=dict)
 
     def find(self, question: Question, count: int = DEPTH, *, depth: int = DEPTH) -> Retrieved:
         """At least `count` passages, of which the reranker judges `depth`."""
@@ -67,6 +68,13 @@ class Stages:
         shaper = Shaper(found.question, found.wording, self.pack.reranker, self.store.documents.unit_of)
         return shaper.drafts(among, best)
 
+    def opinions(self, found: Retrieved, draft: Draft) -> Opinions:
+        """The models see each quote once, though it may be judged alone and again among the rest."""
+        key = found.question.text, draft.candidate.chunk, draft.quote, draft.form
+        if key not in self._opinions:
+            self._opinions[key] = opinions_of(draft, found, self.pack)
+        return self._opinions[key]
+
     def attempt(self, found: Retrieved) -> Attempt | None:
         readings = self.read(found, chosen_to_read(found.candidates))
         self.trace.report("read", *explain.reading(readings))
@@ -74,7 +82,7 @@ class Stages:
             return None
         drafts = self.drafts(found, found.judged, readings[0])
         self.trace.report("shape", explain.shapes(drafts))
-        opinions = opinions_of(drafts[0], found, self.pack)
+        opinions = self.opinions(found, drafts[0])
         if said := explain.opinions(opinions):
             self.trace.report("verify", said)
         return Attempt(found, drafts, [option_for(draft, found, readings, opinions) for draft in drafts])

@@ -37,6 +37,10 @@ class Node:
         return list({mention.name: mention for mention in self.mentions if mention.is_subject}.values())
 
     @cached_property
+    def subject_stems(self) -> frozenset[str]:
+        return frozenset[str]().union(*(stems(mention.name) for mention in self.subjects))
+
+    @cached_property
     def things(self) -> dict[int, list[StoredMention]]:
         """The mentions of each entity that could lead elsewhere, in the order of the text."""
         grouped: dict[int, list[StoredMention]] = {}

@@ -15,8 +15,7 @@ from askance._ask.surroundings import Bridge, Node, Surroundings
 
 WEIGHTS = "walk.json"
 MOST_STEPS = 4
-
-_WORTH_A_STEP = 0.01  # a probability
+WORTH_A_STEP = 0.01  # a probability
 
 
 class Ranker(msgspec.Struct, frozen=True):
@@ -57,10 +56,13 @@ class Walk:
         self._looked_beyond: set[Node] = set()
         self._bridges = cache(around.bridges)
 
-    def hops(self, steps: int = MOST_STEPS, ranker: Ranker | None = None) -> Iterator[Hop]:
+    def hops(
+        self, steps: int = MOST_STEPS, ranker: Ranker | None = None, least: float = WORTH_A_STEP
+    ) -> Iterator[Hop]:
+        """Until one has a chance below `least`."""
         read = [self.around.start]
         while len(read) <= steps and (ranked := self.next_hops(read, ranker)):
-            if ranked[0].chance < _WORTH_A_STEP:
+            if ranked[0].chance < least:
                 return
             yield ranked[0]
             read.append(ranked[0].node)

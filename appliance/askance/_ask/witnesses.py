@@ -20,15 +20,19 @@ def varied(chunks: Iterable[StoredChunk], count: int) -> tuple[list[StoredChunk]
     """The first `count` chunks that no flood of copies fills, and the copies that were passed over."""
     kept: list[StoredChunk] = []
     surplus: list[StoredChunk] = []
+    seen: set[tuple[str, ...]] = set()
     for chunk in chunks:
+        own = _shingles(chunk.text)
+        may_be_a_copy = len(own & seen) >= _SHARED_BY_COPIES * len(own)  # which spares most the comparisons
+        is_surplus = may_be_a_copy and sum(are_copies(chunk, earlier) for earlier in kept) >= _COPIES_KEPT
+        (surplus if is_surplus else kept).append(chunk)
         if len(kept) == count:
             break
-        is_surplus = sum(are_copies(chunk, earlier) for earlier in kept) >= _COPIES_KEPT
-        (surplus if is_surplus else kept).append(chunk)
+        seen |= own
     return kept, surplus
 
 
 @lru_cache(maxsize=256)
 def _shingles(text: str) -> frozenset[tuple[str, ...]]:
     every = words(text)
-    return frozenset(tuple(every[at : at + 3]) for at in range(max(1, len(every) - 2)))
+    return frozenset(zip(every, every[1:], every[2:], strict=False)) or frozenset([tuple(every)])

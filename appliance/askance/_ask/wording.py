@@ -23,7 +23,7 @@ class Wording:
 
     def share(self, held: Container[str]) -> float:
         """The same, for a text's stems."""
-        return sum(weight for term, weight in self._weights.items() if term in held)
+        return sum([weight for term, weight in self._weights.items() if term in held])
 
     def best_sentence_coverage(self, text: str) -> float:
         return max((self.coverage(sentence.of(text)) for sentence in sentences(text)), default=0)

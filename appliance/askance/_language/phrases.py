@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from askance._chunk import Span
 from askance._language import word_classes as classes
@@ -20,8 +21,7 @@ MARK = r"(?:[A-Z]|[IVX]{2,4}|v?\d{1,3}(?:\.\d+)*[a-z]?)"  # the C of "revision C
 YEAR = re.compile(r"(?<![\w.-])(?:1[5-9]|20)\d\d(?![\w-]|\.\d)")
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     text: str
     span: Span
     opens_sentence: bool

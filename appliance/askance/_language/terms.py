@@ -16,11 +16,14 @@ STOP_WORDS = frozenset(
 
 _ROOT = 5  # letters
 _WORD = re.compile(r"[^\W_]+")
+_ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")  # Japanese, Chinese, Korean
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ies|ied|ed|es|ly|[esty])$")
 
 
 def words(text: str) -> list[str]:
+    if text.isascii():  # the same, four times as fast
+        return text.translate(_ASCII_WORDS).split()
     return _WORD.findall(text.lower())
 
 
@@ -33,12 +36,13 @@ def stem(word: str) -> str:
 @remembered
 def stems(text: str) -> frozenset[str]:
     """Of the content words only."""
-    return frozenset([stem(word) for word in words(text) if word not in STOP_WORDS])
+    return frozenset(map(stem, set(words(text)) - STOP_WORDS))
 
 
-def roots(text: str) -> set[str]:
+@remembered
+def roots(text: str) -> frozenset[str]:
     """Cruder than stems, so that `director` meets `directed`, and `supplier` `supplies`."""
-    return {stem(word)[:_ROOT] if word.isalpha() else word for word in words(text) if word not in STOP_WORDS}
+    return frozenset(stem(word)[:_ROOT] if word.isalpha() else word for word in set(words(text)) - STOP_WORDS)
 
 
 def extra_index_terms(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from sqlite_utils import Database
 
 from askance._chunk import Cell, Chunk, Span, StoredChunk
@@ -65,18 +66,15 @@ class Documents:
 
     def chunks(self, ids: Sequence[int]) -> list[StoredChunk]:
         """In the order asked for."""
-        found = {row["id"]: row for row in self._db.query(f"{_CHUNKS} WHERE p.id IN {LISTED}", [listed(ids)])}
-        return [_stored_chunk(found[id_]) for id_ in ids]
+        found = {chunk.id: chunk for chunk in self._chunks(f"p.id IN {LISTED}", listed(ids))}
+        return [found[id_] for id_ in ids]
 
     def unit_of(self, chunk: StoredChunk) -> list[StoredChunk]:
         """All the chunks of the list or procedure that this one is part of."""
-        sql = f"{_CHUNKS} WHERE d.id = ? AND unit = ? ORDER BY p.id"
-        return [_stored_chunk(row) for row in self._db.query(sql, [chunk.document, chunk.unit])] or [chunk]
+        return self._chunks("d.id = ? AND unit = ? ORDER BY p.id", chunk.document, chunk.unit) or [chunk]
 
     def chunks_of(self, id_: str) -> list[StoredChunk]:
-        return [
-            _stored_chunk(row) for row in self._db.query(f"{_CHUNKS} WHERE d.id = ? ORDER BY p.id", [id_])
-        ]
+        return self._chunks("d.id = ? ORDER BY p.id", id_)
 
     def own_title(self, id_: str) -> str | None:
         """Its title, unless that may be a file's name: it must be in the text, or a row's own."""
@@ -125,6 +123,11 @@ class Documents:
     def mark_traces_gone(self) -> None:
         write_setting(self._db, _TRACES_SETTING, None)
 
+    def _chunks(self, condition: str, *parameters: object) -> list[StoredChunk]:
+        rows = self._db.execute(f"{_CHUNKS} WHERE {condition}", parameters)
+        names = [name for name, *_ in rows.description]
+        return [_stored_chunk(dict(zip(names, row, strict=True))) for row in rows]
+
     @contextmanager
     def _revising(self) -> Iterator[None]:
         """A transaction that also makes every cached answer stale."""
@@ -143,6 +146,6 @@ def _row(chunk: Chunk) -> dict[str, Any]:
 
 
 def _stored_chunk(row: dict[str, Any]) -> StoredChunk:
-    cells = tuple(Cell(header, Span(*value)) for header, value in json.loads(row["cells"]))
+    cells = tuple(Cell(header, Span(*value)) for header, value in msgspec.json.decode(row["cells"]))
     fields: dict[str, Any] = row | {"cells": cells}
     return StoredChunk(**fields)

@@ -67,15 +67,22 @@ class Graph:
 
     def entities_named(self, names: Iterable[str]) -> dict[str, list[int]]:
         """What each name may stand for, its own entity first. An unknown name is left out."""
-        own = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM mentions WHERE entity = value)"
-        others = "SELECT DISTINCT entity FROM aliases WHERE name = ? LIMIT ?"
-        found = {}
-        for name in dict.fromkeys(names):
-            rows = self._db.execute(own, [listed([amount_id(name), name_id(name)])]).fetchall()
-            rows += self._db.execute(others, [name_id(name), _MOST_MEANINGS])
-            if rows:
-                found[name] = list(dict.fromkeys(self._merges.leaders(id_ for (id_,) in rows).values()))
-        return found
+        ids = {name: (amount_id(name), name_id(name)) for name in names}
+        sql = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM {} = value)"
+        every = [listed(id_ for pair in ids.values() for id_ in pair)]
+        mentioned, aliases = (
+            {id_ for (id_,) in self._db.execute(sql.format(place), every)}
+            for place in ("mentions WHERE entity", "aliases WHERE name")
+        )
+        meanings = {
+            name: [id_ for id_ in pair if id_ in mentioned]
+            + (self._meant_by(pair[1]) if pair[1] in aliases else [])
+            for name, pair in ids.items()
+        }
+        leaders = self._merges.leaders(id_ for some in meanings.values() for id_ in some)
+        return {
+            name: list(dict.fromkeys(leaders[id_] for id_ in some)) for name, some in meanings.items() if some
+        }
 
     def names_with(self, pieces: Sequence[str]) -> list[str]:
         """Names that hold any of these, whatever the case of their ASCII letters. It reads every mention."""
@@ -90,6 +97,10 @@ class Graph:
             f"SELECT p.id, d.id FROM passages p JOIN documents d ON d.key = p.document {scope} ORDER BY 2, 1"
         )
         return dict(self._db.execute(sql, [listed(within)] if within else []).fetchall())
+
+    def _meant_by(self, alias: int) -> list[int]:
+        sql = "SELECT DISTINCT entity FROM aliases WHERE name = ? LIMIT ?"
+        return [entity for (entity,) in self._db.execute(sql, [alias, _MOST_MEANINGS])]
 
 
 def stored_mention(row: Sequence[Any], entity: int) -> StoredMention:

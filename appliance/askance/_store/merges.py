@@ -32,7 +32,7 @@ class Merges:
 
     def leaders(self, ids: Iterable[int]) -> dict[int, int]:
         """For each id, the one that stands for its group."""
-        self._explore(wanted := list(ids))
+        self._explore(wanted := dict.fromkeys(ids))
         return {id_: min(self._groups[id_]) for id_ in wanted}
 
     def _explore(self, ids: Iterable[int]) -> None:

@@ -20,8 +20,11 @@ MOST_GRAPHED = 200
 
 def catch_up(library: Library, pack: Pack, listener: Listener) -> bool:
     """Says whether every passage now has its vector and is in the graph."""
-    is_embedded = _catch_up_vectors(library, pack, listener)
-    is_graphed = catch_up_graph(library, lambda: pack, listener)
+    with library.reading() as store:
+        is_embedded = store.vectors.are_complete(_embedder_of(pack)) and store.index.is_sound()
+        is_graphed = not store.graph_growth.missing()
+    is_embedded = is_embedded or _catch_up_vectors(library, pack, listener)
+    is_graphed = is_graphed or catch_up_graph(library, lambda: pack, listener)
     if pack.host.accelerator:  # only loading shows what it refuses, and that should be said now
         pack.load(*(role for role in pack.manifest.models if role != "extract"))
     pack.announce(listener)
@@ -43,7 +46,7 @@ def catch_up_graph(library: Library, pack: Callable[[], Pack], listener: Listene
 
 
 def _catch_up_vectors(library: Library, pack: Pack, listener: Listener) -> bool:
-    fingerprint = pack.manifest.models["embed"].fingerprint
+    fingerprint = _embedder_of(pack)
     with library.reading() as store:
         pending = 0 if store.vectors.are_complete(fingerprint) else store.vectors.missing(fingerprint)
         if not pending and store.index.is_sound():
@@ -56,6 +59,10 @@ def _catch_up_vectors(library: Library, pack: Pack, listener: Listener) -> bool:
             return True
     listener(Notice(text=unfinished(pending) if pending else NO_INDEX))
     return not pending
+
+
+def _embedder_of(pack: Pack) -> str:
+    return pack.manifest.models["embed"].fingerprint
 
 
 def unfinished(pending: int) -> str:
