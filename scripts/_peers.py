@@ -1,6 +1,6 @@
 """What a user would assemble without askance, from the same models. Runs in the peers' own environment.
 
-_peers.py torch|fastembed FOLDER    embeds FOLDER/texts.json, and prints the seconds that it took
+_peers.py torch|fastembed FOLDER    embeds FOLDER/texts.json, as a job for _turns.py
 _peers.py answer FOLDER             answers JSON Lines: embed, rerank 8, read 2
 """
 
@@ -20,19 +20,17 @@ READER = "deepset/tinyroberta-squad2"
 _TOKEN_LIMIT, _RERANKED, _READ = 256, 8, 2
 
 
-def embed_with_torch(texts: list[str], folder: Path) -> float:
+def embed_with_torch(texts: list[str], folder: Path) -> None:
     from sentence_transformers import SentenceTransformer
 
     model = SentenceTransformer(EMBEDDER, device="cpu")
     model.encode(texts[:2])
-    start = time.perf_counter()
-    vectors = model.encode(texts, normalize_embeddings=True)
-    seconds = time.perf_counter() - start
-    np.save(folder / "vectors.npy", vectors)
-    return seconds
+    input("ready\n")
+    np.save(folder / "vectors.npy", model.encode(texts, normalize_embeddings=True))
+    print("done", flush=True)
 
 
-def embed_with_fastembed(texts: list[str], folder: Path) -> float:
+def embed_with_fastembed(texts: list[str], folder: Path) -> None:
     """With the batch size that suits it best, since it pads each batch and does not sort by length."""
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
@@ -47,7 +45,10 @@ def embed_with_fastembed(texts: list[str], folder: Path) -> float:
         list(model.embed(some, batch_size=batch_size))
         return time.perf_counter() - start
 
-    return seconds_for(texts, min((256, 32, 1), key=lambda size: seconds_for(texts[:64], size)))
+    best = min((256, 32, 1), key=lambda size: seconds_for(texts[:64], size))
+    input("ready\n")
+    seconds_for(texts, best)
+    print("done", flush=True)
 
 
 def answer(texts: list[str], folder: Path) -> None:
@@ -82,7 +83,4 @@ def answer(texts: list[str], folder: Path) -> None:
 if __name__ == "__main__":
     job, place = sys.argv[1], Path(sys.argv[2])
     passages = json.loads((place / "texts.json").read_text(encoding="utf-8"))
-    if job == "answer":
-        answer(passages, place)
-    else:
-        print({"torch": embed_with_torch, "fastembed": embed_with_fastembed}[job](passages, place))
+    {"torch": embed_with_torch, "fastembed": embed_with_fastembed, "answer": answer}[job](passages, place)

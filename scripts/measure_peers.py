@@ -12,16 +12,15 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from itertools import compress
 from pathlib import Path
 
 from _datasets import rows_of
 from _environment import ROOT
+from _turns import Job, seconds_in_turns
 
 from askance._bench.answerer import Answerer
-from askance._bench.run import cpu_name, p95, passage_texts, timed_add, timed_embedding
-from askance._models.pack import Pack
+from askance._bench.run import cpu_name, p95, passage_texts, timed_add
 from askance._places import pack_folder
 from askance._values import ignore
 
@@ -39,13 +38,18 @@ def peers_command(folder: Path) -> list[str]:
 
 
 def compare_indexing(corpus: Path, folder: Path, pack: Path, peers: Sequence[str]) -> None:
-    add_seconds, count = timed_add([corpus], folder / "library", pack, ignore)
+    _, count = timed_add([corpus], folder / "library", pack, ignore)
     texts = passage_texts(folder / "library", count)
     (folder / "texts.json").write_text(json.dumps(texts), encoding="utf-8")
-    torch = float(subprocess.check_output([*peers, "torch", str(folder)]))
-    with closing(Pack(pack)) as models:
-        ours = timed_embedding(texts, models)
-    fastembed = float(subprocess.check_output([*peers, "fastembed", str(folder)]))
+    own = [sys.executable, str(ROOT / "scripts" / "_indexing.py")]
+    ours, add_seconds, torch, fastembed = seconds_in_turns(
+        [
+            Job([*own, "embed", str(folder)], turn=0.5),
+            Job([*own, "add", str(folder), str(corpus)], turn=1.2),
+            Job([*peers, "torch", str(folder)], turn=1.2),
+            Job([*peers, "fastembed", str(folder)], turn=1),
+        ]
+    )
     row(f"Embedding {count:,} passages, a second", count / ours, count / torch, torch / ours)
     row("The same, against fastembed", count / ours, count / fastembed, fastembed / ours)
     row("Whole add, against torch's embedding", count / add_seconds, count / torch, torch / add_seconds)

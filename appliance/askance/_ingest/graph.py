@@ -4,6 +4,7 @@ from askance._extract.aliases import DocumentNames
 from askance._extract.passage import VERSION, facts_of, read_passage
 from askance._models.manifest import Manifest
 from askance._models.pack import Pack
+from askance._runtime.workers import one_ahead
 from askance._store.library import Store
 from askance._values import Listener, Notice, Progress
 
@@ -25,17 +26,18 @@ def graph_pending(store: Store, pack: Pack, listener: Listener) -> None:
         growth.start_over(maker)
     total, done = growth.missing(), 0
     known: DocumentNames | None = None
-    while ids := growth.next_passages(_BATCH):
+    batches = map(store.documents.chunks, growth.unread(_BATCH))
+    begun = ((chunks, facts_of([c.text[c.body :] for c in chunks], pack.extractor)) for chunks in batches)
+    for chunks, found in one_ahead(begun):
         listener(Progress(task=_TASK, done=done, total=total))
-        chunks, extractor, graphs = store.documents.chunks(ids), pack.extractor, []
-        found = facts_of([chunk.text[chunk.body :] for chunk in chunks], extractor)
+        extractor, graphs = pack.extractor, []
         for chunk, facts in zip(chunks, found, strict=True):
             if not known or known.document != chunk.document:
                 known = DocumentNames(chunk.document, is_general=not extractor or extractor.is_general)
                 for kind, mentions in growth.read_so_far(chunk.document):
                     known.learn(kind, mentions)
             graphs.append(known.resolve(chunk, read_passage(chunk, facts, known)))
-        growth.put(graphs, through=ids[-1])
-        done += len(ids)
+        growth.put(graphs, through=chunks[-1].id)
+        done += len(chunks)
     if total:
         listener(Progress(task=_TASK, done=total, total=total))

@@ -1,6 +1,7 @@
 """The second pass of `add`: a vector for each passage that lacks one, then the index over them."""
 
 from askance._models.pack import Pack
+from askance._runtime.workers import one_ahead
 from askance._store.library import Store
 from askance._values import Listener, Notice, Progress
 
@@ -27,10 +28,10 @@ def embed_pending(store: Store, pack: Pack, listener: Listener) -> None:
 
 
 def _embed(pending: list[int], store: Store, pack: Pack, listener: Listener) -> None:
-    for start in range(0, len(pending), _BATCH):
-        listener(Progress(task="Embedding passages", done=start, total=len(pending)))
-        chunks = store.documents.chunks(pending[start : start + _BATCH])
-        vectors = pack.embedder.passages([chunk.with_context for chunk in chunks])
-        store.vectors.put([chunk.digest for chunk in chunks], vectors)
+    batches = (store.documents.chunks(pending[at : at + _BATCH]) for at in range(0, len(pending), _BATCH))
+    begun = ((chunks, pack.embedder.stream([chunk.with_context for chunk in chunks])) for chunks in batches)
+    for number, (chunks, vectors) in enumerate(one_ahead(begun)):
+        listener(Progress(task="Embedding passages", done=number * _BATCH, total=len(pending)))
+        store.vectors.put([chunk.digest for chunk in chunks], list(vectors))
     if pending:
         listener(Progress(task="Embedding passages", done=len(pending), total=len(pending)))

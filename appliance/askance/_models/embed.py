@@ -1,6 +1,6 @@
 """Text to a unit vector."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -26,7 +26,11 @@ class Embedder:
         return self._embed(self._encoder.card.query_prefix + text)
 
     def passages(self, texts: Sequence[str]) -> list[Floats]:
-        return self._workers.map(self._embed, [self._encoder.card.passage_prefix + text for text in texts])
+        return list(self.stream(texts))
+
+    def stream(self, texts: Sequence[str]) -> Iterator[Floats]:
+        """The work on these passages begins at once, and goes on while the caller does other things."""
+        return self._workers.stream(self._embed, [self._encoder.card.passage_prefix + text for text in texts])
 
     def _embed(self, text: str) -> Floats:
         """Text past the token limit is embedded in windows and averaged, not cut off."""

@@ -85,19 +85,18 @@ class Extractor:
         if len(things) < 2 or not self.schema.relations:
             return
         inputs = {"states": states, "tags": tags, **pair_inputs(text, offsets, things)}
-        related, relations = map(sigmoid, self._linker.run_whole(inputs))
-        best = relations.max(axis=-1, keepdims=True)
-        stated = (relations > 0.5) | (relations == np.maximum(best, best.transpose(1, 0, 2)))
+        related, relations = self._linker.run_whole(inputs)
         named = np.array([max(mention.confidence for mention in thing.values()) for thing in things])
         # The roots let doubt about a name weigh less than doubt that the two are related at all.
-        confidences = (related * np.sqrt(np.outer(named, named)))[..., None] * np.sqrt(relations)
-        for head, tail, relation in np.argwhere(stated & (confidences >= self.schema.link_threshold)):
-            if head != tail:
-                first, second = _nearest_in_full(text, things[head], things[tail])
-                confidence = float(confidences[head, tail, relation])
-                yield Link(
-                    head=first, relation=self.schema.relations[relation], tail=second, confidence=confidence
-                )
+        at_most = sigmoid(related) * np.sqrt(np.outer(named, named))
+        heads, tails = np.nonzero((at_most >= self.schema.link_threshold) & ~np.eye(len(things), dtype=bool))
+        chances, reverse = sigmoid(relations[heads, tails]), sigmoid(relations[tails, heads])
+        stated = (chances > 0.5) | (chances == np.maximum(chances, reverse).max(axis=-1, keepdims=True))
+        confidences = at_most[heads, tails, None] * np.sqrt(chances)
+        for pair, relation in np.argwhere(stated & (confidences >= self.schema.link_threshold)):
+            head, tail = _nearest_in_full(text, things[heads[pair]], things[tails[pair]])
+            confidence = float(confidences[pair, relation])
+            yield Link(head=head, relation=self.schema.relations[relation], tail=tail, confidence=confidence)
 
 
 def within(part: slice, mentions: dict[Span, Mention]) -> dict[Span, Mention]:

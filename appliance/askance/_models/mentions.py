@@ -1,6 +1,5 @@
 """The extractor's first step: what it is told of each token, and the names that its tags mark out."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -16,7 +15,6 @@ SHAPES = 30
 Offsets = Sequence[tuple[int, int]]
 
 _LONGEST_NAME = 32  # tokens
-_INSIDE_A_WORD = re.compile(r"(?<=[^\W_])(?=[^\W_])")
 
 
 def marks_of(text: str, offsets: Offsets) -> dict[str, list[int]]:
@@ -35,7 +33,7 @@ def marks_of(text: str, offsets: Offsets) -> dict[str, list[int]]:
 
 
 def is_word_boundary(text: str, place: int) -> bool:
-    return not _INSIDE_A_WORD.match(text, place)
+    return not (0 < place < len(text) and text[place - 1 : place + 1].isalnum())
 
 
 def likely_names(text: str, offsets: Offsets, tags: Floats, threshold: float) -> dict[Span, float]:

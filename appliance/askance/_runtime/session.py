@@ -35,12 +35,15 @@ class Session:
     Batches of one repeat exactly, and are faster too, since nothing is padded.
     """
 
-    def __init__(self, graph: Path, accelerator: Accelerator | None = None, threads: int = 1) -> None:
+    def __init__(
+        self, graph: Path, accelerator: Accelerator | None = None, threads: int = 1, *, arena: bool = False
+    ) -> None:
+        """An `arena` saves a few percent of the time, but never gives back the most memory that a run took."""
         self.accelerator = accelerator
         # DirectML forbids two runs at once, and no accelerator gains by them.
         self._turn = threading.Lock() if accelerator else nullcontext()
         try:
-            self._session = _open(graph, accelerator, threads)
+            self._session = _open(graph, accelerator, threads, arena=arena)
         except Exception as error:  # onnxruntime's errors have no common base
             if accelerator:
                 raise AcceleratorError(f"cannot load it ({_cause(error)})") from error
@@ -95,10 +98,10 @@ class Session:
         )
 
 
-def _open(graph: Path, accelerator: Accelerator | None, threads: int) -> Any:
+def _open(graph: Path, accelerator: Accelerator | None, threads: int, *, arena: bool) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_cpu_mem_arena = False  # the arena never gives back its largest allocation
+    options.enable_cpu_mem_arena = arena
     options.log_severity_level = _LOG_FATAL_ONLY
     if not accelerator:
         options.intra_op_num_threads = threads

@@ -43,6 +43,15 @@ def _threads_in(setting: str) -> int:
     return int(setting)
 
 
+def one_ahead(batches: Iterable[Item]) -> Iterator[Item]:
+    """Each once the next has been begun, so that the workers never wait for a batch to be stored."""
+    waiting: list[Item] = []
+    for batch in batches:
+        yield from waiting
+        waiting = [batch]
+    yield from waiting
+
+
 class Workers:
     """Threads shared by all the models of a pack. onnxruntime releases the GIL while it runs.
 

@@ -1,6 +1,6 @@
 """Writes the graph. It covers the passages up to a watermark, and each fact goes when its passage does."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -43,9 +43,12 @@ class GraphGrowth:
                 self._db.execute(f"DELETE FROM {table}")
             write_setting(self._db, _SETTING, _Mark(maker, 0))
 
-    def next_passages(self, count: int) -> list[int]:
-        sql = "SELECT id FROM passages WHERE id > ? ORDER BY id LIMIT ?"
-        return [id_ for (id_,) in self._db.execute(sql, [self._mark().through, count])]
+    def unread(self, count: int) -> Iterator[list[int]]:
+        """The passages past the watermark, so many at a time."""
+        sql, after = "SELECT id FROM passages WHERE id > ? ORDER BY id LIMIT ?", self._mark().through
+        while ids := [id_ for (id_,) in self._db.execute(sql, [after, count])]:
+            yield ids
+            after = ids[-1]
 
     def read_so_far(self, document: str) -> list[tuple[ChunkKind, list[StoredMention]]]:
         """The mentions of each of a document's passages, as they were put: nothing is merged."""
