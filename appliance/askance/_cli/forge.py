@@ -62,6 +62,9 @@ def train(
         int, typer.Option(min=0, max=256, help="Of the adapter. With 0, only the head learns.")
     ] = 16,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="The same seed gives the same adapter.")] = 0,
+    layers: Annotated[
+        int | None, typer.Option(min=1, max=48, help="Keep only the encoder's first layers, for speed.")
+    ] = None,
     general: Annotated[
         bool,
         typer.Option(
@@ -79,7 +82,7 @@ def train(
         from askance_packs.forge._train import train_blueprint
 
     epochs = epochs or (20 if role == "extract" else 2)
-    settings = Settings(rank=rank, epochs=epochs, learning_rate=learning_rate, seed=seed)
+    settings = Settings(rank=rank, epochs=epochs, learning_rate=learning_rate, seed=seed, layers=layers)
     file, target = absolute(examples), absolute(folder)
     with progress() as listener:
         figures = (

@@ -13,6 +13,7 @@ import torch
 from safetensors.numpy import save
 from torch import Tensor, nn
 
+from askance._errors import InputError
 from askance._files import sha256_of
 from askance._models.manifest import PROBES, TOKENIZER, ModelCard, TrainedRole, write_json
 from askance._models.probes import Probe
@@ -21,7 +22,7 @@ from askance_packs._blueprint import ADAPTER, BLUEPRINT, Blueprint
 from askance_packs._vocabulary import without_vocabulary
 from askance_packs.forge._draft import load, token_limit
 from askance_packs.forge._graphs import OPSET, fused_graph, write_graphs
-from askance_packs.forge._lora import Adapted
+from askance_packs.forge._lora import Adapted, Settings
 from askance_packs.forge._outliers import find_outliers
 from askance_packs.forge._samples import OUTLIER_PAIRS
 from askance_packs.forge._source import Source
@@ -31,14 +32,19 @@ from askance_packs.forge._strip import identity_of, tensors_by_value
 class Base:
     """The encoder is exported before any training, so that one which cannot be is refused at once."""
 
-    def __init__(self, model: str, revision: str | None, draft: Path, seed: int) -> None:
+    def __init__(self, model: str, revision: str | None, draft: Path, settings: Settings) -> None:
         self.source = Source.locate(model, revision)
         self._files = self.source.pinned_files()
         self._draft = draft
-        torch.manual_seed(seed)
-        self.classifier, self.tokenizer, _ = load(
-            self.source, "AutoModelForSequenceClassification", num_labels=1
+        torch.manual_seed(settings.seed)
+        depth = {"num_hidden_layers": settings.layers} if settings.layers else {}
+        self.classifier, self.tokenizer, missing = load(
+            self.source, "AutoModelForSequenceClassification", num_labels=1, **depth
         )
+        if depth and any(".layer." in name for name in missing):
+            raise InputError(
+                f"{model} has fewer than {settings.layers} layers.\nLower --layers, or leave it out."
+            )
         self.token_limit = token_limit(self.classifier, None)
         self._graph = _encoder_graph(self.classifier.base_model, draft.with_name("export"))
         self._known = tensors_by_value(self.source.checkpoint())

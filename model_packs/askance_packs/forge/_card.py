@@ -24,6 +24,7 @@ def card_text(
 ) -> str:
     base = blueprint.card
     revision = f" --revision {base.revision}" if base.revision else ""
+    layers = f" --layers {settings.layers}" if settings.layers else ""
     lines = [
         f"# An adapter to {blueprint.role}",
         "",
@@ -33,7 +34,7 @@ def card_text(
         f"$ askance forge train {file.name} FOLDER --role {blueprint.role}{flags} \\",
         f"    --base {base.source}{revision} \\",
         f"    --epochs {settings.epochs} --learning-rate {settings.learning_rate:g} "
-        f"--rank {settings.rank} --seed {settings.seed}",
+        f"--rank {settings.rank} --seed {settings.seed}{layers}",
         "```",
         "",
         f"The examples have the SHA-256 `{sha256_of(file)}`.",

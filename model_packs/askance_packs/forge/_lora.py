@@ -26,6 +26,7 @@ class Settings:
     epochs: int
     learning_rate: float
     seed: int
+    layers: int | None = None  # of the encoder, from the bottom; None keeps all
 
 
 class Adapted(nn.Module):

@@ -55,7 +55,7 @@ def train_blueprint(
 ) -> Figures:
     trained_on, held_out = _split(read_examples(file), settings.seed)
     with drafting(target) as draft:
-        base = Base(model, revision, draft, settings.seed)
+        base = Base(model, revision, draft, settings)
         classifier, tokenizer, limit = base.classifier, base.tokenizer, base.token_limit
         network = Adapted(classifier.base_model, _head(role, classifier, tokenizer), settings.rank)
         longest = min(limit, _LONGEST_EXAMPLE)

@@ -51,7 +51,7 @@ def train_extractor(
         entity_types=types, relations=relations, general=general, mention_threshold=0.5, link_threshold=0.5
     )
     with drafting(target) as draft:
-        base = Base(model, revision, draft, settings.seed)
+        base = Base(model, revision, draft, settings)
         network = Network(base, schema, settings.rank)
         lessons = [
             lesson
