@@ -26,6 +26,7 @@ def prepare(name: str, extras: str = "") -> Path:
     ):
         sys.exit("Cannot make a virtual environment. On Debian or Ubuntu, install python3-venv.")
     install = [str(programs / "python"), "-m", "pip", "install", "--quiet", "--editable", f".{extras}"]
+    install.append("--no-compile")  # Python compiles what is imported, which is a small part of it
     done = subprocess.run(install, cwd=ROOT, stderr=subprocess.PIPE, text=True, errors="replace", check=False)
     if done.returncode:
         sys.exit(f"{done.stderr[-3000:]}\nThe install failed. Check the connection and run this again.")

@@ -5,6 +5,7 @@ Like a text's, the vectors lie in clusters, and mostly in a few of their dimensi
 """
 
 import argparse
+import os
 import statistics
 import tempfile
 import time
@@ -13,10 +14,10 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
-from measure_memory import peak_mb
 
 from askance._bench.run import cpu_name, p95
 from askance._chunk import Chunk
+from askance._runtime.memory import MB, peak_memory
 from askance._runtime.session import Floats
 from askance._store.documents import Entry
 from askance._store.library import Library
@@ -83,7 +84,7 @@ def search(folder: Path, queries: Floats, nearest: list[set[int]]) -> None:
 
 
 def own_peak_mb() -> int:
-    return peak_mb(Path("/proc/self/status").read_text())
+    return peak_memory(os.getpid()) // MB
 
 
 def main() -> None:

@@ -8,7 +8,6 @@ the largest parser that it starts. Set ASKANCE_PACK or ASKANCE_MEMORY to measure
 import argparse
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -20,21 +19,18 @@ import psutil
 from _datasets import rows_of
 
 from askance._cli.demo import QUESTIONS, SAMPLE
+from askance._runtime.memory import MB, peak_memory
 
 WORK = """
-import json, sys, askance
+import json, os, sys, askance
+from askance._runtime.memory import peak_memory
 paths, questions = json.load(sys.stdin)
 with askance.Appliance.open() as box:
     box.add(*paths)
     answers = sum(box.ask(question, cache=False).outcome == "answer" for question in questions)
     passages = box.status().passages
-print(json.dumps([passages, answers, open("/proc/self/status").read()]))
+print(json.dumps([passages, answers, peak_memory(os.getpid())]))
 """
-
-
-def peak_mb(status: str) -> int:
-    found = re.search(r"VmHWM:\s*(\d+) kB", status)  # a process that has ended has none
-    return int(found[1]) // 1024 if found else 0
 
 
 def measure(paths: list[str], questions: list[str]) -> dict[str, int]:
@@ -49,15 +45,13 @@ def measure(paths: list[str], questions: list[str]) -> dict[str, int]:
             with suppress(psutil.Error, OSError):
                 for child in work.children(recursive=True):
                     if child.cmdline() != work.cmdline():  # until it starts, it shows its parent's memory
-                        parsers[child.pid] = peak_mb(
-                            Path(f"/proc/{child.pid}/status").read_text()
-                        ) or parsers.get(child.pid, 0)
+                        parsers[child.pid] = max(peak_memory(child.pid), parsers.get(child.pid, 0))
             time.sleep(0.05)
         output, _ = work.communicate()
     if work.returncode:
         sys.exit("Indexing or answering failed.")
-    passages, answers, status = json.loads(output)
-    process, parser = peak_mb(status), max(parsers.values(), default=0)
+    passages, answers, peak = json.loads(output)
+    process, parser = peak // MB, max(parsers.values(), default=0) // MB
     counts = {"passages": passages, "questions": len(questions), "answers": answers}
     return {**counts, "process_mb": process, "parser_mb": parser, "peak_mb": process + parser}
 

@@ -10,6 +10,8 @@ from askance._models.calibration import Calibration
 Regression = Literal["span", "sentence", "cell", "passage", "stepwise", "joint"]
 Signals = Mapping[str, float]
 
+CREDIBLE = 0.2  # a confidence; below it, an answer is a wild guess
+
 _WORTH_THE_WORDS = 0.03  # a sentence that is this much surer than its span is the better answer
 _NEVER_CERTAIN = 0.01
 
@@ -49,6 +51,12 @@ def choose(confidences: Sequence[float], threshold: float) -> Verdict:
     needed = max(threshold, max(confidences) - _WORTH_THE_WORDS)
     chosen = (at for at, confidence in enumerate(confidences) if confidence >= needed)
     return Verdict(tuple(confidences), next(chosen, None))
+
+
+def standing(options: Sequence[Option], doubt: Verdict) -> float:
+    """A wild guess from two passages gives way to any from one, whose reason says more."""
+    is_of_two = options[0].regression in ("stepwise", "joint")
+    return -1 if is_of_two and doubt.confidence < CREDIBLE else doubt.confidence
 
 
 def log_odds(chance: float) -> float:

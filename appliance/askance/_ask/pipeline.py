@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from askance._ask import explain
 from askance._ask.attempt import Attempt, Judged
 from askance._ask.crossing import Crossing
-from askance._ask.gate import judge, probability
+from askance._ask.gate import CREDIBLE, judge, probability, standing
 from askance._ask.read import chosen_to_read
 from askance._ask.rerank import rerank_wider, trusting_suspects
 from askance._ask.retrieve import Retrieved
 from askance._ask.stages import Stages
 from askance._ask.stepwise import gap_in, lacks_only_a_word
 from askance._models.calibration import Calibration
-
-_CREDIBLE = 0.2  # a trusted passage with an answer this likely keeps a suspect from being read
 
 
 class Inquiry(Stages):
@@ -26,7 +24,7 @@ class Inquiry(Stages):
             if judged.is_sure:
                 return judged
             doubts.append(judged)
-        return max(doubts, key=_standing, default=None)
+        return max(doubts, key=lambda doubt: standing(doubt.attempt.options, doubt.verdict), default=None)
 
     def attempts(self, found: Retrieved, calibration: Calibration) -> Iterator[Attempt]:
         """Lazily, so that a caller who is sure of one pays for none of the rest."""
@@ -58,17 +56,11 @@ class Inquiry(Stages):
         if has_news and (second := self.attempt(wider)):
             yield (best := second)
 
-        is_credible = any(probability(option, calibration) >= _CREDIBLE for option in best.options)
+        is_credible = any(probability(option, calibration) >= CREDIBLE for option in best.options)
         if not is_credible and _to_read(trusting := trusting_suspects(wider)) != _to_read(wider):
             self.trace.report("screen", "no trusted passage has a likely answer, so the suspects are read")
             if last := self.attempt(trusting):
                 yield last
-
-
-def _standing(doubt: Judged) -> float:
-    """A wild guess from two passages gives way to any from one, whose reason says more."""
-    is_of_two = doubt.attempt.options[0].regression in ("stepwise", "joint")
-    return -1 if is_of_two and doubt.verdict.confidence < _CREDIBLE else doubt.verdict.confidence
 
 
 def _to_read(found: Retrieved) -> list[int]:

@@ -52,14 +52,14 @@ def gap_in(chunk: StoredChunk, quote: str, question: str) -> Span | None:
     """The description that a quote accounts for, if the rest of the question is not in its passage."""
     description = description_in(question, as_evidence(chunk, quote))
     rest = question[: description.start] + question[description.end :] if description else ""
-    return description if roots(rest) - roots(chunk.with_context) - _ASKS_FOR_ITSELF else None
+    return description if _lacking(chunk, rest) else None
 
 
 def lacks_only_a_word(chunk: StoredChunk, found: Retrieved) -> bool:
     """As a passage with "performed by" lacks the "sings" of a question that needs no second one."""
     question = found.question.text
     return (
-        len(roots(question) - roots(chunk.with_context) - _ASKS_FOR_ITSELF) <= 1
+        len(_lacking(chunk, question)) <= 1
         and found.wording.coverage(chunk.with_context) >= _MOST_OF_IT
         and not is_plainly_a_description(question)
     )
@@ -114,6 +114,10 @@ def stepwise_attempt(stages: Stages, found: Retrieved, step: FirstStep) -> Attem
     ]
     shown = promoted(found, dict.fromkeys((step.end.chunk, chunk), _confidence(step.option, stages)))
     return Attempt(shown, [step.end.cited_in(draft) for draft in second.drafts], options)
+
+
+def _lacking(chunk: StoredChunk, asked: str) -> frozenset[str]:
+    return roots(asked) - roots(chunk.with_context) - _ASKS_FOR_ITSELF
 
 
 def _described(found: Retrieved, chains: Sequence[Chain]) -> tuple[StoredChunk, Span | None]:

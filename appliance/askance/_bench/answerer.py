@@ -1,7 +1,6 @@
 """Times a new process that answers JSON Lines, from outside, as its user would."""
 
 import json
-import re
 import subprocess
 import sys
 import tempfile
@@ -11,9 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-import psutil
-
 from askance._errors import SetupError
+from askance._runtime.memory import MB, peak_memory
 
 
 class Answerer:
@@ -50,13 +48,8 @@ class Answerer:
 
     @property
     def peak_mb(self) -> float:
-        """Resident memory, mapped files included. Where the system keeps no peak, the present size."""
         assert self._process is not None
-        with suppress(OSError):
-            if peak := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{self._process.pid}/status").read_text()):
-                return int(peak[1]) / 1024
-        memory = psutil.Process(self._process.pid).memory_info()
-        return float(getattr(memory, "peak_wset", memory.rss)) / 2**20
+        return peak_memory(self._process.pid) / MB
 
     def __enter__(self) -> Self:
         return self

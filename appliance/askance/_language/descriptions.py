@@ -1,6 +1,6 @@
 """The part of a question that describes a thing instead of naming it. A heuristic over English word order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import accumulate, takewhile
 
 from askance._chunk import Span
@@ -44,7 +44,7 @@ def is_plainly_a_description(phrase: str) -> bool:
     return is_owned or any(_is_relative(tokens, at) or _is_agent_of(tokens, at) for at in range(len(tokens)))
 
 
-def _worth(tokens: Sequence[Token], at: int, held: set[str], later: set[str]) -> float:
+def _worth(tokens: Sequence[Token], at: int, held: Set[str], later: Set[str]) -> float:
     token = tokens[at]
     if _is_relative(tokens, at):
         return 1

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 
-from askance._ask.gate import Option, choose, probability
+from askance._ask.gate import Option, choose, probability, standing
 from askance._ask.pipeline import Inquiry
 from askance._ask.question import Question
 from askance._models.calibration import Calibration, Tally
@@ -56,8 +57,8 @@ class Rated:
             )
             if result.is_answered:
                 return result
-            doubts.append(result)
-        return max(doubts, key=lambda doubt: doubt.confidence, default=Result(False, False, 0))
+            doubts.append((standing(marked.options, verdict), result))
+        return max(doubts, key=itemgetter(0))[1] if doubts else Result(False, False, 0)
 
 
 def run_trial(

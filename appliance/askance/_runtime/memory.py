@@ -4,6 +4,8 @@ import ctypes
 import os
 import re
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -24,6 +26,15 @@ def memory_budget() -> int | None:
         return min(_bytes_in(setting), limit)
     share = min(limit, psutil.virtual_memory().total // 2)
     return share if share < _AMPLE else None
+
+
+def peak_memory(pid: int) -> int:
+    """Resident bytes, mapped files included. Where the system keeps no peak, the present size."""
+    with suppress(OSError):
+        if peak := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
+            return int(peak[1]) * 1024
+    memory = psutil.Process(pid).memory_info()
+    return int(getattr(memory, "peak_wset", memory.rss))
 
 
 def give_back() -> None:

@@ -5,32 +5,15 @@ fingerprint, and the probes judge the graph as it is run.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
-from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from askance._runtime.graph_parts import axis, constant, model_in, new_node
 
 UNDOING = ["SkipLayerNormFusion"]  # onnxruntime's optimisers that would put a slow operator back
 
 _CONTRIB = "com.microsoft"
-_INTEGER_ATTRIBUTE = 2
-_Field = descriptor_pb2.FieldDescriptorProto
-_TEXT, _WHOLE = _Field.TYPE_STRING, _Field.TYPE_INT64
-# The fields of ONNX that are needed here, with their numbers. Protobuf carries the others along untouched.
-_SCHEMA = {
-    "Attribute": [("name", 1, _TEXT), ("i", 3, _WHOLE), ("type", 20, _WHOLE)],
-    "Node": [
-        ("inputs", 1, _TEXT),
-        ("outputs", 2, _TEXT),
-        ("operator", 4, _TEXT),
-        ("attributes", 5, "Attribute"),
-        ("domain", 7, _TEXT),
-    ],
-    "Graph": [("nodes", 1, "Node")],
-    "Opset": [("domain", 1, _TEXT), ("version", 2, _WHOLE)],
-    "Model": [("graph", 7, "Graph"), ("opsets", 8, "Opset")],
-}
-_REPEATED = ("inputs", "outputs", "attributes", "nodes", "opsets")
+_TOKEN_BY_TOKEN = ("DynamicQuantizeMatMul", "Add", "Mul", "Gelu", "BiasGelu", "LayerNormalization")
 _OPSET = 17  # the forge's. In others, LayerNormalization and Split differ.
 
 
@@ -38,7 +21,7 @@ def quickened(graph: bytes) -> bytes | None:
     """For one text with no padding. None if there is nothing to gain."""
     if b"SkipLayerNormalization" not in graph:
         return None
-    model = _Model.FromString(graph)
+    model = model_in(graph)
     if not any(opset.version == _OPSET and not opset.domain for opset in model.opsets):
         return None
     uses = Counter(name for node in model.graph.nodes for name in node.inputs)
@@ -46,6 +29,7 @@ def quickened(graph: bytes) -> bytes | None:
     nodes = [new for node in model.graph.nodes for new in _in_place_of(node, makers)]
     used = {name for node in nodes for name in node.inputs}
     kept = [node for node in nodes if node.operator != "DynamicQuantizeLinear" or node.outputs[0] in used]
+    kept = _for_the_first_token(kept, {value.name for value in model.graph.outputs})
     del model.graph.nodes[:]
     model.graph.nodes.extend(kept)
     return bytes(model.SerializeToString())
@@ -61,7 +45,7 @@ def _in_place_of(node: Any, makers: dict[str, Any]) -> Iterator[Any]:
     elif node.operator == "QAttention" and settings <= {"num_heads", "mask_filter_value"}:
         yield from _attention(node, makers[node.inputs[0]].inputs[0])
     elif node.operator == "BiasGelu" and _takes_bias(makers.get(node.inputs[0]), node.inputs[1]):
-        yield _node("Gelu", node.inputs[:1], node.outputs, domain=_CONTRIB)
+        yield new_node("Gelu", node.inputs[:1], node.outputs, domain=_CONTRIB)
     else:
         yield node
 
@@ -72,8 +56,8 @@ def _normalisation(node: Any, makers: dict[str, Any]) -> Iterator[Any]:
     if bias and any(_takes_bias(makers.get(name), *bias) for name in (total, skip)):
         bias = []
     for at, term in enumerate((skip, *bias)):
-        yield _node("Add", [total, term], [total := f"{node.outputs[0]}.sum{at}"])
-    yield _node("LayerNormalization", [total, gain, shift], node.outputs[:1], node.attributes)
+        yield new_node("Add", [total, term], [total := f"{node.outputs[0]}.sum{at}"])
+    yield new_node("LayerNormalization", [total, gain, shift], node.outputs[:1], node.attributes)
 
 
 def _takes_bias(product: Any, bias: str) -> bool:
@@ -88,28 +72,33 @@ def _attention(node: Any, states: str) -> Iterator[Any]:
     """With no mask, onnxruntime works in blocks that fit the cache."""
     _, weight, bias, _, scales, *_ = node.inputs
     whole, *parts = (f"{node.outputs[0]}.{part}" for part in ("all", "queries", "keys", "meanings"))
-    last_axis = _Attribute(name="axis", i=-1, type=_INTEGER_ATTRIBUTE)
-    yield _node("DynamicQuantizeMatMul", [states, weight, scales, "", bias], [whole], domain=_CONTRIB)
-    yield _node("Split", [whole], parts, [last_axis])
-    yield _node("MultiHeadAttention", parts, node.outputs[:1], node.attributes, _CONTRIB)
+    yield new_node("DynamicQuantizeMatMul", [states, weight, scales, "", bias], [whole], domain=_CONTRIB)
+    yield new_node("Split", [whole], parts, [axis(-1)])
+    yield new_node("MultiHeadAttention", parts, node.outputs[:1], node.attributes, _CONTRIB)
 
 
-def _node(
-    operator: str, inputs: list[str], outputs: Sequence[str], attributes: Sequence[Any] = (), domain: str = ""
-) -> Any:
-    return _Node(operator=operator, inputs=inputs, outputs=outputs, attributes=attributes, domain=domain)
-
-
-def _messages() -> dict[str, Any]:
-    """The onnx package has these too, but is large and slow to import."""
-    file = descriptor_pb2.FileDescriptorProto(name="graph.proto")
-    for name, fields in _SCHEMA.items():
-        message = file.message_type.add(name=name)
-        for title, number, kind in fields:
-            label = _Field.LABEL_REPEATED if title in _REPEATED else _Field.LABEL_OPTIONAL
-            of_kind = {"type_name": kind} if isinstance(kind, str) else {"type": kind}
-            message.field.add(name=title, number=number, label=label, **of_kind)
-    return dict(message_factory.GetMessages([file], descriptor_pool.DescriptorPool()))
-
-
-_Attribute, _Node, _Model = map(_messages().__getitem__, ("Attribute", "Node", "Model"))
+def _for_the_first_token(nodes: list[Any], results: set[str]) -> list[Any]:
+    """A classifier picks out the first token's last state, so the last layer need make no other."""
+    attention = next((node for node in reversed(nodes) if node.operator == "MultiHeadAttention"), None)
+    if not attention:
+        return nodes
+    at = nodes.index(attention)
+    layer, made, is_picked = [attention], set(attention.outputs), False
+    for node in nodes[at + 1 :]:
+        if made.isdisjoint(node.inputs):
+            continue
+        if node.operator in _TOKEN_BY_TOKEN:
+            layer.append(node)
+            made.update(node.outputs)
+        elif not (is_picked := node.operator == "Gather" and axis(1) in node.attributes):
+            return nodes
+    if not is_picked or made & results:
+        return nodes
+    states = {name for node in nodes[:at] if node.operator == "LayerNormalization" for name in node.outputs}
+    cuts = [constant("first_token", [0])]
+    for node in layer:
+        for place, name in enumerate(node.inputs):
+            if name in states or name == attention.inputs[0]:  # the residual, and the queries
+                node.inputs[place] = f"{name}.first"
+                cuts.append(new_node("Gather", [name, "first_token"], [f"{name}.first"], [axis(1)]))
+    return [*nodes[:at], *cuts, *nodes[at:]]

@@ -38,7 +38,7 @@ class Session:
     def __init__(
         self, graph: Path, accelerator: Accelerator | None = None, threads: int = 1, *, arena: bool = False
     ) -> None:
-        """An `arena` saves a few percent of the time, but never gives back the most memory that a run took."""
+        """An `arena` saves a few percent of the time, but never gives back what its largest run took."""
         self.accelerator = accelerator
         # DirectML forbids two runs at once, and no accelerator gains by them.
         self._turn = threading.Lock() if accelerator else nullcontext()
