@@ -258,6 +258,7 @@ def test_kinds_of_question(question, kind):
         ("give 5 mg/kg daily", "5", "5 mg/kg"),
         ("defaults to 3 unless set", "3", "3"),
         ("pages 10-12 mention it", "12", "12"),
+        ("The mesh is 75 micrometres wide.", "75", "75 micrometres"),
     ],
 )
 def test_a_number_keeps_its_sign_and_unit(text, number, expected):

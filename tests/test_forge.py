@@ -6,6 +6,7 @@ import pytest
 
 pytest.importorskip("optimum", reason="needs the forge extra")
 
+import onnx
 import transformers
 
 from askance._files import sha256_of
@@ -82,6 +83,11 @@ def test_trained_adapters_are_merged_into_a_pack_that_matches_torch(recipe, trai
     assert "adapter.safetensors is missing or altered" in cli("pack", "build", recipe).err
 
 
+def test_more_layers_than_the_encoder_has_are_refused(train):
+    refused = train("critic", "critique", "--layers", "2")
+    assert (refused.status, "fewer than 2 layers" in refused.err) == (2, True)
+
+
 def test_the_seed_decides_the_adapter(train, tmp_path):
     for folder, seed in (("one", "1"), ("again", "1"), ("other", "2")):
         train(folder, "critique", "--epochs", "1", "--seed", seed)
@@ -102,9 +108,12 @@ def test_faulty_examples_are_refused(cli, write, content, cause):
 
 def test_an_extractor_learns_the_schema_of_its_examples(recipe, cli, write_rows, tmp_path):
     examples = write_rows("owners.jsonl", ownership_examples(300))
-    flags = ("--base", "models/embed", "--epochs", "10", "--learning-rate", "0.003", "--rank", "4", "--json")
+    base = ("--base", save_tiny_model("embed", tmp_path / "deep", layers=2), "--layers", "1")
+    flags = (*base, "--epochs", "10", "--learning-rate", "0.003", "--rank", "4", "--json")
     assert cli("forge", "train", examples, "owners", "--role", "extract", *flags).json["triple_f1"] > 0.9
     assert "1 entity types and 1 relations" in (tmp_path / "owners/card.md").read_text()
+    graph = onnx.load(tmp_path / "owners/int8.onnx", load_external_data=False).graph
+    assert sum(node.op_type == "QAttention" for node in graph.node) == 1
 
     recipe.write_text(recipe.read_text() + 'extract = "owners"\n')
     assert cli("pack", "build", recipe, "--fp32").status == 0

@@ -24,6 +24,12 @@ def trial(signals, right):
     return Trial(True, [Marked([Option("span", signals)], [right])])
 
 
+@pytest.mark.parametrize(("of_two", "scored"), [(0.15, 0.1), (0.3, 0.3)])
+def test_eval_like_ask_passes_over_a_wild_guess_from_two_passages(of_two, scored):
+    attempts = [Marked([Option(regression, {})], [False]) for regression in ("joint", "span")]
+    assert Rated(Trial(True, attempts), [[of_two], [0.1]]).at(0.8).confidence == scored
+
+
 @pytest.mark.parametrize(
     ("span", "sentence", "chosen"),
     [(0.8, 0.82, 0), (0.6, 0.9, 1), (0.76, 0.97, 1), (0.9, 0.5, 0), (0.6, 0.7, None)],

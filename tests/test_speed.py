@@ -1,22 +1,31 @@
 """What makes askance quick must change no result. Nothing here is timed: `askance bench` does that."""
 
+import re
 import sqlite3
+from collections import Counter
 from contextlib import closing
 
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from askance import Abstention, Answer, Progress
 from askance._ask.question import as_question
 from askance._ask.rerank import DEPTH
+from askance._ask.witnesses import are_copies, varied
+from askance._chunk import Chunk
 from askance._cli.demo import QUESTIONS, SAMPLE
+from askance._language.terms import words
 from askance._models.encoder import Encoder
 from askance._models.manifest import GRAPH, PROBES, ROLES, TRAINED_ROLES
+from askance._models.pairs import PairScorer
 from askance._models.probes import probe_inputs, signature
 from askance._runtime.quicken import quickened
 from askance._runtime.session import PROVIDERS, Session
+from askance._runtime.workers import one_ahead
 from askance._values import ignore
 
 
@@ -25,6 +34,8 @@ def test_a_quickened_graph_agrees_with_its_file(models, role):
     folder = models.folder / role
     rewritten = onnx.load_from_string(quickened((folder / GRAPH).read_bytes()))
     assert not {"QAttention", "SkipLayerNormalization"} & {node.op_type for node in rewritten.graph.node}
+    is_cut_short = any("first_token" in node.input for node in rewritten.graph.node)
+    assert is_cut_short == (role in ("rerank", "critique", "clarify"))
 
     quick, plain = Session(folder / GRAPH), onnxruntime.InferenceSession(folder / GRAPH, providers=PROVIDERS)
     found, expected = [], []
@@ -33,6 +44,46 @@ def test_a_quickened_graph_agrees_with_its_file(models, role):
         found += list(signature(quick.run(inputs)))
         expected += list(signature([output[0] for output in plain.run(None, feed)]))
     assert np.sqrt(np.mean(np.subtract(found, expected) ** 2)) < 0.08 * np.std(expected)
+
+
+@given(st.text(st.characters(codec="ascii")))
+def test_ascii_text_splits_into_the_same_words_as_any(text):
+    assert words(text) == re.findall(r"[^\W_]+", text.lower())
+
+
+@given(st.lists(st.lists(st.sampled_from("ab"), max_size=7).map(" ".join), max_size=20))
+def test_a_flood_of_copies_is_cut_as_if_every_pair_were_compared(texts):
+    chunks, kept = [Chunk(text=text, context="", section=None, page=None) for text in texts], []
+    for chunk in chunks:
+        if sum(are_copies(chunk, earlier) for earlier in kept) < 3:
+            kept.append(chunk)
+    assert varied(chunks, 20)[0] == kept
+
+
+def test_a_batch_is_begun_before_the_one_ahead_of_it_is_stored():
+    begun = []
+    batches = (begun.append(number) or number for number in range(3))
+    assert [(number, len(begun)) for number in one_ahead(batches)] == [(0, 2), (1, 3), (2, 3)]
+    assert list(one_ahead([])) == []
+
+
+def test_a_quote_that_has_rivals_is_still_judged_only_once(box, write, monkeypatch):
+    box.add(
+        write("a.md", "# Orvane lighthouse\n\nThe lighthouse at Orvane was built in 1871."),
+        write(
+            "b.md", "# Harbour walks\n\nWalkers pass the Orvane lighthouse, which was built of granite."
+        ),
+    )
+    judged, score = Counter(), PairScorer.score
+
+    def counted(scorer, question, text):
+        judged[scorer._encoder, question, text] += 1
+        return score(scorer, question, text)
+
+    monkeypatch.setattr(PairScorer, "score", counted)
+    assert "1871" in box.ask("When was the lighthouse built?").answer
+    critics = [count for (model, *_), count in judged.items() if model is box._pack.critic._encoder]
+    assert critics == [1, 1]
 
 
 def test_an_answer_reranks_fewer_passages_and_finds_the_same_best(box):

@@ -27,7 +27,7 @@ def ownership_examples(count):
         }
 
 
-def save_tiny_model(role, folder):
+def save_tiny_model(role, folder, layers=1):
     letters = [*string.ascii_lowercase, *string.digits]
     vocabulary = [
         "[PAD]",
@@ -44,7 +44,7 @@ def save_tiny_model(role, folder):
     config = transformers.BertConfig(
         vocab_size=len(vocabulary),
         hidden_size=16,
-        num_hidden_layers=1,
+        num_hidden_layers=layers,
         num_attention_heads=2,
         intermediate_size=32,
         max_position_embeddings=128,

@@ -9,7 +9,7 @@ _SYMBOL = (
     r"|[KMGT]iB|°\s?[CF]?|[%‰$€£¥]|[A-Z]{3}|K|t|h|hrs?|mins?|secs?|ft|lbs?|lbf|oz|psi|rpm|ppm|dBA?|hp|mph|kcal|IU|[ap]\.?m\.?"
 )
 _NAME = (
-    r"(?:(?:milli|centi|kilo|mega|giga)?(?:second|met(?:re|er)|gram|lit(?:re|er)|watt|volt|amp(?:ere)?|byte)"
+    r"(?:(?:nano|micro|milli|centi|kilo|mega|giga)?(?:second|met(?:re|er)|gram|lit(?:re|er)|watt|volt|amp(?:ere)?|byte)"
     r"|minute|hour|day|night|week|month|year|degree|inch|mile|knot|tonne|ton|pound|ounce|gallon|ohm"
     r"|dollar|euro|cent|percent|per cent|cycle|turn|time|dose|tablet)(?:e?s)?|feet|foot"
 )
