@@ -121,6 +121,7 @@ def test_doctor_finds_a_vector_that_add_no_longer_looks_for(box, write):
         db.execute("DELETE FROM vectors")
     box.add(write("new.txt", "The glaze is blue."))
     assert box.status().pending == 1
+    assert "askance doctor" in box.status().problems[0]
     box.doctor()
     assert box.status().pending == 0
 

@@ -13,6 +13,7 @@ from askance._store.library import Library
 from askance._upkeep.catch_up import MOST_GRAPHED, NO_INDEX, unfinished, ungraphed
 from askance._values import Status
 
+_LOST_VECTORS = "Some passages have lost their vectors. Run `askance doctor` to embed them again."
 _OTHER_EXTRACTOR = "The graph was made by another extractor. Run `askance add` to build it with this pack."
 
 
@@ -37,7 +38,8 @@ def status_of(library: Library, journal: Journal, pack_folder: Path, pack: Calla
         maker = store.vectors.embedder()
         pending = store.vectors.missing(fingerprint or (maker.fingerprint if maker else ""))
         if pending:
-            problems.append(unfinished(pending))
+            is_lost = store.vectors.are_complete(fingerprint or "")  # `add` looks only past its last pass
+            problems.append(_LOST_VECTORS if is_lost else unfinished(pending))
         elif not store.index.is_sound():
             problems.append(NO_INDEX)
         unread, graph_pending = store.graph_growth.missing(), store.graph_growth.missing(graphing)
