@@ -70,9 +70,7 @@ def test_a_batch_is_begun_before_the_one_ahead_of_it_is_stored():
 def test_a_quote_that_has_rivals_is_still_judged_only_once(box, write, monkeypatch):
     box.add(
         write("a.md", "# Orvane lighthouse\n\nThe lighthouse at Orvane was built in 1871."),
-        write(
-            "b.md", "# Harbour walks\n\nWalkers pass the Orvane lighthouse, which was built of granite."
-        ),
+        write("b.md", "# Harbour walks\n\nWalkers pass the Orvane lighthouse, which was built of granite."),
     )
     judged, score = Counter(), PairScorer.score
 

@@ -41,15 +41,17 @@ class Retrieved:
 
 
 def retrieve(question: Question, within: Sequence[str], count: int, store: Store, pack: Pack) -> Retrieved:
-    pool = max(_POOL, count)
+    pool, typed = max(_POOL, count), question.text
+    has_vectors = store.vectors.are_from(pack.manifest.models["embed"].fingerprint)
+    embedding = pack.embedder.questions([typed]) if has_vectors else None  # while the keywords are sought
     keywords = store.keywords.search(query_terms(question.text), pool, within)
     spellers = store.documents.chunks(list(keywords)[:_SHORTLIST]) if identifiers(question.text) else []
     text, held = respelt(question.text, (chunk.with_context for chunk in spellers))
     question = replace(question, text=text)
 
     cosines: dict[int, float] = {}
-    if store.vectors.are_from(pack.manifest.models["embed"].fingerprint):
-        vector = pack.embedder.question(question.text)
+    if embedding:
+        vector = next(embedding) if text == typed else pack.embedder.question(text)
         cosines = store.index.nearest(vector, pool, within)
         by_vectors = len(cosines)
         cosines |= store.vectors.score_passages(vector, list(keywords))

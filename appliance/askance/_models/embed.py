@@ -25,11 +25,15 @@ class Embedder:
     def question(self, text: str) -> Floats:
         return self._embed(self._encoder.card.query_prefix + text)
 
+    def questions(self, texts: Sequence[str]) -> Iterator[Floats]:
+        """The work begins at once, and goes on while the caller does other things."""
+        return self._workers.stream(self.question, texts)
+
     def passages(self, texts: Sequence[str]) -> list[Floats]:
         return list(self.stream(texts))
 
     def stream(self, texts: Sequence[str]) -> Iterator[Floats]:
-        """The work on these passages begins at once, and goes on while the caller does other things."""
+        """The same, but begun at once, like `questions`."""
         return self._workers.stream(self._embed, [self._encoder.card.passage_prefix + text for text in texts])
 
     def _embed(self, text: str) -> Floats:

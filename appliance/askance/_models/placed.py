@@ -91,8 +91,7 @@ class PlacedEncoder(Encoder):
                 self._give_up(accelerator, error)
         # The reader is the largest model, and often has one passage to read while the other cores wait.
         threads = self._host.threads if self._role == "read" else 1
-        arena = self._role in ("embed", "extract") and not self._host.shelf.budget  # which run for minutes
-        return self._probed(Session(self._folder / graph, threads=threads, arena=arena))
+        return self._probed(Session(self._folder / graph, threads=threads, arena=not self._host.shelf.budget))
 
     def _probed(self, session: Session) -> tuple[Session, float]:
         error = probe_error(self, session, self._folder / PROBES)
