@@ -48,7 +48,8 @@ def test_every_graph_has_fixed_shapes_standard_operators_and_quantised_products(
             for node in graph.node
             if node.op_type == "MatMul" and node.output[0] in rounded
         ]
-        assert groups == [["DequantizeLinear"] * 2] * 24  # four in each of six layers
+        layers = 4 if path.parent.name == "extract" else 6
+        assert groups == [["DequantizeLinear"] * 2] * 4 * layers
 
 
 def test_it_agrees_with_the_default_at_every_length(static, models):

@@ -120,7 +120,7 @@ async def test_the_sample_comes_with_questions_to_try(fresh):
 @driven
 async def test_questions_work_during_indexing_which_can_be_stopped_and_finished(full, write_rows, held):
     rows = [{"id": f"valve-{n}", "text": f"Valve {n} is grey."} for n in range(40)]
-    path, free = write_rows("valves.jsonl", rows), held(Embedder, "passages")
+    path, free = write_rows("valves.jsonl", rows), held(Embedder, "stream")
     async with running(full) as user:
         await user.press("f3")
         await user.until("8 documents, ")

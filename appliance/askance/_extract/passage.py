@@ -16,8 +16,8 @@ from askance._facts import Facts
 from askance._language.name_keys import name_key
 from askance._models.extract import Extractor
 
-# Raise this whenever the same facts from the model give another graph. `add` then builds it anew.
-VERSION = 1
+# Raise this whenever the same model gives another graph. `add` then builds it anew.
+VERSION = 2
 
 
 def facts_of(texts: Sequence[str], extractor: Extractor | None) -> Iterator[Facts]:

@@ -25,11 +25,12 @@ def graph_pending(store: Store, pack: Pack, listener: Listener) -> None:
             listener(Notice(text="The graph was made by another extractor: building it again."))
         growth.start_over(maker)
     total, done = growth.missing(), 0
+    if total:
+        listener(Progress(task=_TASK, done=0, total=total))
     known: DocumentNames | None = None
     batches = map(store.documents.chunks, growth.unread(_BATCH))
     begun = ((chunks, facts_of([c.text[c.body :] for c in chunks], pack.extractor)) for chunks in batches)
     for chunks, found in one_ahead(begun):
-        listener(Progress(task=_TASK, done=done, total=total))
         extractor, graphs = pack.extractor, []
         for chunk, facts in zip(chunks, found, strict=True):
             if not known or known.document != chunk.document:
@@ -39,5 +40,4 @@ def graph_pending(store: Store, pack: Pack, listener: Listener) -> None:
             graphs.append(known.resolve(chunk, read_passage(chunk, facts, known)))
         growth.put(graphs, through=chunks[-1].id)
         done += len(chunks)
-    if total:
-        listener(Progress(task=_TASK, done=total, total=total))
+        listener(Progress(task=_TASK, done=done, total=total))

@@ -28,10 +28,13 @@ def embed_pending(store: Store, pack: Pack, listener: Listener) -> None:
 
 
 def _embed(pending: list[int], store: Store, pack: Pack, listener: Listener) -> None:
+    def report(done: int) -> None:
+        if pending:
+            listener(Progress(task="Embedding passages", done=min(done, len(pending)), total=len(pending)))
+
+    report(0)
     batches = (store.documents.chunks(pending[at : at + _BATCH]) for at in range(0, len(pending), _BATCH))
     begun = ((chunks, pack.embedder.stream([chunk.with_context for chunk in chunks])) for chunks in batches)
-    for number, (chunks, vectors) in enumerate(one_ahead(begun)):
-        listener(Progress(task="Embedding passages", done=number * _BATCH, total=len(pending)))
+    for number, (chunks, vectors) in enumerate(one_ahead(begun), 1):
         store.vectors.put([chunk.digest for chunk in chunks], list(vectors))
-    if pending:
-        listener(Progress(task="Embedding passages", done=len(pending), total=len(pending)))
+        report(number * _BATCH)

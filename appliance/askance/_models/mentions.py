@@ -43,6 +43,10 @@ def likely_names(text: str, offsets: Offsets, tags: Floats, threshold: float) ->
     may_end = np.array([is_word_boundary(text, end) for _, end in offsets])
     shares_a_letter = [before[1] > after[0] for before, after in pairwise(offsets)]  # as in Korean
     may_begin[1:][shares_a_letter] = may_end[:-1][shares_a_letter] = False
+    # The model is often unsure of a rare word's last piece, which would lose the whole name.
+    opens_word = np.append(True, may_begin[1:])
+    inside = np.maximum.reduceat(inside, np.flatnonzero(opens_word))[opens_word.cumsum() - 1]
+    ends = np.maximum(ends, inside - np.append(inside[1:], 0))
     goes_on = np.minimum(inside[1:], np.where(may_begin[1:], 1 - (ends[:-1] + begins[1:]) / 2, 1))
     found = []
     for first in map(int, np.flatnonzero(may_begin & (np.minimum(inside, begins) >= threshold))):
