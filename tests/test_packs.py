@@ -164,6 +164,11 @@ def test_a_faulty_recipe_is_explained(cli, write, recipe, cause):
     assert cause in refused.err
 
 
+def test_a_missing_blueprint_is_named_where_the_user_would_put_it(cli, write, tmp_path):
+    refused = cli("pack", "build", write("mine.toml", 'extends = "standard"\nverify = "own"'))
+    assert f"{tmp_path / 'own'} is not a blueprint" in refused.err
+
+
 def test_a_recipe_that_extends_another_changes_only_what_it_names(write):
     large, mine = (
         read_recipe("large"),

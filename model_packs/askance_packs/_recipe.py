@@ -61,7 +61,8 @@ def read_recipe(name_or_file: str) -> Recipe:
         )
 
     def find(name: str, shipped: Path) -> Path:
-        return path.parent / name if (path.parent / name).exists() else shipped / name
+        own = path.parent / name
+        return own if own.exists() or not (shipped / name).exists() else shipped / name
 
     try:
         name = msgspec.convert(re.sub(r"[^A-Za-z0-9._-]", "-", path.stem), PackName)
