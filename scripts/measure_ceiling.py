@@ -18,6 +18,7 @@ from onnx import TensorProto, helper, numpy_helper
 from askance._bench.run import cpu_name
 from askance._models.manifest import GRAPH, read_manifest
 from askance._places import pack_folder
+from askance._runtime.quicken import quickened
 from askance._runtime.session import Session
 
 _TOKENS, _REPEATS = 128, 30
@@ -46,19 +47,24 @@ def product_rate(rows: int, depth: int, columns: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
         onnx.save(model, path := Path(folder, GRAPH))
-        session = Session(path)
+        session = Session(path, arena=True)
     states = random.integers(0, 256, (rows, depth), np.uint8)
     return 2 * rows * depth * columns / least_seconds(lambda: session.run_whole({"states": states}))
 
 
 def operations_and_inputs(path: Path) -> tuple[int, dict[str, list[int]]]:
-    graph = onnx.load(path, load_external_data=False).graph
+    """Of the graph as it is run, so a classifier's last layer counts mostly for one token."""
+    graph = onnx.load_from_string(quickened(path.read_bytes()) or b"").graph
     shapes = {weight.name: weight.dims for weight in graph.initializer}
-    count = 0
+    count, rows, depth = 0, _TOKENS, 0
     for node in graph.node:
-        if node.op_type in ("DynamicQuantizeMatMul", "QAttention"):
+        if "first_token" in node.output:
+            rows = 1
+        elif node.op_type == "DynamicQuantizeMatMul":
             depth, columns = shapes[node.input[1]]
-            count += 2 * _TOKENS * depth * columns + 4 * _TOKENS**2 * depth * (node.op_type == "QAttention")
+            count += 2 * rows * depth * columns
+        elif node.op_type == "MultiHeadAttention":
+            count += 4 * rows * _TOKENS * depth
     inputs = {each.name: [0] * _TOKENS for each in graph.input}
     return count, {**inputs, "input_ids": list(range(2000, 2000 + _TOKENS)), "attention_mask": [1] * _TOKENS}
 
@@ -72,7 +78,7 @@ def main() -> None:
     print(f"| Model | ms for {_TOKENS} tokens | G operations a second | Share |\n| --- | --- | --- | --- |")
     for role in read_manifest(folder).models:
         count, inputs = operations_and_inputs(folder / role / GRAPH)
-        seconds = least_seconds(partial(Session(folder / role / GRAPH).run, inputs))
+        seconds = least_seconds(partial(Session(folder / role / GRAPH, arena=True).run, inputs))
         rate = count / seconds
         print(f"| {role} | {1000 * seconds:.1f} | {rate / 1e9:.0f} | {rate / ceiling:.0%} |")
 

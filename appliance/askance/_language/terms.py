@@ -22,7 +22,7 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ies|ied|ed|es|ly|[esty])$")
 
 
 def words(text: str) -> list[str]:
-    if text.isascii():  # the same, four times as fast
+    if text.isascii():  # the same, but quicker
         return text.translate(_ASCII_WORDS).split()
     return _WORD.findall(text.lower())
 

@@ -33,7 +33,7 @@ class Embedder:
         return list(self.stream(texts))
 
     def stream(self, texts: Sequence[str]) -> Iterator[Floats]:
-        """The same, but begun at once, like `questions`."""
+        """For passages, what `questions` is for questions."""
         return self._workers.stream(self._embed, [self._encoder.card.passage_prefix + text for text in texts])
 
     def _embed(self, text: str) -> Floats:

@@ -1,4 +1,4 @@
-"""Swaps some of a graph's operators, as it is loaded, for ones that the CPU runs faster.
+"""Rewires a graph as it is loaded: operators that the CPU runs faster, and no work that goes unread.
 
 The arithmetic is the same but for rounding. The files are not touched, so every pack gains and keeps its
 fingerprint, and the probes judge the graph as it is run.
