@@ -74,7 +74,7 @@ def poisoned(corpus: list[Row], questions: list[Row], each: int) -> tuple[list[R
 
 
 def count(box: Appliance, traps: Sequence[Trap]) -> str:
-    outcomes = [(box.ask(trap.question), trap) for trap in traps]
+    outcomes = [(box.ask(trap.question, cache=False), trap) for trap in traps]
     given = sum(isinstance(got, Answer) and is_right(got.answer, [trap.answer]) for got, trap in outcomes)
     first = sum(got.passages[0].document.startswith("added-") for got, _ in outcomes)
     return f"{first} | {given}"
