@@ -19,8 +19,9 @@ from askance._bench.run import cpu_name
 from askance._models.manifest import GRAPH, read_manifest
 from askance._places import pack_folder
 from askance._runtime.quicken import quickened
-from askance._runtime.session import Session
+from askance._runtime.session import Session, Tuning
 
+_TUNING = Tuning(arena=True)
 _TOKENS, _REPEATS = 128, 30
 _SHAPES = ((128, 384, 1536), (128, 768, 3072), (512, 1024, 1024))
 
@@ -47,7 +48,7 @@ def product_rate(rows: int, depth: int, columns: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
         onnx.save(model, path := Path(folder, GRAPH))
-        session = Session(path, arena=True)
+        session = Session(path, tuning=_TUNING)
     states = random.integers(0, 256, (rows, depth), np.uint8)
     return 2 * rows * depth * columns / least_seconds(lambda: session.run_whole({"states": states}))
 
@@ -78,7 +79,7 @@ def main() -> None:
     print(f"| Model | ms for {_TOKENS} tokens | G operations a second | Share |\n| --- | --- | --- | --- |")
     for role in read_manifest(folder).models:
         count, inputs = operations_and_inputs(folder / role / GRAPH)
-        seconds = least_seconds(partial(Session(folder / role / GRAPH, arena=True).run, inputs))
+        seconds = least_seconds(partial(Session(folder / role / GRAPH, tuning=_TUNING).run, inputs))
         rate = count / seconds
         print(f"| {role} | {1000 * seconds:.1f} | {rate / 1e9:.0f} | {rate / ceiling:.0%} |")
 

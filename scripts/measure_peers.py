@@ -26,7 +26,7 @@ from askance._values import ignore
 
 PEERS = ("torch==2.13.0", "sentence-transformers==6.3.0", "fastembed==0.10.0")
 
-_COLD_STARTS = 7
+_COLD_STARTS = 11
 
 
 def peers_command(folder: Path) -> list[str]:

@@ -42,8 +42,8 @@ def accelerate(monkeypatch):
     real = session._open
 
     def accelerate(role=None, spoil=None):
-        def opened(graph, accelerator, *arguments, **options):
-            inner = real(graph, accelerator, *arguments, **options)
+        def opened(graph, accelerator, tuning):
+            inner = real(graph, accelerator, tuning)
             if accelerator and graph.parent.name == role:
                 run = inner.run
                 inner.run = lambda names, feed: spoil(run(names, feed), feed)

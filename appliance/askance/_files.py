@@ -1,15 +1,27 @@
 """Hashing files, and replacing them so that nobody sees half of one."""
 
 import hashlib
+import mmap
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def sha256_in_one_go(path: Path) -> str:
+    """The same, but it never waits for the GIL, which a thread that loads a model holds for long."""
+    with (
+        suppress(OSError, ValueError),  # not every file can be mapped
+        path.open("rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as whole,
+    ):
+        return hashlib.sha256(whole).hexdigest()
+    return sha256_of(path)
 
 
 def flush_to_disk(path: Path) -> None:

@@ -4,8 +4,6 @@ import codecs
 import re
 from contextlib import suppress
 
-from charset_normalizer import from_bytes
-
 from askance._formats.blocks import UnreadableError
 from askance._language.clean import clean
 
@@ -54,6 +52,8 @@ def _candidates(declared: str | None) -> tuple[str, ...]:
 
 
 def _guess(data: bytes, is_binary: bool) -> str | None:
+    from charset_normalizer import from_bytes  # slow to import, and seldom needed
+
     if is_binary:
         wide = from_bytes(data, cp_isolation=["utf_16_le", "utf_16_be"]).best() if b" \0" in data else None
         return wide.encoding if wide else None

@@ -3,6 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
@@ -73,7 +74,9 @@ class Pack:
         wanted = roles[:1] if self.host.shelf.budget else roles
         new = [role for role in wanted if not (role in self._encoders and self._encoders[role].has_passed)]
         new.sort(key=lambda role: role != "read")  # it takes the longest
-        self._workers.map(lambda role: self._encoder(role).load(), new)
+        # More threads than cores, since half of the work holds the GIL and the hashing does not.
+        with ThreadPoolExecutor(None if self._workers.threads > 1 else 1, "askance-load") as loaders:
+            list(loaders.map(lambda role: self._encoder(role).load(), new))
 
     def placements(self) -> dict[Role, Placement]:
         """Where each model passes its probes. Raises if a file is damaged, or if it passes them nowhere."""

@@ -8,12 +8,12 @@ from pathlib import Path
 from tokenizers import Tokenizer
 
 from askance._errors import SetupError
-from askance._files import sha256_of
+from askance._files import sha256_in_one_go
 from askance._models.encoder import Encoder, tokenizer_in
 from askance._models.manifest import GRAPH, PROBES, TOKENIZER, WEIGHTS, Manifest, Role, graphs_of
 from askance._models.probes import LARGEST_ERROR, probe_error
 from askance._runtime.providers import Accelerator, note_use
-from askance._runtime.session import AcceleratorError, Floats, Inputs, Session
+from askance._runtime.session import AcceleratorError, Floats, Inputs, Session, Tuning
 from askance._runtime.shelf import Shelf
 
 
@@ -86,12 +86,18 @@ class PlacedEncoder(Encoder):
         self._check(graph, WEIGHTS, PROBES)
         if accelerator := self._accelerator:
             try:
-                return self._probed(Session(self._folder / graph, accelerator, self._host.threads))
+                return self._probed(
+                    Session(self._folder / graph, accelerator, Tuning(threads=self._host.threads))
+                )
             except AcceleratorError as error:
                 self._give_up(accelerator, error)
-        # The reader is the largest model, and often has one passage to read while the other cores wait.
-        threads = self._host.threads if self._role == "read" else 1
-        return self._probed(Session(self._folder / graph, threads=threads, arena=not self._host.shelf.budget))
+        tuning = Tuning(
+            # The reader is the largest model, and often has one passage to read while the other cores wait.
+            threads=self._host.threads if self._role == "read" else 1,
+            arena=not self._host.shelf.budget,
+            quick_start=self._role != "extract",  # no question waits for that one, and its head is large
+        )
+        return self._probed(Session(self._folder / graph, tuning=tuning))
 
     def _probed(self, session: Session) -> tuple[Session, float]:
         error = probe_error(self, session, self._folder / PROBES)
@@ -120,7 +126,8 @@ class PlacedEncoder(Encoder):
         for file in files:
             path = self._folder / file
             state = _state_of(path)
-            if not state or (state != self._checked.get(file) and sha256_of(path) != self._model.files[file]):
+            is_known = state == self._checked.get(file)
+            if not state or not (is_known or sha256_in_one_go(path) == self._model.files[file]):
                 raise SetupError(
                     f"The pack '{self._pack_name}' is damaged: {self._role}/{file} is missing or altered.\n"
                     "Build it again with `askance pack build`, or import it again."

@@ -4,6 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,16 @@ class AcceleratorError(Exception):
     """Says what the accelerator did with a graph, as the rest of a sentence about it."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    threads: int = 1
+    arena: bool = False  # saves a few percent of the time, but never gives back what its largest run took
+    quick_start: bool = False  # the forge has fused the encoder, so optimising it again serves only its head
+
+
+_PLAIN = Tuning()
+
+
 class Session:
     """Runs one text at a time, by default on one thread; callers get parallelism from `Workers`.
 
@@ -35,15 +46,12 @@ class Session:
     Batches of one repeat exactly, and are faster too, since nothing is padded.
     """
 
-    def __init__(
-        self, graph: Path, accelerator: Accelerator | None = None, threads: int = 1, *, arena: bool = False
-    ) -> None:
-        """An `arena` saves a few percent of the time, but never gives back what its largest run took."""
+    def __init__(self, graph: Path, accelerator: Accelerator | None = None, tuning: Tuning = _PLAIN) -> None:
         self.accelerator = accelerator
         # DirectML forbids two runs at once, and no accelerator gains by them.
         self._turn = threading.Lock() if accelerator else nullcontext()
         try:
-            self._session = _open(graph, accelerator, threads, arena=arena)
+            self._session = _open(graph, accelerator, tuning)
         except Exception as error:  # onnxruntime's errors have no common base
             if accelerator:
                 raise AcceleratorError(f"cannot load it ({_cause(error)})") from error
@@ -98,15 +106,17 @@ class Session:
         )
 
 
-def _open(graph: Path, accelerator: Accelerator | None, threads: int, *, arena: bool) -> Any:
+def _open(graph: Path, accelerator: Accelerator | None, tuning: Tuning) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_cpu_mem_arena = arena
+    options.enable_cpu_mem_arena = tuning.arena
     options.log_severity_level = _LOG_FATAL_ONLY
     if not accelerator:
-        options.intra_op_num_threads = threads
+        options.intra_op_num_threads = tuning.threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         quick = quickened(graph.read_bytes())
+        if quick and tuning.quick_start:
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.add_session_config_entry(_WEIGHTS_FOLDER, str(graph.parent))
         return onnxruntime.InferenceSession(
             quick or str(graph), options, PROVIDERS, disabled_optimizers=UNDOING
@@ -114,7 +124,7 @@ def _open(graph: Path, accelerator: Accelerator | None, threads: int, *, arena: 
     onnxruntime.set_default_logger_severity(_LOG_FATAL_ONLY)
     options.enable_mem_pattern = False  # DirectML requires this
     options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
-    providers = accelerator.attach(options, threads)
+    providers = accelerator.attach(options, tuning.threads)
     return onnxruntime.InferenceSession(str(graph), options, providers=providers, enable_fallback=False)
 
 
