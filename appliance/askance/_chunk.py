@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 SECTION_SEPARATOR = " > "
 
 ChunkKind = Literal["prose", "list", "row"]
+NodeKind = Literal["heading", "prose", "item", "step", "clause", "term", "code", "warning", "row", "menu"]
 
 
 class Span(NamedTuple):
@@ -28,12 +29,21 @@ class Cell(NamedTuple):
     value: Span
 
 
+class Node(NamedTuple):
+    """A block of a document's tree, or as much of it as one chunk holds. Blocks are numbered in order."""
+
+    number: int
+    parent: int | None
+    kind: NodeKind
+    span: Span
+
+
 @dataclass(frozen=True, kw_only=True)
 class Chunk:
     """`text` is a verbatim slice of its document.
 
-    `context` is the title and headings above it. If the text opens with a heading, `body` is
-    where the rest begins. The chunks of one list or procedure share a `unit` in their document.
+    `context` is the title, headings and lead-in above it. If the text opens with a heading, `body` is
+    where the rest begins.
     """
 
     text: str
@@ -43,7 +53,7 @@ class Chunk:
     page_label: str | None = None
     kind: ChunkKind = "prose"
     body: int = 0
-    unit: int | None = None
+    nodes: tuple[Node, ...] = ()
     cells: tuple[Cell, ...] = ()
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import Literal
 
 from askance._chunk import Cell
 
-BlockKind = Literal["heading", "prose", "item", "row"]
+BlockKind = Literal["heading", "prose", "item", "term", "code", "row", "menu"]
 
 _SIGNAL_WORDS = r"\W{0,4}(?:warning|caution|danger|attention|important|notice|note)s?"
 WARNING = re.compile(rf"{_SIGNAL_WORDS}(?:\s*[:!.\]\n–—-]|\s*$|\s+(?-i:[A-Z]))", re.IGNORECASE)
@@ -14,9 +14,11 @@ BARE_SIGNAL_WORD = re.compile(rf"{_SIGNAL_WORDS}\W{{0,4}}", re.IGNORECASE)
 # "E-041: Motor overheated" or "timeout = 20" begins a line of its own, however long the last one was.
 RECORD = re.compile(r"[A-Z0-9][^:,.]{0,40}:(?:\s|$)|\S+(?::\s|\t| {2,}| [-–=] )\S")
 ITEM_MARKER = re.compile(
-    r"\s*(?:(?:(?:[Ss]tep|STEP) (?P<step>\d{1,3})[.:)]?|\(?(?P<number>\d{1,3})[.)]|\(?[a-z]\)|[-*+–])\s+"
+    r"\s*(?:(?:(?:[Ss]tep|STEP) (?P<step>\d{1,3})[.:)]?|\(?(?P<number>\d{1,3})[.)]|[-*+–]"
+    r"|\(?(?:[a-z]|[ivx]{2,4})\)|(?:[a-z]|[ivx]{2,4})\.(?=\s+[^\sa-z]|\s{2}))\s+"
     r"|[•◦▪■●‣\uf0a7\uf0b7]\s*)(?=\S)"
 )
+CLAUSE_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2}){1,4}\.?\s+(?=[\"“(]?(?:[A-Z][a-z]|A |[A-Z]{4}))")
 
 
 class UnreadableError(Exception):
@@ -25,7 +27,10 @@ class UnreadableError(Exception):
 
 @dataclass(frozen=True)
 class Block:
-    """A heading, paragraph, list item or table row, with its lines unwrapped. It is never blank."""
+    """A heading, paragraph, list item or table row, with its lines unwrapped. It is never blank.
+
+    `level` is a heading's rank. `depth` counts the items, definitions and notes that a block stands in.
+    """
 
     kind: BlockKind
     text: str
@@ -33,6 +38,7 @@ class Block:
     cells: tuple[Cell, ...] = ()
     page: int | None = None
     caption: str | None = None  # of a row's table
+    depth: int = 0
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
 """HTML: all the text that a reader would see, except site navigation."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import count, groupby, repeat
+from string import ascii_lowercase
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from askance._formats.blocks import Block, Parsed, heading, opening_heading
+from askance._formats.blocks import Block, BlockKind, Parsed, heading, opening_heading
 from askance._formats.decode import decode
 from askance._formats.tables import table_blocks
 from askance._language.clean import clean, one_line
@@ -22,6 +25,10 @@ BLOCK_TAGS = frozenset(
     """address article aside blockquote caption center dd details div dl dt fieldset figcaption figure footer
     form h1 h2 h3 h4 h5 h6 header hr li main ol option p pre section summary table td th tr ul""".split()  # noqa: SIM905
 )
+_ROLES = {"a": "link", "dd": "item", "li": "item", "dt": "term"}
+_MENUS = {"navigation", "nav", "navbar", "navheader", "navfooter", "docnav", "menu", "toc", "breadcrumbs"}
+_LINKED_SHARE = 0.1  # of a menu's text; a canteen's has no links
+_FEWEST_LINKS = 3
 _WIDEST_SPAN = 100
 
 
@@ -36,6 +43,9 @@ def html_blocks(markup: str) -> tuple[list[Block], str | None]:
     """The page's blocks, and its `<title>`."""
     page = LexborHTMLParser(_SELF_CLOSED.sub("", markup))
     page.strip_tags(_UNSEEN)
+    for anchor in page.css('a[href^="#"]'):
+        if anchor.text(strip=True) in ("¶", "#"):  # a heading's link to itself
+            anchor.decompose()
     title = page.css_first("head > title")
     return _blocks(page.body) if page.body else [], one_line(title.text()) if title else None
 
@@ -51,16 +61,18 @@ def _blocks(root: LexborNode) -> list[Block]:
         elif writer.enter(node):
             stack.append((node, False))
             stack += [(child, True) for child in reversed(list(node.iter(include_text=True)))]
-    writer.flush()
-    return writer.blocks
+    return writer.finished()
 
 
 @dataclass
 class _Writer:
     blocks: list[Block] = field(default_factory=list)
     _text: list[str] = field(default_factory=list)
-    _next_numbers: list[int | None] = field(default_factory=list)  # for each open list; None for bullets
-    _marker: str = ""
+    _markers: list[Iterator[str]] = field(default_factory=list)  # of each open list
+    _marker: str = ""  # of an item whose first block is still to come
+    _open: Counter[str] = field(default_factory=Counter)  # how many elements of each role it is inside
+    _has_own_words: bool = False  # that are no link's
+    _link_runs: list[int] = field(default_factory=list)  # the blocks that are nothing but links
 
     def enter(self, node: LexborNode) -> bool:
         """Says whether the node's children are still to be written."""
@@ -69,18 +81,22 @@ class _Writer:
             self.flush()
         if tag == "-text":
             self._text.append(re.sub(r"\s+", " ", node.text_content or ""))
+            self._has_own_words |= not self._open["link"] and any(map(str.isalpha, self._text[-1]))
         elif tag == "br":
             self._text.append("\n")
         elif tag == "pre":
             self._text.append(node.text())
-            self.flush()
+            self.flush("code")
         elif tag in _HEADINGS:
-            text = one_line(node.text())
-            self.blocks += [heading(text, _HEADINGS[tag])] if text else []
+            self._add([heading(text, _HEADINGS[tag])] if (text := one_line(node.text())) else [])
         elif tag == "table" and not node.css_first("td table, td h1, td h2, td h3, td ol"):
-            self.blocks += _table(node)
+            self._add(_table(node))
         else:
-            self._open_list_part(node)
+            self._open.update(_roles(node))
+            if tag in ("ol", "ul"):
+                self._markers.append(_markers(node))
+            elif tag == "li":
+                self._marker = next(self._markers[-1]) if self._markers else "- "
             return True
         return False
 
@@ -89,22 +105,65 @@ class _Writer:
             self.flush()
             self._marker = "" if node.tag == "li" else self._marker
         if node.tag in ("ol", "ul"):
-            self._next_numbers.pop()
+            self._markers.pop()
+        self._open.subtract(_roles(node))
 
-    def flush(self) -> None:
+    def flush(self, kind: BlockKind = "prose") -> None:
         text = "\n".join(line.rstrip() for line in clean("".join(self._text)).split("\n") if line.strip())
-        self._text.clear()
         if text:
-            self.blocks.append(Block("item" if self._next_numbers else "prose", self._marker + text.strip()))
+            if kind == "prose" and not self._has_own_words and self._open["item"] + self._open["term"]:
+                self._link_runs.append(len(self.blocks))
+            kind = "item" if self._marker else "term" if self._open["term"] else kind
+            self._add([Block(kind, self._marker + text.strip())])
             self._marker = ""
+        self._text.clear()
+        self._has_own_words = False
 
-    def _open_list_part(self, node: LexborNode) -> None:
-        if node.tag in ("ol", "ul"):
-            self._next_numbers.append(_number(node, "start") if node.tag == "ol" else None)
-        elif node.tag == "li" and self._next_numbers:
-            number = self._next_numbers[-1]
-            self._marker = "- " if number is None else f"{number}. "
-            self._next_numbers[-1] = None if number is None else number + 1
+    def finished(self) -> list[Block]:
+        """A list of nothing but links is a menu, unless a sentence leads into it."""
+        self.flush()
+        for _, group in groupby(enumerate(self._link_runs), lambda pair: pair[1] - pair[0]):
+            run = [at for _, at in group]
+            is_led_into = run[0] > 0 and self.blocks[run[0] - 1].text.endswith(":")
+            for at in run if len(run) >= _FEWEST_LINKS and not is_led_into else ():
+                self.blocks[at] = replace(self.blocks[at], kind="menu")
+        return _with_terms_joined(self.blocks)
+
+    def _add(self, blocks: list[Block]) -> None:
+        for block in blocks:
+            if self._open["menu"] and block.kind != "heading":
+                self.blocks.append(Block("menu", block.text))
+            else:
+                self.blocks.append(replace(block, depth=self._open["item"] - (block.kind == "item")))
+
+
+def _roles(node: LexborNode) -> list[str]:
+    roles = [role] if (role := _ROLES.get(node.tag or "")) else []
+    if node.tag == "a" and "href" not in node.attributes:
+        return []
+    names = " ".join(node.attributes.get(name) or "" for name in ("role", "class", "id")).lower().split()
+    if node.tag in BLOCK_TAGS and not _MENUS.isdisjoint(names):
+        linked = sum(len(link.text(strip=True)) for link in node.css("a[href]"))
+        roles += ["menu"] if linked >= _LINKED_SHARE * len(node.text(strip=True)) else []
+    return roles
+
+
+def _markers(list_: LexborNode) -> Iterator[str]:
+    if list_.tag == "ul":
+        return repeat("- ")
+    numbers = count(_number(list_, "start"))
+    if list_.attributes.get("type") == "a":
+        return (f"{ascii_lowercase[(number - 1) % 26]}) " for number in numbers)
+    return (f"{number}. " for number in numbers)
+
+
+def _with_terms_joined(blocks: list[Block]) -> list[Block]:
+    """Terms that follow each other, as `-f` and `--force` do, share a definition."""
+    joined: list[Block] = []
+    for (kind, _), group in groupby(blocks, lambda block: (block.kind, block.depth)):
+        run = list(group)
+        joined += [replace(run[0], text="\n".join(term.text for term in run))] if kind == "term" else run
+    return joined
 
 
 def _number(node: LexborNode, attribute: str) -> int:

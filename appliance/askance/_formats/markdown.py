@@ -1,6 +1,7 @@
 """Markdown, by way of HTML."""
 
 import re
+import textwrap
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -11,6 +12,9 @@ from askance._formats.html import BLOCK_TAGS, html_blocks
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*\n", re.DOTALL)
 _TITLE = re.compile(r"""^title: *["']?(.+?)["']? *$""", re.MULTILINE)
+_ADMONITION = re.compile(  # as MkDocs has them: a kind, perhaps a title, and an indented body
+    r'^(?:!!!|\?\?\?\+?) +(\w+)(?: +"(.*)")? *\n((?:(?: {4}|\t).*\n?|[ \t]*\n)*)', re.MULTILINE
+)
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)")
 _KNOWN_TAGS = BLOCK_TAGS | set("a b br code em i img kbd mark span strong sub sup tbody thead u".split())  # noqa: SIM905
 
@@ -19,13 +23,19 @@ def parse(data: bytes) -> Parsed:
     source, warnings = decode(data)
     front = _FRONT_MATTER.match(source)
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
-    tokens = parser.parse(source[front.end() :] if front else source)
+    tokens = parser.parse(_ADMONITION.sub(_as_paragraphs, source[front.end() if front else 0 :]))
     for token in tokens:
         _mend([token, *(token.children or [])])
     blocks, _ = html_blocks(parser.renderer.render(tokens, parser.options, {}))
     stated = _TITLE.search(front[1]) if front else None
     title = stated[1] if stated else opening_heading(blocks)
     return Parsed([Block("prose", front[1].rstrip()), *blocks] if front else blocks, title, warnings)
+
+
+def _as_paragraphs(admonition: re.Match[str]) -> str:
+    """Its body would otherwise be taken for code."""
+    kind, title, body = admonition.groups("")
+    return f"{kind.capitalize()}: {title}\n\n{textwrap.dedent(body.expandtabs(4))}\n"
 
 
 def _mend(tokens: list[Token]) -> None:

@@ -71,9 +71,9 @@ class _Reader:
         if attribute(element, "continue-numbering") != "true" and not attribute(element, "continue-list"):
             self._next_numbers.pop(key, None)
         for item in element:
-            blocks = list(self.blocks(item, style, depth))
+            blocks = [replace(each, depth=each.depth + 1) for each in self.blocks(item, style, depth)]
             if blocks and blocks[0].kind == "prose" and name_of(item) == "list-item":
-                blocks[0] = replace(blocks[0], kind="item", text=self._marker(item, key) + blocks[0].text)
+                blocks[0] = Block("item", self._marker(item, key) + blocks[0].text)
             yield from blocks
 
     def _marker(self, item: Element, key: tuple[str, int]) -> str:

@@ -7,7 +7,16 @@ from dataclasses import replace
 from itertools import pairwise
 
 from askance._formats import pulse
-from askance._formats.blocks import ITEM_MARKER, RECORD, WARNING, Block, Parsed, heading, opening_heading
+from askance._formats.blocks import (
+    CLAUSE_NUMBER,
+    ITEM_MARKER,
+    RECORD,
+    WARNING,
+    Block,
+    Parsed,
+    heading,
+    opening_heading,
+)
 from askance._formats.pdf_columns import columns
 from askance._formats.pdf_flow import CAPTION, Piece, with_whole_sentences
 from askance._formats.pdf_lines import SOFT_HYPHEN, UNSPACED_SCRIPT, Line, Page, Table, body_size, run_on
@@ -122,6 +131,8 @@ class _Layout:
         is_large = line.size == above.size >= self._body_size * _HEADING_SIZE
         has_ended = above.text.rstrip("\"'”’)").endswith((".", "!", "?", ":", "。"))
         is_wrapped = not has_ended and margin - above.right < 5 * line.size
+        if CLAUSE_NUMBER.match(line.text) and (not is_wrapped or line.segments[1:]):
+            return True
         if WARNING.match(line.text) and not (is_wrapped and _PART_OF_A_NAME.match(line.text)):
             return True
         goes_on = line.text[0].islower()

@@ -4,11 +4,12 @@ import re
 from dataclasses import replace
 from itertools import pairwise, product
 
-from askance._formats.blocks import ITEM_MARKER
+from askance._formats.blocks import CLAUSE_NUMBER, ITEM_MARKER
 from askance._formats.pdf_lines import FIGURE, Line, Segment, Table, run_on
 
 _SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d+)*\.?")
 _LONGEST_FIGURE = 16  # characters
+_SHORTEST_CLAUSE = 6  # words
 _ROW_GAP = 3.5  # in ems
 _WRAP_GAP = 1.5
 _MISALIGNMENT = 0.3
@@ -61,12 +62,21 @@ def _header(first: Line, following: list[Line]) -> list[Segment]:
 
 
 def _is_only_marked(line: Line) -> bool:
-    """The gap after a bullet, a step's number or a heading's number makes no column."""
-    first, marker = line.segments[0].text, ITEM_MARKER.match(line.text)
+    """The gap after a bullet, or after the number of a step, clause or heading, makes no column."""
+    first, marker = line.segments[0].text, ITEM_MARKER.match(line.text) or _clause(line)
     is_bullet = len(first) == 1 and not first.isupper() and not first.isdigit() and first != "#"
     is_section = line.is_bold and _SECTION_NUMBER.fullmatch(first) is not None
     is_marked = is_bullet or is_section or (marker is not None and marker[0].strip() == first)
     return is_marked and (len(line.segments) == 2 or not first[0].isalnum())
+
+
+def _clause(line: Line) -> re.Match[str] | None:
+    """A version or a price may look like a clause's number, but no sentence follows it."""
+    return (
+        CLAUSE_NUMBER.match(line.text)
+        if len(line.text.split()) > _SHORTEST_CLAUSE or line.text.endswith((":", "."))
+        else None
+    )
 
 
 def _rows(columns: list[Segment], lines: list[Line], start: int) -> list[list[Line]]:

@@ -16,6 +16,7 @@ _DIRECTIVE = re.compile(r"^ *(?:[-*] +)?\.\. +([\w:.+-]+?) ?::(?=\s|$)", re.MULT
 _ROLE = re.compile(r":[\w:.+-]+:`[~!]?(.+?)(?:\s<[^<>]*>)?`", re.DOTALL)
 _TAGS = {
     "bullet_list": "ul",
+    "definition": "dd",
     "doctest_block": "pre",
     "entry": "td",
     "enumerated_list": "ol",
@@ -23,6 +24,7 @@ _TAGS = {
     "literal_block": "pre",
     "row": "tr",
     "table": "table",
+    "term": "dt",
 }
 _UNSEEN = (nodes.comment, nodes.substitution_definition, nodes.pending, nodes.colspec)
 _UNWRAPPED = (nodes.Inline, nodes.tgroup, nodes.thead, nodes.tbody)

@@ -80,12 +80,12 @@ def _paragraphs(element: Element, *, is_bulleted: bool = False) -> Iterator[Bloc
         counts = Counter({at: count for at, count in counts.items() if at < depth + (numbering is not None)})
         inherits_bullet = is_bulleted and paragraph.find("{*}pPr/{*}buNone") is None
         if numbering is not None:
-            yield Block("item", f"{int(numbering.get('startAt', 1)) + counts[depth]}. {text}")
+            yield Block("item", f"{int(numbering.get('startAt', 1)) + counts[depth]}. {text}", depth=depth)
             counts[depth] += 1
         elif ITEM_MARKER.match(text):
-            yield Block("item", text)
+            yield Block("item", text, depth=depth)
         elif inherits_bullet or paragraph.find("{*}pPr/{*}buChar") is not None:
-            yield Block("item", f"- {text}")
+            yield Block("item", f"- {text}", depth=depth)
         else:
             yield Block("prose", text)
 

@@ -2,14 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from askance._formats.blocks import ITEM_MARKER, RECORD, WARNING, Block, Parsed, heading, opening_heading
+from askance._formats.blocks import (
+    CLAUSE_NUMBER,
+    ITEM_MARKER,
+    RECORD,
+    WARNING,
+    Block,
+    Parsed,
+    heading,
+    opening_heading,
+)
 from askance._formats.decode import decode
 
 _UNDERLINE = re.compile(r"([=\-~])\1{2,}")
-_HEADING = re.compile(r"(?:\d+(?:\.\d+)*\.? +)?[^\W_a-z](?:(?!: )[^\t]){0,78}(?<![.:;,!?])")
+_HEADING = re.compile(r"(?:\d+(?:\.\d+)*\.? +)?[^\W_a-z](?:(?!: |\.{5})[^\t]){0,78}(?<![.:;,!?])")
 _LONGEST_HEADING_WORDS = 10
-_SHORTEST_WRAPPED_LINE = 50
+_SHORTEST_WRAPPED_LINE, _WIDEST_WRAPPED_LINE = 50, 160
 
 
 def parse(data: bytes) -> Parsed:
@@ -23,18 +33,29 @@ def text_blocks(text: str) -> list[Block]:
     paragraphs = [lines for part in re.split(r"\n\s*\n", text) if (lines := _lines(part))]
     blocks: list[Block] = []
     for lines, following in zip(paragraphs, [*paragraphs[1:], None], strict=False):
-        if len(lines) > 1 and _UNDERLINE.fullmatch(lines[1]):
-            blocks += [heading(lines[0], 1 if lines[1][0] == "=" else 2), Block("prose", lines[1])]
+        first, *rest = (line.text for line in lines)
+        if rest and _UNDERLINE.fullmatch(rest[0]):
+            blocks += [heading(first, 1 if rest[0][0] == "=" else 2), Block("prose", rest[0])]
             blocks += _body(lines[2:])
-        elif len(lines) == 1 and following and _is_heading(lines[0], following[0], blocks):
-            blocks.append(heading(lines[0], 2 if blocks else 1))
+        elif (
+            _heads_its_paragraph(lines)
+            if rest
+            else following and _is_heading(first, following[0].text, blocks)
+        ):
+            blocks += [heading(first, 2 if blocks else 1), *_body(lines[1:])]
         else:
             blocks += _body(lines)
     return blocks
 
 
-def _lines(paragraph: str) -> list[str]:
-    return [line.strip() for line in paragraph.split("\n") if line.strip()]
+class _Line(NamedTuple):
+    text: str
+    indent: int
+
+
+def _lines(paragraph: str) -> list[_Line]:
+    lines = (line for line in paragraph.split("\n") if line.strip())
+    return [_Line(line.strip(), len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())) for line in lines]
 
 
 def _is_heading(line: str, following: str, before: list[Block]) -> bool:
@@ -44,24 +65,50 @@ def _is_heading(line: str, following: str, before: list[Block]) -> bool:
     return len(line.split()) <= _LONGEST_HEADING_WORDS and _HEADING.fullmatch(line) is not None
 
 
-def _body(lines: list[str]) -> Iterator[Block]:
-    parts: list[str] = []
-    for previous, line in zip(["", *lines], lines, strict=False):
-        wraps = bool(parts) and _wraps(previous, line)
-        leaves_item = bool(parts) and not wraps and ITEM_MARKER.match(parts[0])
-        if parts and (ITEM_MARKER.match(line) or WARNING.match(line) or leaves_item):
-            yield _block(parts)
-            parts = []
-        parts += [" " if wraps else "\n", line] if parts else [line]
-    if parts:
-        yield _block(parts)
+def _heads_its_paragraph(lines: list[_Line]) -> bool:
+    """A short line, directly above a far longer one that begins a sentence, or the only one in capitals."""
+    first, second = lines[0].text, lines[1].text
+    if first.isupper() and not second.isupper() and not any(map(str.isdigit, first)):
+        return _is_heading(first, second, [])
+    is_sentence = second[0].isupper() and len(second) > max(2 * len(first), _SHORTEST_WRAPPED_LINE)
+    return is_sentence and not RECORD.match(second) and _is_heading(first, second, [])
 
 
-def _wraps(previous: str, line: str) -> bool:
+def _body(lines: list[_Line]) -> Iterator[Block]:
+    width = max((len(line.text) for line in lines), default=0)
+    wrapped: list[list[_Line]] = []
+    for previous, line in zip([None, *lines], lines, strict=False):
+        is_marked = _is_marked(line.text) or WARNING.match(line.text)
+        if previous and not is_marked and _wraps(previous.text, line.text, width):
+            wrapped[-1].append(line)
+        else:
+            wrapped.append([line])
+    joined = [_Line(" ".join(line.text for line in parts), parts[0].indent) for parts in wrapped]
+    indents = sorted({line.indent for line in joined if ITEM_MARKER.match(line.text)})
+    prose: list[str] = []
+    is_led_into = False  # by a colon, after which lines need no bullets to be a list
+    for text, indent in joined:
+        is_item = ITEM_MARKER.match(text) or (is_led_into and not text.endswith((".", ":")))
+        if prose and (is_item or _is_marked(text) or WARNING.match(text)):
+            yield Block("prose", "\n".join(prose))
+            prose = []
+        if is_item:
+            yield Block("item", text, depth=indents.index(indent) if indent in indents else 0)
+        else:
+            prose.append(text)
+        is_led_into = text.endswith(":") or bool(is_led_into and is_item and not _is_marked(text))
+    if prose:
+        yield Block("prose", "\n".join(prose))
+
+
+def _is_marked(line: str) -> bool:
+    return bool(ITEM_MARKER.match(line) or CLAUSE_NUMBER.match(line))
+
+
+def _wraps(previous: str, line: str, width: int) -> bool:
+    """`width` is the paragraph's. No editor wraps lines wider than a page, nor far short of its width."""
     if previous.endswith((".", "!", "?", ":")) or (RECORD.match(previous) and RECORD.match(line)):
         return False
+    if width > _WIDEST_WRAPPED_LINE or len(previous) + len(line.split()[0]) < width / 2:
+        return False
     return line[0].islower() or len(previous) >= _SHORTEST_WRAPPED_LINE
-
-
-def _block(parts: list[str]) -> Block:
-    return Block("item" if ITEM_MARKER.match(parts[0]) else "prose", "".join(parts))

@@ -80,16 +80,17 @@ class _Reader:
 
     def _paragraph(self, paragraph: Element, text: str) -> Block:
         style = self._styles.get(_value(paragraph, "w:pPr/w:pStyle"))
-        if (_value(style, "w:name") or "").lower() == "title":
+        if (name := (_value(style, "w:name") or "").lower()) == "title":
             return heading(one_line(text), 0)
+        if re.fullmatch(r"toc \d", name):
+            return Block("menu", text)
         outline = int(self._property(paragraph, "w:outlineLvl") or _BODY_OUTLINE_LEVEL)
         if outline < _BODY_OUTLINE_LEVEL:
             return heading(one_line(text), outline + 1)
         list_id = self._property(paragraph, "w:numPr/w:numId")
         if list_id and list_id != "0":
-            return Block(
-                "item", self._marker(list_id, int(self._property(paragraph, "w:numPr/w:ilvl") or 0)) + text
-            )
+            depth = int(self._property(paragraph, "w:numPr/w:ilvl") or 0)
+            return Block("item", self._marker(list_id, depth) + text, depth=depth)
         return Block("item" if ITEM_MARKER.match(text) else "prose", text)
 
     def _property(self, paragraph: Element, path: str) -> str | None:

@@ -1,21 +1,20 @@
-"""Cuts a document into passages that follow its structure and fit the embedder."""
+"""Cuts a document into passages that follow its tree and fit the embedder."""
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from askance._chunk import SECTION_SEPARATOR, Cell, Chunk, Span
 from askance._formats.blocks import Block
-from askance._ingest.outline import Run, outline
+from askance._ingest.outline import LONGEST_HEADING, Outline, Run
 from askance._language.sentences import sentences, trimmed
 
 # Raise this whenever the same blocks give other chunks. `add` reads files anew, and calibrations go stale.
-VERSION = 1
+VERSION = 2
 
 _LONGEST_PASSAGE = 256  # tokens; more blurs a vector and slows every question
-_LONGEST_HEADING = 240  # characters of one heading that are repeated as context
 _LONGEST_TOKEN = 20  # characters
 
 TokenOffsets = Callable[[str], list[tuple[int, int]]]
@@ -28,101 +27,77 @@ class Chunker:
     room: int
 
     def split(self, title: str, blocks: Sequence[Block]) -> tuple[str, list[Chunk]]:
-        """The document's text, and chunks that between them hold all of it."""
-        text, places = _lay_out(blocks)
-        runs = list(outline(blocks))
-        chunks: list[Chunk] = []
-        for run, following in zip(runs, [*runs[1:], None], strict=False):
-            if not _lives_on_as_context(run, following, blocks):
-                chunks += self._chunks(run, title, text, [(blocks[at], places[at]) for at in run.blocks])
-        return text, chunks
+        """The document's text, and chunks that between them hold all of it but its menus."""
+        outline = Outline(blocks)
+        return outline.text, [chunk for run in outline.runs() for chunk in self._chunks(outline, run, title)]
 
-    def _chunks(self, run: Run, title: str, text: str, placed: list[tuple[Block, Span]]) -> Iterator[Chunk]:
-        opener, opener_place = placed[0]
-        has_heading = opener.kind == "heading"
-        section = _path(run.headings, title)
-        context = _context(title, section)
-        # A chunk that opens with its heading does not need it twice.
-        first_context = (
-            _context(title, _path(run.headings[:-1], title), opener.text) if has_heading else context
-        )
+    def _chunks(self, outline: Outline, run: Run, title: str) -> Iterator[Chunk]:
+        starts = [outline.places[at].start for at in run.blocks]
+        opener, section = outline.blocks[run.blocks[0]], _path(run.headings, title)
         limit = min(self.room, _LONGEST_PASSAGE)
-        budget = max(limit - len(self.token_offsets(context)), limit // 2)
-        for page, on_page in groupby(placed, lambda pair: pair[0].page):
-            paragraphs = [place for _, place in on_page]
-            if has_heading and paragraphs[0] == opener_place and len(paragraphs) > 1:
-                paragraphs[:2] = [Span(opener_place.start, paragraphs[1].end)]
-            for span in self._pack(text, paragraphs, budget):
-                opens = has_heading and span.start == opener_place.start
-                yield Chunk(
-                    text=span.of(text),
-                    context=first_context if opens else context,
-                    section=section or None,
-                    page=page,
-                    kind=run.kind,
-                    body=min(len(opener.text), span.end - span.start) if opens else 0,
-                    unit=run.blocks.start if run.kind == "list" else None,
-                    cells=tuple(_cells_within(opener.cells, opener_place.start, span)),
-                )
+        lead_in = max(map(outline.lead_in, run.blocks), key=len)
+        budget = max(limit - len(self._starts(f"{title} {section} {lead_in}")), limit // 2)
+        for span in self._pack(outline, run.blocks, budget):
+            held = run.blocks[bisect_right(starts, span.start) - 1 : bisect_left(starts, span.end)]
+            # A chunk that opens with its heading does not need it twice.
+            opens = opener.kind in ("heading", "term") and span.start == starts[0]
+            above = _path(run.headings[:-1], title) if opens else section
+            shown_title = "" if opens and title == opener.text else title[:LONGEST_HEADING]
+            is_list = sum(outline.blocks[at].kind == "item" for at in held) > 1
+            lead_in = outline.lead_in(held[0])
+            if lead_in and len(self._starts(f"{title} {section} {lead_in} {span.of(outline.text)}")) > limit:
+                lead_in = ""
+            yield Chunk(
+                text=span.of(outline.text),
+                context="\n".join(filter(None, (shown_title, above, lead_in))),
+                section=section or None,
+                page=opener.page,
+                kind="row" if opener.kind == "row" else "list" if is_list else "prose",
+                body=min(len(opener.text), span.end - span.start)
+                if opens and opener.kind == "heading"
+                else 0,
+                nodes=tuple(outline.node(at, span) for at in held),
+                cells=tuple(_cells_within(opener.cells, starts[0], span)),
+            )
 
-    def _pack(self, text: str, paragraphs: list[Span], budget: int) -> list[Span]:
-        """Whole paragraphs where they fit, else whole sentences, else whole words."""
+    def _pack(self, outline: Outline, blocks: range, budget: int) -> list[Span]:
+        """Whole branches where they fit, else whole paragraphs, else whole sentences, else whole words."""
+        pieces = {at: self._pieces(outline.text, outline.places[at], budget) for at in blocks}
         parts: list[_Sized] = []
-        for paragraph in paragraphs:
-            starts = self._token_starts(text, paragraph)
-            if len(starts) <= budget:
-                parts.append((paragraph, len(starts)))
-                continue
-            pieces = [
-                piece
-                for start, end in sentences(paragraph.of(text))
-                for piece in _cut(text, Span(paragraph.start + start, paragraph.start + end), starts, budget)
-            ]
-            # Even parts, so that a paragraph just over the limit leaves no scrap.
-            parts += _merge(pieces, budget, enough=len(starts) / math.ceil(len(starts) / budget))
+        at = blocks.start
+        while at < blocks.stop:
+            branch = [piece for each in outline.branch(at, blocks) for piece in pieces[each]]
+            fits = sum(size for _, size in branch) <= budget and outline.blocks[at].kind != "heading"
+            parts += _merge(branch, budget, enough=budget) if fits else pieces[at]
+            at = outline.branch(at, blocks).stop if fits else at + 1
+        if outline.blocks[blocks.start].kind in ("heading", "term") and len(pieces[blocks.start]) == 1:
+            parts[:2] = _merge(parts[:2], 2 * budget if parts[0][1] < budget / 4 else budget, enough=budget)
         return [span for span, _ in _merge(parts, budget, enough=budget)]
 
-    def _token_starts(self, text: str, span: Span) -> list[int]:
+    def _pieces(self, text: str, paragraph: Span, budget: int) -> list[_Sized]:
+        starts = [paragraph.start + start for start in self._starts(paragraph.of(text))]
+        if len(starts) <= budget:
+            return [(paragraph, len(starts))]
+        pieces = [
+            piece
+            for start, end in sentences(paragraph.of(text))
+            for piece in _cut(text, Span(paragraph.start + start, paragraph.start + end), starts, budget)
+        ]
+        # Even parts, so that a paragraph just over the limit leaves no scrap.
+        return _merge(pieces, budget, enough=len(starts) / math.ceil(len(starts) / budget))
+
+    def _starts(self, text: str) -> list[int]:
         """A hex dump can be one unknown token here and thousands to the reader, so length counts too."""
-        starts = [span.start + start for start, _ in self.token_offsets(span.of(text))]
+        starts = [start for start, _ in self.token_offsets(text)]
         return [
             at
-            for start, end in pairwise([*starts, span.end])
+            for start, end in pairwise([*starts, len(text)])
             for at in range(start, max(end, start + 1), _LONGEST_TOKEN)
         ]
 
 
-def _lay_out(blocks: Sequence[Block]) -> tuple[str, list[Span]]:
-    parts, places, end = [], [], 0
-    for previous, block in zip([None, *blocks], blocks, strict=False):
-        is_tight = previous and previous.kind == block.kind and block.kind in ("item", "row")
-        gap = "" if previous is None else "\n" if is_tight else "\n\n"
-        parts += [gap, block.text]
-        places.append(Span(end + len(gap), end + len(gap) + len(block.text)))
-        end = places[-1].end
-    return "".join(parts), places
-
-
-def _lives_on_as_context(run: Run, following: Run | None, blocks: Sequence[Block]) -> bool:
-    """A heading with only a table or subsections under it is no passage by itself."""
-    first = blocks[run.blocks.start]
-    if (
-        following is None
-        or len(run.blocks) > 1
-        or first.kind != "heading"
-        or len(first.text) > _LONGEST_HEADING
-    ):
-        return False
-    is_subsection = len(following.headings) > len(run.headings) and following.headings[:-1] == run.headings
-    return is_subsection or following.kind == "row"
-
-
 def _path(headings: Sequence[str], title: str) -> str:
-    return SECTION_SEPARATOR.join(heading[:_LONGEST_HEADING] for heading in headings if heading != title)
-
-
-def _context(title: str, section: str, already_shown: str | None = None) -> str:
-    return "\n".join(part for part in (title != already_shown and title[:_LONGEST_HEADING], section) if part)
+    return SECTION_SEPARATOR.join(heading[:LONGEST_HEADING] for heading in headings if heading != title)
 
 
 def _cut(text: str, sentence: Span, token_starts: list[int], budget: int) -> Iterator[_Sized]:

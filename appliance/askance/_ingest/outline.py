@@ -1,93 +1,94 @@
-"""Groups a document's blocks into the runs that belong together: prose, a list, a table row."""
+"""A document's text and tree, and the runs of blocks that no passage may reach beyond."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
 
-from askance._chunk import ChunkKind
-from askance._formats.blocks import BARE_SIGNAL_WORD, WARNING, Block, item_number
+from askance._chunk import Node, Span
+from askance._formats.blocks import Block
+from askance._formats.tree import grow, with_contents_marked
+from askance._language.sentences import leads_in, sentences
 
-_ASIDES_BETWEEN_STEPS = 3
-_WARNING_REACH = 4  # blocks before the first step
-_LONGEST_LEAD_IN_WORDS = 40
-_LONGEST_STEP_WORDS = 60  # on average; longer items are numbered paragraphs, as in a contract
+LONGEST_HEADING = 240  # characters of one heading or lead-in that are repeated as context
 
 
 @dataclass(frozen=True)
 class Run:
-    """`blocks` are positions in the document, and `headings` the path above them."""
+    """`blocks` are positions in the document, and `headings` the headings and terms above them."""
 
-    kind: ChunkKind
     blocks: range
     headings: tuple[str, ...]
 
 
-def outline(blocks: Sequence[Block]) -> Iterator[Run]:
-    """Every block is in exactly one run, in order. A heading opens the run that follows it."""
-    starts = [at for at, block in enumerate(blocks) if not at or block.kind == "heading"]
-    path: list[Block] = []
-    for start, stop in pairwise([*starts, len(blocks)]):
-        if (first := blocks[start]).kind == "heading":
-            path = [*(above for above in path if above.level < first.level), first]
-        headings = tuple(above.text for above in path)
-        for kind, run in _section_runs(blocks, range(start, stop)):
-            caption = blocks[run.start].caption
-            yield Run(kind, run, (*headings, caption) if caption else headings)
+class Outline:
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        marked = with_contents_marked(blocks)
+        # A page of nothing but links must still be found.
+        self.blocks = marked if any(block.kind != "menu" for block in marked) else blocks
+        self._tree = grow(self.blocks)
+        self.text, self.places = _lay_out(self.blocks)
+        self._ends = list(range(1, len(blocks) + 1))
+        for at, (_, parent) in reversed(list(enumerate(self._tree))):
+            if parent is not None:
+                self._ends[parent] = max(self._ends[parent], self._ends[at])
+
+    def runs(self) -> Iterator[Run]:
+        """A section, a term with its definition, or a row, as far as it is on one page."""
+        owners: list[int | None] = []
+        for at, (kind, parent) in enumerate(self._tree):
+            owners.append(at if kind in ("heading", "term") else None if parent is None else owners[parent])
+        has_text = any(block.kind != "menu" for block in self.blocks)
+
+        def key(at: int) -> tuple[object, ...]:
+            block = self.blocks[at]
+            return owners[at], block.page, block.kind == "row" and at + 1, block.kind == "menu"
+
+        for _, group in groupby(range(len(self.blocks)), key):
+            first, *others = group
+            is_menu = self.blocks[first].kind == "menu" and has_text
+            if not is_menu and (others or not self._lives_on_as_context(first)):
+                yield Run(range(first, first + 1 + len(others)), self._headings(first))
+
+    def branch(self, at: int, within: range) -> range:
+        """A block and its descendants."""
+        return range(at, min(self._ends[at], within.stop))
+
+    def node(self, at: int, chunk: Span) -> Node:
+        start, end = self.places[at]
+        span = Span(max(start, chunk.start) - chunk.start, min(end, chunk.end) - chunk.start)
+        return Node(at, self._tree[at].parent, self._tree[at].kind, span)
+
+    def lead_in(self, at: int) -> str:
+        """The sentence that governs a block, for a passage that begins without it."""
+        parent = self._tree[at].parent
+        if parent is None or self._tree[parent].kind in ("heading", "term"):
+            return ""
+        text = self.blocks[parent].text[-LONGEST_HEADING:]
+        last = sentences(text)[-1].of(text)
+        return last if leads_in(last) else ""
+
+    def _headings(self, at: int) -> tuple[str, ...]:
+        path, above = [caption] if (caption := self.blocks[at].caption) else [], at
+        while True:
+            kind, parent = self._tree[above]
+            path += [self.blocks[above].text.replace("\n", ", ")] if kind in ("heading", "term") else []
+            if parent is None:
+                return tuple(reversed(path))
+            above = parent
+
+    def _lives_on_as_context(self, at: int) -> bool:
+        """A heading with only a table, terms or subsections under it is no passage by itself."""
+        block = self.blocks[at]
+        has_more = any(self.blocks[each].kind != "menu" for each in range(at + 1, self._ends[at]))
+        return block.kind == "heading" and len(block.text) <= LONGEST_HEADING and has_more
 
 
-def _section_runs(blocks: Sequence[Block], section: range) -> Iterator[tuple[ChunkKind, range]]:
-    for is_table, group in groupby(section, lambda at: blocks[at].kind == "row"):
-        positions = list(group)
-        if is_table:
-            yield from (("row", range(at, at + 1)) for at in positions)
-            continue
-        done, stop = positions[0], positions[-1] + 1
-        while found := _next_list(blocks, range(done, stop)):
-            if found.start > done:
-                yield "prose", range(done, found.start)
-            yield "list", found
-            done = found.stop
-        if done < stop:
-            yield "prose", range(done, stop)
-
-
-def _next_list(blocks: Sequence[Block], within: range) -> range | None:
-    """The next list of two items or more, with its lead-in and its warnings."""
-    first = within.start
-    while first < within.stop:
-        if blocks[first].kind != "item":
-            first += 1
-            continue
-        stop = _end_of_list(blocks, range(first, within.stop))
-        lengths = [len(blocks[at].text.split()) for at in range(first, stop) if blocks[at].kind == "item"]
-        if len(lengths) > 1 and sum(lengths) <= _LONGEST_STEP_WORDS * len(lengths):
-            return range(_start_of_lead_in(blocks, range(within.start, first)), stop)
-        first = stop
-    return None
-
-
-def _end_of_list(blocks: Sequence[Block], within: range) -> int:
-    stop, number = within.start, 0
-    for at in within:
-        block, numbered = blocks[at], item_number(blocks[at].text)
-        resumes = numbered == number + 1 and number > 0
-        if at - stop > _ASIDES_BETWEEN_STEPS:
-            break
-        if block.kind == "item" and (at == stop or resumes):
-            stop, number = at + 1, numbered or number
-        elif block.kind == "item":
-            break
-        elif at == stop and _is_warning(blocks, at):
-            stop = at + 1
-    return stop
-
-
-def _is_warning(blocks: Sequence[Block], at: int) -> bool:
-    return bool(WARNING.match(blocks[at].text) or (at and BARE_SIGNAL_WORD.fullmatch(blocks[at - 1].text)))
-
-
-def _start_of_lead_in(blocks: Sequence[Block], before: range) -> int:
-    start = next((at for at in before[-_WARNING_REACH:] if _is_warning(blocks, at)), before.stop)
-    if start == before.stop and before and len(blocks[start - 1].text.split()) <= _LONGEST_LEAD_IN_WORDS:
-        start -= 1
-    return start - 1 if start > before.start and blocks[start - 1].kind == "heading" else start
+def _lay_out(blocks: Sequence[Block]) -> tuple[str, list[Span]]:
+    parts, places, end = [], [], 0
+    for previous, block in zip([None, *blocks], blocks, strict=False):
+        is_tight = previous and previous.kind == block.kind and block.kind in ("item", "row", "menu")
+        gap = "" if previous is None else "\n" if is_tight else "\n\n"
+        parts += [gap, block.text]
+        places.append(Span(end + len(gap), end + len(gap) + len(block.text)))
+        end = places[-1].end
+    return "".join(parts), places

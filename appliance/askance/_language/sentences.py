@@ -10,11 +10,11 @@ _ABBREVIATION = re.compile(
     r"(?:(?:^|[\s(.])(?:[A-Z]|e\.g|i\.e)|\b(?i:al|approx|art|ca|cf|ch|co|corp|dr|eq|figs?|inc|jr|ltd|max|min"
     r"|mrs?|ms|mt|nos?|pp?|prof|ref|rev|sec|sr|st|vol|vs?))\Z"
 )
-_ITEM_NUMBER = re.compile(r"\s*(?:[Ss]tep )?\d{1,3}(?:\.\d+)*")
+_ITEM_NUMBER = re.compile(r"\s*(?:(?:[Ss]tep )?\d{1,3}(?:\.\d+)*|[a-z]|[ivx]{2,4})")
+NEGATION = re.compile(r"\b(?:not(?! only)|no|never|cannot|avoid|neither|nor)\b|n['’]t\b", re.IGNORECASE)
+_POINTS_AHEAD = re.compile(r"\b(?:following|follows|below|these)\b", re.IGNORECASE)
 _RHETORICAL = "Did you know that "
 _LOOK_BACK = 12
-_LONGEST_EXCERPT = 50  # words
-_TOKEN = re.compile(r"\S+")
 
 
 def sentences(text: str) -> list[Span]:
@@ -39,25 +39,17 @@ def statements(text: str) -> list[Span]:
     return [s for s in every if text[s.end - 1] != "?" or text.startswith(_RHETORICAL, s.start)] or every
 
 
+def leads_in(sentence: str) -> bool:
+    """Whether the list or code after it depends on it: it does not end, or it points ahead."""
+    return (
+        not sentence.rstrip("\"'”’)").endswith((".", "!", "。")) or _POINTS_AHEAD.search(sentence) is not None
+    )
+
+
 def sentences_around(text: str, span: Span) -> Span:
     """The span, widened to whole sentences."""
     touched = [span, *(sentence for sentence in sentences(text) if sentence.overlaps(span))]
     return Span(min(part.start for part in touched), max(part.end for part in touched))
-
-
-def excerpt(text: str, whole: Span, core: Span) -> Span:
-    """`whole`, or if that is too long to take in, the clauses around `core` that fit."""
-    tokens = [Span(*token.span()) for token in _TOKEN.finditer(text, *whole)]
-    inside = [at for at, token in enumerate(tokens) if token.overlaps(core)]
-    if len(tokens) <= _LONGEST_EXCERPT or not inside:
-        return whole
-    room = max(_LONGEST_EXCERPT, len(inside))
-    first = max(0, min(inside[0] - (room - len(inside)) // 2, len(tokens) - room))
-    last = first + room - 1
-    ends = [-1, *(at for at, token in enumerate(tokens) if text[token.end - 1] in ",;:."), len(tokens) - 1]
-    first = min((end + 1 for end in ends if first <= end + 1 <= inside[0]), default=first)
-    last = max((end for end in ends if inside[-1] <= end <= last), default=last)
-    return Span(tokens[first].start, max(core.end, tokens[last].end - (text[tokens[last].end - 1] in ",;:")))
 
 
 def trimmed(text: str, span: Span) -> Span:
