@@ -26,7 +26,10 @@ def export_pack(folder: Path, archive: Path, signer: Callable[[bytes], bytes] | 
         raise InputError(f"Cannot write {archive}.\nName a file in a folder that exists.")
     with closing(Pack(folder)) as pack:
         pack.verify()
-    with replacing(archive) as draft, zipfile.ZipFile(draft, "w", strict_timestamps=False) as output:
+    with (
+        replacing(archive, is_private=False) as draft,
+        zipfile.ZipFile(draft, "w", strict_timestamps=False) as output,
+    ):
         for name in members_of(pack.manifest):
             output.write(folder / name, name)
         if signer:

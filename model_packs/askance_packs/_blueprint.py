@@ -18,7 +18,8 @@ BLUEPRINT = "blueprint.json"
 CHECKPOINT = "model.safetensors"
 ADAPTER = "adapter.safetensors"
 
-Encoding = Literal["float32", "int8-columns", "int8-rows"]
+Encoding = Literal["float32", "int8-columns", "int8-rows", "int4-groups"]
+GROUPS = 16  # of each row of an int4 table, each with a scale of its own
 FileName = Annotated[str, Meta(pattern=r"\A\w[\w.-]*\Z")]
 
 

@@ -18,24 +18,18 @@ from askance_packs._recipe import Recipe
 from askance_packs._vocabulary import with_vocabulary
 from askance_packs._weights import write_weights
 
-_STATIC_TASK = "Fixing shapes and scales"
-
 
 def build_pack(recipe: Recipe, precision: Precision, listener: Listener, *, static: bool = False) -> Path:
-    make_static = _static_maker(precision) if static else None
+    if static:
+        _static_maker(precision)  # a wrong call is refused before any download
     variant = "static" if static else precision
     name = recipe.name if variant == "int8" else f"{recipe.name}-{variant}"
     target = packs_folder() / name
     with installing(target, listener) as draft:
         models = {
-            role: _build_model(blueprint, precision, draft / role, listener)
+            role: build_model(blueprint, precision, draft / role, listener, static=static)
             for role, blueprint in recipe.blueprints.items()
         }
-        if make_static:
-            for done, role in enumerate(models):
-                listener(Progress(task=_STATIC_TASK, done=done, total=len(models)))
-                models[role] = make_static(role, models[role], draft / role)
-            listener(Progress(task=_STATIC_TASK, done=len(models), total=len(models)))
         contents = Manifest(
             format=manifest.FORMAT,
             name=name,
@@ -60,10 +54,18 @@ def _static_maker(precision: Precision) -> Callable[[Role, Model, Path], Model]:
     return make_static
 
 
-def _build_model(blueprint_folder: Path, precision: Precision, folder: Path, listener: Listener) -> Model:
+def build_model(
+    blueprint_folder: Path, precision: Precision, folder: Path, listener: Listener, *, static: bool
+) -> Model:
     blueprint = read_blueprint(blueprint_folder)
     adapter_file(blueprint_folder, blueprint)  # a damaged blueprint is refused before any download
-    return write_model(blueprint_folder, fetch_sources(blueprint, listener), precision, folder, listener)
+    model = write_model(blueprint_folder, fetch_sources(blueprint, listener), precision, folder, listener)
+    if static:
+        task = f"Fixing the shapes and scales of the {blueprint.role} model"
+        listener(Progress(task=task, done=0, total=1))
+        model = _static_maker(precision)(blueprint.role, model, folder)
+        listener(Progress(task=task, done=1, total=1))
+    return model
 
 
 def write_model(

@@ -7,18 +7,21 @@ from pathlib import Path
 import msgspec
 
 from askance._errors import InputError
+from askance._eval.in_force import is_current
 from askance._models.calibration import Calibration
-from askance._models.manifest import ROLES, TRAINED_ROLES, PackName, Role
+from askance._models.manifest import ROLES, PackName, Role
 from askance_packs._blueprint import read_blueprint
 
 _RECIPES = Path(__file__).parent / "recipes"
 _BLUEPRINTS = Path(__file__).parent / "blueprints"
+_ALWAYS = ("select", "critique")  # inherited from the standard recipe, even by one that extends none
 
 
 class _RecipeFile(msgspec.Struct, forbid_unknown_fields=True):
     extends: str | None = None
     embed: str | None = None
     rerank: str | None = None
+    select: str | None = None
     read: str | None = None
     critique: str | None = None
     verify: str | None = None
@@ -30,13 +33,8 @@ class _RecipeFile(msgspec.Struct, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if self.extends is not None and self.extends not in shipped_recipes():
             raise ValueError(f"`extends` must be one of {', '.join(shipped_recipes())}")
-        if lacking := [role for role in ROLES if not (self.extends or getattr(self, role))]:
+        if lacking := [role for role in ("embed", "read") if not (self.extends or getattr(self, role))]:
             raise ValueError(f"missing required field `{lacking[0]}`")
-
-    @property
-    def calibration_file(self) -> str:
-        borrowed = self.extends or ("standard" if self.critique and self.verify else "plain")
-        return self.calibration or f"{borrowed}.calibration.json"
 
 
 @dataclass(frozen=True)
@@ -67,15 +65,24 @@ def read_recipe(name_or_file: str) -> Recipe:
     try:
         name = msgspec.convert(re.sub(r"[^A-Za-z0-9._-]", "-", path.stem), PackName)
         file = msgspec.toml.decode(path.read_bytes(), type=_RecipeFile)
-        calibration = msgspec.json.decode(
-            find(file.calibration_file, _RECIPES).read_bytes(), type=Calibration
+        own_calibration = file.calibration and msgspec.json.decode(
+            find(file.calibration, _RECIPES).read_bytes(), type=Calibration
         )
     except (OSError, UnicodeDecodeError, msgspec.MsgspecError) as error:
         raise InputError(f"The recipe {path} is faulty: {error}.\nSee docs/packs.md for its keys.") from error
-    roles: list[Role] = [*ROLES, *TRAINED_ROLES]
-    inherited = read_recipe(file.extends).blueprints if file.extends else {}
-    own = {role: find(getattr(file, role), _BLUEPRINTS) for role in roles if getattr(file, role)}
-    blueprints = inherited | own
+    blueprints = {role: find(named, _BLUEPRINTS) for role in ROLES if (named := getattr(file, role))}
+    if path == _RECIPES / "standard.toml":
+        assert own_calibration
+        calibration = own_calibration
+    else:
+        parent = read_recipe(file.extends or "standard")
+        inherited = {
+            role: each for role, each in parent.blueprints.items() if file.extends or role in _ALWAYS
+        }
+        blueprints = inherited | blueprints
+        calibration = (
+            own_calibration if own_calibration and is_current(own_calibration) else parent.calibration
+        )
     for role, folder in blueprints.items():
         if (found := read_blueprint(folder).role) != role:
             raise InputError(

@@ -7,7 +7,7 @@ import numpy as np
 
 from askance._runtime.session import Floats
 from askance_packs._adapter import merged_tensors
-from askance_packs._blueprint import Slot
+from askance_packs._blueprint import GROUPS, Slot
 
 # Without VNNI, x86 sums pairs of products in 16 bits, and full-range weights saturate that silently.
 _MATRIX_LEVELS = 64
@@ -33,6 +33,9 @@ def _encode(weight: Floats, slot: Slot) -> Iterator[tuple[int, np.ndarray]]:
     if slot.encoding == "float32":
         yield slot.offset, weight
         return
+    if slot.encoding == "int4-groups":
+        yield from _in_four_bits(weight, slot)
+        return
     if slot.outliers:
         factors = np.ones((len(weight), 1), dtype=np.float32)
         factors[list(slot.outliers), 0] = list(slot.outliers.values())
@@ -42,4 +45,13 @@ def _encode(weight: Floats, slot: Slot) -> Iterator[tuple[int, np.ndarray]]:
     largest = np.abs(weight).max(axis=axis, keepdims=True)
     scales = np.where(largest > 1e-30, largest / levels, 1).astype(np.float32)
     yield slot.offset, np.rint(weight / scales).astype(np.int8)
+    yield slot.scales_offset, scales
+
+
+def _in_four_bits(table: Floats, slot: Slot) -> Iterator[tuple[int, np.ndarray]]:
+    """Sixteen levels from -7.5 to 7.5. A byte holds a value from each half of its row."""
+    groups = table.reshape(len(table), GROUPS, -1)
+    scales = np.maximum(np.abs(groups).max(axis=2, keepdims=True) / np.float32(8), np.float32(1e-30))
+    levels = np.floor(groups / scales + 8).clip(0, 15).astype(np.uint8).reshape(len(table), 2, -1)
+    yield slot.offset, 16 * levels[:, 0] + levels[:, 1]
     yield slot.scales_offset, scales

@@ -1,21 +1,28 @@
-"""What turns signals into a probability, and a risk into a threshold. Stored in packs and in libraries."""
+"""What turns features into a probability, and a risk into a threshold. Stored in packs and in libraries."""
 
 from collections.abc import Mapping
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from askance._errors import SetupError
+
 Count = Annotated[int, Meta(ge=0)]
 
 
 class Linear(Struct, frozen=True):
-    """A fitted weighted sum of named signals. A signal without a weight counts for nothing."""
+    """A fitted weighted sum of named features. It is of no use with any others."""
 
     bias: float
     weights: dict[str, float]
 
-    def __call__(self, signals: Mapping[str, float]) -> float:
-        return self.bias + sum(self.weights.get(name, 0) * value for name, value in signals.items())
+    def __call__(self, features: Mapping[str, float]) -> float:
+        if unknown := sorted(features.keys() ^ self.weights.keys()):
+            raise SetupError(
+                f"The calibration was fitted to other features than askance has, such as `{unknown[0]}`.\n"
+                "Run `askance calibrate --reset`, and build the pack again with `askance pack build`."
+            )
+        return self.bias + sum(self.weights[name] * value for name, value in features.items())
 
 
 class Tally(Struct, frozen=True):
@@ -31,14 +38,12 @@ class Tally(Struct, frozen=True):
 
 
 class Calibration(Struct, frozen=True, omit_defaults=True):
-    """Logistic regressions that each give log-odds. One of pack format 1 has only the first two."""
+    """Logistic regressions that each give log-odds. An older one is read, but only to be set aside."""
 
-    span: Linear  # that the reader's span is right
-    passage: Linear  # that an answer which the document's structure gave is right
-    sentence: Linear | None = None  # that the span's sentence is right
-    cell: Linear | None = None  # that the table cell which the reader chose is right
-    stepwise: Linear | None = None  # that an answer found in two steps is right
-    joint: Linear | None = None  # that one read from two passages at once is; without both, neither is tried
-    tallies: tuple[Tally, ...] = ()  # strictest first; of several fields, the worst at each threshold
+    span: Linear  # that a bare value is right
+    passage: Linear  # that the chosen text is
+    stepwise: Linear = Linear(0, {})  # that an answer found in two steps is
+    joint: Linear = Linear(0, {})  # that one read from two passages at once is
+    tallies: tuple[Tally, ...] = ()  # strictest first
     questions: Count = 0
-    basis: dict[str, str] = {}  # the fingerprint of each thing that the signals depend on
+    basis: dict[str, str] = {}  # the fingerprint of each thing that the features depend on

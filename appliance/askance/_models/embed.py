@@ -22,6 +22,10 @@ class Embedder:
     def token_offsets(self, text: str) -> list[tuple[int, int]]:
         return self._encoder.tokens(text).offsets
 
+    def knows(self, word: str) -> bool:
+        """Whether its vocabulary has the word whole, as it has the common ones."""
+        return len(self._encoder.tokens(word).ids) == 1
+
     def question(self, text: str) -> Floats:
         return self._embed(self._encoder.card.query_prefix + text)
 

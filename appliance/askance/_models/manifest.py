@@ -11,17 +11,17 @@ from askance._errors import SetupError
 from askance._models.calibration import Calibration
 from askance._places import packs_folder
 
-FORMAT = 4
+FORMAT = 5
 MANIFEST = "manifest.json"
 GRAPH, WEIGHTS, TOKENIZER, PROBES = "model.onnx", "weights.bin", "tokenizer.json", "probes.json"
 MODEL_FILES = (GRAPH, WEIGHTS, TOKENIZER, PROBES)
 LINKER, SCHEMA = "linker.onnx", "schema.json"  # an extractor has these as well
 
-BaseRole = Literal["embed", "rerank", "read"]  # every pack has these
+BaseRole = Literal["embed", "rerank", "read"]  # the forge exports these
 PairRole = Literal["critique", "verify", "clarify"]
-TrainedRole = Literal[PairRole, "extract"]  # a pack may have these, which the forge trains
+TrainedRole = Literal[PairRole, "select", "extract"]  # and trains these
 Role = Literal[BaseRole, TrainedRole]
-ROLES: tuple[BaseRole, ...] = get_args(BaseRole)
+ROLES: tuple[Role, ...] = get_args(Role)
 TRAINED_ROLES: tuple[TrainedRole, ...] = get_args(TrainedRole)
 Precision = Literal["int8", "fp32"]
 Pooling = Literal["mean", "cls"]
@@ -92,7 +92,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     calibration: Calibration
 
     def __post_init__(self) -> None:
-        for role in (*ROLES, *self.models):
+        needed: tuple[Role, ...] = ("select", "critique") if self.format > 4 else ("rerank",)
+        for role in ("embed", "read", *needed, *self.models):
             model = self.models.get(role)
             files = files_of(role, model.static if model else None)
             if not model or set(model.files) != set(files):

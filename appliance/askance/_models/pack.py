@@ -9,10 +9,11 @@ from pathlib import Path
 
 from askance._models.embed import Embedder
 from askance._models.extract import Extractor
-from askance._models.manifest import Manifest, PairRole, Role, read_manifest
+from askance._models.manifest import Manifest, Role, read_manifest
 from askance._models.pairs import PairScorer
 from askance._models.placed import Host, PlacedEncoder, Placement
 from askance._models.read import Reader
+from askance._models.select import Selector
 from askance._runtime.background import in_background, is_gentle
 from askance._runtime.memory import memory_budget
 from askance._runtime.providers import Graphs, choose
@@ -41,24 +42,29 @@ class Pack:
         return Embedder(self._encoder("embed"), self._workers)
 
     @property
-    def reranker(self) -> PairScorer:
-        return PairScorer(self._encoder("rerank"), self._workers)
+    def selector(self) -> Selector | None:
+        """A pack of format 4 or below has none, and can only add and search."""
+        return Selector(self._encoder("select"), self._workers) if "select" in self.manifest.models else None
+
+    @property
+    def reranker(self) -> PairScorer | None:
+        return self._optional("rerank")
 
     @property
     def reader(self) -> Reader:
         return Reader(self._encoder("read"), self._workers)
 
     @property
-    def critic(self) -> PairScorer | None:
-        return self._trained("critique")
+    def judge(self) -> PairScorer:
+        return PairScorer(self._encoder("critique"), self._workers)
 
     @property
     def verifier(self) -> PairScorer | None:
-        return self._trained("verify")
+        return self._optional("verify")
 
     @property
     def clarifier(self) -> PairScorer | None:
-        return self._trained("clarify")
+        return self._optional("clarify")
 
     @property
     def extractor(self) -> Extractor | None:
@@ -73,7 +79,7 @@ class Pack:
         """
         wanted = roles[:1] if self.host.shelf.budget else roles
         new = [role for role in wanted if not (role in self._encoders and self._encoders[role].has_passed)]
-        new.sort(key=lambda role: role != "read")  # it takes the longest
+        new.sort(key=lambda role: role not in ("critique", "read"))  # they take the longest
         # More threads than cores, since half of the work holds the GIL and the hashing does not.
         with ThreadPoolExecutor(None if self._workers.threads > 1 else 1, "askance-load") as loaders:
             list(loaders.map(lambda role: self._encoder(role).load(), new))
@@ -107,7 +113,7 @@ class Pack:
         self.host.tokenizers.clear()
         self._extractor = None
 
-    def _trained(self, role: PairRole) -> PairScorer | None:
+    def _optional(self, role: Role) -> PairScorer | None:
         return PairScorer(self._encoder(role), self._workers) if role in self.manifest.models else None
 
     def _encoder(self, role: Role) -> PlacedEncoder:

@@ -92,8 +92,8 @@ class PlacedEncoder(Encoder):
             except AcceleratorError as error:
                 self._give_up(accelerator, error)
         tuning = Tuning(
-            # The reader is the largest model, and often has one passage to read while the other cores wait.
-            threads=self._host.threads if self._role == "read" else 1,
+            # The largest models often have one text to read while the other cores wait.
+            threads=self._host.threads if self._role in ("read", "critique") else 1,
             arena=not self._host.shelf.budget,
             quick_start=self._role != "extract",  # no question waits for that one, and its head is large
         )

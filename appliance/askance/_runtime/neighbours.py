@@ -24,6 +24,7 @@ def write_index(path: Path, batches: Iterable[Batch], *, extending: Path | None 
     if index is None:
         raise ValueError("an index needs at least one vector")
     # USearch's own writer gives no errno, and does not always notice a full disk.
+    path.touch(0o600)
     path.write_bytes(memoryview(index.save()))
 
 

@@ -1,10 +1,8 @@
 """What training any role shares: the base model, and how it is written out with its adapter and head."""
 
-import copy
 import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -39,14 +37,16 @@ class Base:
         torch.manual_seed(settings.seed)
         depth = {"num_hidden_layers": settings.layers} if settings.layers else {}
         self.classifier, self.tokenizer, missing = load(
-            self.source, "AutoModelForSequenceClassification", num_labels=1, **depth
+            self.source, "AutoModelForSequenceClassification", to_train=True, num_labels=1, **depth
         )
         if depth and any(".layer." in name for name in missing):
             raise InputError(
                 f"{model} has fewer than {settings.layers} layers.\nLower --layers, or leave it out."
             )
         self.token_limit = token_limit(self.classifier, None)
-        self._graph = _encoder_graph(self.classifier.base_model, draft.with_name("export"))
+        bare = load(self.source, "AutoModel", to_train=False, **depth)[0]
+        bare.pooler = None
+        self._graph = fused_graph(bare, "feature-extraction", draft.with_name("export"))
         self._known = tensors_by_value(self.source.checkpoint())
 
     def name_of(self, weight: Tensor) -> str:
@@ -111,9 +111,3 @@ def graph_of(
     for node in model.graph.node:
         node.ClearField("doc_string")  # a stack trace, with the exporting machine's paths
     return model
-
-
-def _encoder_graph(encoder: Any, folder: Path) -> onnx.ModelProto:
-    bare = copy.deepcopy(encoder)  # the exporter patches what it is given
-    bare.pooler = None
-    return fused_graph(bare, "feature-extraction", folder)

@@ -24,7 +24,10 @@ def card_text(
 ) -> str:
     base = blueprint.card
     revision = f" --revision {base.revision}" if base.revision else ""
-    layers = f" --layers {settings.layers}" if settings.layers else ""
+    unusual = (
+        name for name in ("layers", "frozen", "batch") if getattr(settings, name) != getattr(Settings, name)
+    )
+    others = "".join(f" --{name} {getattr(settings, name)}" for name in unusual)
     lines = [
         f"# An adapter to {blueprint.role}",
         "",
@@ -34,7 +37,7 @@ def card_text(
         f"$ askance forge train {file.name} FOLDER --role {blueprint.role}{flags} \\",
         f"    --base {base.source}{revision} \\",
         f"    --epochs {settings.epochs} --learning-rate {settings.learning_rate:g} "
-        f"--rank {settings.rank} --seed {settings.seed}{layers}",
+        f"--rank {settings.rank} --seed {settings.seed}{others}",
         "```",
         "",
         f"The examples have the SHA-256 `{sha256_of(file)}`.",

@@ -31,7 +31,9 @@ def drafting(target: Path) -> Iterator[Path]:
         shutil.copytree(draft, target, dirs_exist_ok=True)
 
 
-def load(source: Source, auto_class: str, **config: int) -> tuple[Any, Any, list[str]]:
+def load(
+    source: Source, auto_class: str, *, to_train: bool = False, **config: int
+) -> tuple[Any, Any, list[str]]:
     """The network, its tokenizer, and the weights that the checkpoint lacked, which are left random."""
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(source.name, revision=source.revision)
@@ -40,7 +42,7 @@ def load(source: Source, auto_class: str, **config: int) -> tuple[Any, Any, list
             revision=source.revision,
             use_safetensors=True,
             dtype=torch.float32,
-            attn_implementation="eager",  # the form that onnxruntime knows how to fuse
+            attn_implementation=None if to_train else "eager",  # slower, but onnxruntime can fuse it
             output_loading_info=True,
             ignore_mismatched_sizes=bool(config),
             **config,

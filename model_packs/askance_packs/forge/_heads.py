@@ -13,6 +13,7 @@ from torch.nn import functional
 _MASKED = -1e4
 # Steps from a cell of the map: along its diagonal, across it, and past a word that one text lacks.
 _AROUND = ((0, 0), (-1, -1), (1, 1), (-2, -2), (2, 2), (-1, 1), (1, -1), (-1, -2), (1, 2))
+_FROM_RELEVANCE = 0.25  # so that the selector ranks like the reranker before it has learnt anything
 _PADDING = 3
 _PLACE_FEATURES = 9
 
@@ -25,9 +26,26 @@ class FirstTokenHead(nn.Module):
         own = [part for name, part in classifier.named_modules() if "pooler" in name or "classifier" in name]
         self.dense, self.score = (part for part in own if isinstance(part, nn.Linear))
         self.dense.requires_grad_(False)  # so that the adapter need not store it
+        self.activation = nn.GELU() if classifier.config.model_type == "electra" else nn.Tanh()
 
-    def forward(self, states: Tensor, ids: Tensor, mask: Tensor) -> Tensor:
-        return self.score(torch.tanh(self.dense(states[:, 0])))
+    def forward(self, states: Tensor, *_: Tensor) -> Tensor:
+        return self.score(self.activation(self.dense(states[:, 0])))
+
+
+class SelectorHead(nn.Module):
+    """A passage's relevance, from the reranker's own head; whether it answers; and a logit for each token."""
+
+    def __init__(self, classifier: Any, width: int = 128) -> None:
+        super().__init__()
+        self.relevance = FirstTokenHead(classifier)
+        states_width = classifier.config.hidden_size
+        self.answers = nn.Sequential(nn.Linear(states_width, width), nn.GELU(), nn.Linear(width, 1))
+        self.tokens = nn.Sequential(nn.Linear(states_width, width), nn.GELU(), nn.Linear(width, 1))
+
+    def forward(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        relevance = self.relevance(states)
+        answers = _FROM_RELEVANCE * relevance.detach() + self.answers(states[:, 0])
+        return torch.cat([relevance, answers], dim=-1), self.tokens(states)[:, :, 0]
 
 
 class MapHead(nn.Module):

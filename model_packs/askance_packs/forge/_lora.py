@@ -9,13 +9,13 @@ import peft
 import torch
 from torch import Tensor, nn
 
+from askance._errors import InputError
 from askance._values import Listener, Progress
 
 Encoded = Mapping[str, list[int]]
 Batch = Mapping[str, Tensor]
 Step = TypeVar("Step")
 
-_BATCH = 32
 _BATCHES_SORTED_TOGETHER = 20
 _WARM_UP = 0.08
 
@@ -27,17 +27,21 @@ class Settings:
     learning_rate: float
     seed: int
     layers: int | None = None  # of the encoder, from the bottom; None keeps all
+    frozen: int = 0  # layers, from the bottom, that get no adapter
+    batch: int = 32  # pairs of texts
 
 
 class Adapted(nn.Module):
     """The encoder is changed in place, and its own weights stay frozen. At rank 0 only the head learns."""
 
-    def __init__(self, encoder: Any, head: nn.Module, rank: int) -> None:
+    def __init__(self, encoder: Any, head: nn.Module, rank: int, frozen: int = 0) -> None:
         super().__init__()
         self.encoder = encoder.requires_grad_(False)
         if rank:
             linear = [name for name, part in encoder.named_modules() if isinstance(part, nn.Linear)]
-            targets = [name for name in linear if "pooler" not in name]
+            targets = [name for name in linear if "pooler" not in name and _layer_of(name) >= frozen]
+            if not targets:
+                raise InputError(f"With {frozen} layers frozen, none is left to adapt.\nLower --frozen.")
             peft.inject_adapter_in_model(
                 peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets), encoder
             )
@@ -63,6 +67,10 @@ class Adapted(nn.Module):
         ]
 
 
+def _layer_of(module: str) -> int:
+    return next((int(part) for part in module.split(".") if part.isdigit()), 0)
+
+
 def train(
     network: Adapted,
     inputs: Sequence[Encoded],
@@ -72,7 +80,7 @@ def train(
     listener: Listener,
 ) -> None:
     rng = random.Random(settings.seed)
-    batches = [batch for _ in range(settings.epochs) for batch in _batches(inputs, rng)]
+    batches = [batch for _ in range(settings.epochs) for batch in _batches(inputs, settings.batch, rng)]
     remembered: dict[int, Tensor] = {}
 
     def loss(batch: list[int]) -> Tensor:
@@ -83,7 +91,7 @@ def train(
         wanted = logits.new_tensor([labels[at] for at in batch])
         return nn.functional.binary_cross_entropy_with_logits(logits, wanted)
 
-    network.train().encoder.train(settings.rank > 0)
+    network.train().encoder.train(settings.rank > 0 and not settings.frozen)  # its dropout
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     descend([{"params": trained}], batches, loss, settings, listener)
     network.eval()
@@ -123,12 +131,12 @@ def _frozen_states(
     return nn.utils.rnn.pad_sequence([remembered[at] for at in batch], batch_first=True).float()
 
 
-def _batches(inputs: Sequence[Encoded], rng: random.Random) -> list[list[int]]:
+def _batches(inputs: Sequence[Encoded], size: int, rng: random.Random) -> list[list[int]]:
     """Examples of like length share a batch, since padding costs as much as text."""
     order = rng.sample(range(len(inputs)), len(inputs))
-    group, batches = _BATCH * _BATCHES_SORTED_TOGETHER, []
+    group, batches = size * _BATCHES_SORTED_TOGETHER, []
     for start in range(0, len(order), group):
         alike = sorted(order[start : start + group], key=lambda at: len(inputs[at]["input_ids"]))
-        batches += [alike[at : at + _BATCH] for at in range(0, len(alike), _BATCH)]
+        batches += [alike[at : at + size] for at in range(0, len(alike), size)]
     rng.shuffle(batches)
     return batches

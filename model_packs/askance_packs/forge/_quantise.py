@@ -6,16 +6,18 @@ Only the nodes change here. The weights themselves are quantised by `pack build`
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import onnx
-from onnx import TensorProto
+from onnx import TensorProto, numpy_helper
 from onnx.helper import make_node
 
-from askance_packs._blueprint import Encoding
+from askance_packs._blueprint import GROUPS, Encoding
 from askance_packs.forge._outliers import Outliers
 
 _CONTRIB = "com.microsoft"
 _NARROWEST_MATRIX = 16  # an output head is tiny, and its precision is the model's
 _SHORTEST_TABLE = 1000  # only the word embeddings are worth it
+_LARGE_TABLE = 20_000_000  # values; so many are stored in four bits
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,9 @@ def quantise_nodes(graph: onnx.GraphProto, outliers: Mapping[str, Outliers]) -> 
                 nodes.append(make_node("Mul", [node.input[0], dampers_of(weight)], [damped]))
                 node.input[0] = damped
             nodes += _attention(node) if node.op_type == "Attention" else _product(node)
+        elif weight and node.op_type == "Gather" and _is_large(*shapes[weight]):
+            quantised[weight] = Quantised("int4-groups", {})
+            nodes += _packed_lookup(node)
         elif weight and node.op_type == "Gather" and shapes[weight][0] >= _SHORTEST_TABLE:
             quantised[weight] = Quantised("int8-rows", {})
             nodes += _lookup(node)
@@ -82,3 +87,31 @@ def _lookup(node: onnx.NodeProto) -> list[onnx.NodeProto]:
         make_node("Gather", [scales_of(table), ids], [scales]),
         make_node("Mul", [floats, scales], node.output),
     ]
+
+
+def _is_large(rows: int, columns: int) -> bool:
+    return rows * columns >= _LARGE_TABLE and columns % GROUPS == 0
+
+
+def _packed_lookup(node: onnx.NodeProto) -> list[onnx.NodeProto]:
+    """In plain arithmetic, which an NPU has too."""
+    table, ids = node.input
+    nodes: list[onnx.NodeProto] = []
+
+    def made(operator: str, *inputs: str, **attributes: object) -> str:
+        name = f"{node.output[0]}.{len(nodes)}"
+        nodes.append(make_node(operator, inputs, [name], **attributes))  # type: ignore[arg-type]
+        return name
+
+    def constant(value: float | list[int]) -> str:
+        array = np.array(value, np.int64 if isinstance(value, list) else np.float32)
+        return made("Constant", value=numpy_helper.from_array(array))
+
+    pairs, sixteen = made("Cast", made("Gather", table, ids), to=TensorProto.FLOAT), constant(16)
+    first = made("Floor", made("Div", pairs, sixteen))
+    second = made("Sub", pairs, made("Mul", first, sixteen))
+    levels = made("Sub", made("Concat", first, second, axis=-1), constant(7.5))
+    groups = made("Reshape", levels, constant([0, 0, GROUPS, -1]))
+    scaled = made("Mul", groups, made("Gather", scales_of(table), ids))
+    whole = constant([0, 0, -1])
+    return [*nodes, make_node("Reshape", [scaled, whole], node.output)]

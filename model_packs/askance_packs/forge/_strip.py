@@ -12,14 +12,14 @@ from safetensors import safe_open
 
 from askance._errors import InputError
 from askance._models.manifest import WEIGHTS
-from askance_packs._blueprint import Slot
+from askance_packs._blueprint import GROUPS, Slot
 from askance_packs.forge._quantise import Quantised, dampers_of, scales_of
 
 Origin = tuple[tuple[str, ...], bool]  # the checkpoint's tensors, and whether they are transposed
 
 _ALIGNMENT = 64
 _LARGEST_CONSTANT = 8
-_BYTES = {TensorProto.FLOAT: 4, TensorProto.INT8: 1}
+_BYTES = {TensorProto.FLOAT: 4, TensorProto.INT8: 1, TensorProto.UINT8: 1}
 
 
 def tensors_by_value(file: Path) -> dict[bytes, tuple[str, bool]]:
@@ -70,7 +70,12 @@ def strip_weights(
             layout.tensors.append(weight)
             continue
         tensors, transposed = origins[weight.name]
-        if form := quantised.get(weight.name):
+        if (form := quantised.get(weight.name)) and form.encoding == "int4-groups":
+            rows, columns = weight.dims
+            offset = layout.place(weight.name, TensorProto.UINT8, [rows, columns // 2])
+            scales = layout.place(scales_of(weight.name), TensorProto.FLOAT, [rows, GROUPS, 1])
+            slots.append(Slot(tensors, offset, transposed, form.encoding, scales))
+        elif form:
             rows, columns = weight.dims
             offset = layout.place(weight.name, TensorProto.INT8, weight.dims)
             scales_shape = [columns] if form.encoding == "int8-columns" else [rows, 1]

@@ -24,7 +24,7 @@ from askance_packs.forge._lora import Adapted, Settings, train
 from askance_packs.forge._samples import NEAR_MISS, PROBE_PAIRS
 
 _HELD_OUT_SHARE = 0.05
-_LONGEST_EXAMPLE = 160  # tokens; the rest of a longer pair is not learnt from
+_LONGEST_EXAMPLE = 192  # tokens; the rest of a longer pair is not learnt from
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,9 @@ def train_blueprint(
     with drafting(target) as draft:
         base = Base(model, revision, draft, settings)
         classifier, tokenizer, limit = base.classifier, base.tokenizer, base.token_limit
-        network = Adapted(classifier.base_model, _head(role, classifier, tokenizer), settings.rank)
+        network = Adapted(
+            classifier.base_model, _head(role, classifier, tokenizer), settings.rank, settings.frozen
+        )
         longest = min(limit, _LONGEST_EXAMPLE)
         train(
             network,
