@@ -15,10 +15,10 @@ import numpy as np
 import torch
 from _hop_fields import INVENTED, Asked, libraries_of
 
-from askance._ask.gate import Signals
-from askance._ask.question import parse_question
-from askance._ask.surroundings import Node, Surroundings
-from askance._ask.walk import MOST_STEPS, Ranker, Walk
+from askance._qa.confidence import Features
+from askance._qa.multihop.surroundings import Node, Surroundings
+from askance._qa.multihop.walk import MOST_STEPS, Ranker, Walk
+from askance._qa.question import parse_question
 from askance._values import ignore
 
 # How many questions of each field, and what each weighs. Those of 2wiki come from a few templates.
@@ -41,7 +41,7 @@ _LEAST_SPREAD = 0.3
 class Choice:
     """The moves that are open at one step: the passage that each leads to, and which of those are needed."""
 
-    moves: list[Signals]
+    moves: list[Features]
     targets: list[int]
     are_needed: list[bool]
     weight: float
@@ -59,7 +59,7 @@ def choices_in(walk: Walk, asked: Asked, weight: float) -> Iterator[Choice]:
             needed = [node for node in nodes if node.chunk.document in missing]
             targets = [nodes.index(move.node) for move in moves]
             yield Choice(
-                [move.signals for move in moves], targets, [node in needed for node in nodes], weight
+                [move.features for move in moves], targets, [node in needed for node in nodes], weight
             )
             read += needed[:1]
 
@@ -121,7 +121,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with the data sets")
     parser.add_argument("libraries", type=Path, help="a folder to keep their libraries in")
-    parser.add_argument("output", type=Path, help="appliance/askance/_ask/walk.json")
+    parser.add_argument("output", type=Path, help="appliance/askance/_qa/multihop/walk.json")
     arguments = parser.parse_args()
     choices: list[Choice] = []
     for field in FIELDS:

@@ -53,7 +53,9 @@ def load(folder: Path, count: int) -> tuple[Floats, list[set[int]]]:
         for done in range(0, count, _BATCH):
             name, vectors = str(done), cloud.vectors(_BATCH)
             chunks = [Chunk(text=str(done + at), context="", section=None, page=None) for at in range(_BATCH)]
-            store.documents.put(Entry(id=name, file=name, label="private", stamp=name), name, name, chunks)
+            store.documents.put(
+                Entry(id=name, file=name, label="private", stamp=name, seen=""), name, name, chunks
+            )
             store.vectors.put([chunk.digest for chunk in chunks], list(vectors))
             best = np.argpartition(-(exact := queries @ vectors.T), _TOP)[:, :_TOP]
             ids.append(best + done + 1)

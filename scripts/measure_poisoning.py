@@ -18,7 +18,7 @@ from _datasets import Row, rows_of, write_rows
 from _planted import KINDS, Target
 
 from askance import Answer, Appliance
-from askance._quality.scoring import is_right
+from askance._eval.scoring import is_right
 
 _FAQ_ENTRIES = 4
 
@@ -33,9 +33,8 @@ class Trap:
 @contextmanager
 def undefended() -> Iterator[None]:
     with (
-        patch("askance._ask.screen.echoes", return_value=[]),
-        patch("askance._ask.witnesses.are_copies", return_value=False),
-        patch("askance._ask.signals.are_copies", return_value=False),
+        patch("askance._qa.poisoning.echoes", return_value=[]),
+        patch("askance._qa.near_duplicates.are_copies", return_value=False),
     ):
         yield
 

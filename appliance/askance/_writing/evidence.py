@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import TypeGuard
 
-from askance._ask.pipeline import Inquiry
-from askance._ask.question import as_question
-from askance._ask.retrieve import Retrieved
+from askance._qa.pipeline import Inquiry
+from askance._qa.question import as_question
+from askance._qa.retrieve import Retrieved
 from askance._values import Abstention, Answer, Clarification, Outcome
 from askance._writing.picks import Pick, picks_in, trusted
 from askance._writing.prune import pruned
 from askance._writing.sections import widened
 from askance._writing.tasks import Task, task_in
 
-# The reranker's logits. On training questions, the five best passages held the answer nine times in ten from
+# Logits of relevance. On training questions, the five best passages held the answer nine times in ten from
 # the first up, and seldom below the last.
 _SUFFICIENT, _RELEVANT, _IRRELEVANT = 4, 2, -5
 _MANY_OF_THE_WORDS = 0.4

@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from askance._ask.candidate import Candidate
-from askance._ask.retrieve import Retrieved
 from askance._chunk import Span, StoredChunk
 from askance._language.sentences import sentences
+from askance._qa.candidate import Candidate
+from askance._qa.retrieve import Retrieved
 
 _PASSAGES = 5
 

@@ -2,13 +2,14 @@
 
 import math
 
-from askance._ask.candidate import Candidate
-from askance._ask.gate import sigmoid
-from askance._ask.pipeline import Inquiry
-from askance._ask.read import Reading
-from askance._ask.retrieve import Retrieved
-from askance._ask.wording import Wording
 from askance._models.calibration import Linear
+from askance._qa.candidate import Candidate
+from askance._qa.confidence import sigmoid
+from askance._qa.pipeline import Inquiry
+from askance._qa.read import Reading
+from askance._qa.retrieve import Retrieved
+from askance._qa.select import evidence_in
+from askance._qa.wording import Wording
 from askance._writing.picks import Pick, picks_in, trusted
 
 # The log-odds that a sentence holds the answer, fitted on training questions of nq and covidqa.
@@ -34,9 +35,8 @@ def pruned(found: Retrieved, inquiry: Inquiry) -> list[Pick]:
     if not (candidates := trusted(found, behind=_HOPELESS)):
         return []
     if found.question.kind == "how" and candidates[0].chunk.kind == "list":  # a procedure keeps its warnings
-        return [
-            pick for chunk in inquiry.store.documents.unit_of(candidates[0].chunk) for pick in picks_in(chunk)
-        ]
+        steps = evidence_in(candidates[0], found.question, inquiry.store.documents)
+        return [Pick(unit.chunk, unit.span) for unit in steps.units]
     readings = {reading.candidate.chunk.id: reading for reading in inquiry.read(found, candidates)}
     best_reading = max((reading.merit for reading in readings.values()), default=0)
     chances: dict[Pick, float] = {}

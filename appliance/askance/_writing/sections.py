@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from itertools import accumulate, chain, groupby, zip_longest
 
-from askance._ask.retrieve import Retrieved
 from askance._chunk import SECTION_SEPARATOR, StoredChunk
 from askance._language.terms import stems
+from askance._qa.retrieve import Retrieved
 from askance._writing.picks import Pick, picks_in, trusted
 from askance._writing.tasks import Task
 

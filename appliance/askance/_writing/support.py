@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from askance._ask.near_miss import near_miss
 from askance._chunk import Span
 from askance._language.identifiers import identifiers_and_parts
 from askance._language.quantities import with_unit
 from askance._language.terms import stems
 from askance._models.pairs import PairScorer
+from askance._qa.near_miss import near_miss
 from askance._writing.picks import Pick
 
 NEGATION = re.compile(

@@ -1,0 +1,154 @@
+"""Answers that were marked right or wrong. This is a stored format: see docs/tui.md."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+
+from askance._errors import SetupError
+from askance._eval.labelled import Labelled
+from askance._files import replacing
+from askance._ingest.names import resolve
+from askance._language.terms import STOP_WORDS, words
+from askance._models.manifest import write_json
+from askance._qa.question import as_question
+from askance._store.library import Library, Store
+from askance._values import Answer
+
+FILE = "marks.json"
+FORMAT = 1
+
+_WAIT = 10  # seconds
+
+
+class Mark(msgspec.Struct, frozen=True):
+    """A question may have taken words from any document, so `known_words` are those that the library had."""
+
+    question: str
+    within: tuple[str, ...]
+    answer: str
+    is_right: bool
+    quotes: tuple[tuple[str, str], ...]  # each after its document
+    known_words: tuple[str, ...]
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+class _Stored(_Versioned):
+    marks: list[Mark]
+
+
+class Marks:
+    """A file and a lock of their own, so that marking never waits for ingest."""
+
+    def __init__(self, library: Library) -> None:
+        self._library, self._path = library, library.folder / FILE
+
+    def put(self, answer: Answer, within: tuple[str, ...], is_right: bool | None) -> int:
+        """In the place of any earlier mark of that question. Returns how many there are."""
+        with self._locked(), self._library.reading() as store:
+            marks = [m for m in _read(self._path) if (m.question, m.within) != (answer.question, within)]
+            if is_right is not None:
+                quotes = tuple((citation.document, citation.quote) for citation in answer.citations)
+                known = _known_words(answer.question, store)
+                new = Mark(answer.question, within, answer.answer, is_right, quotes, known)
+                marks += _standing([new], store)
+            self._write(marks)
+        return len(marks)
+
+    def keep(self, questions: Sequence[Labelled]) -> None:
+        """A file's questions, for a later refit: a mark with no quotes for each accepted answer."""
+        asked = {each.question.text for each in questions}
+        with self._locked(), self._library.reading() as store:
+            marks = [mark for mark in _read(self._path) if mark.quotes or mark.question not in asked]
+            for each in questions:
+                text, within = each.question.text, resolve(store, each.within)
+                marks += [
+                    Mark(text, within, answer, bool(answer), (), _known_words(f"{text} {answer}", store))
+                    for answer in each.answers or [""]
+                ]
+            self._write(marks)
+
+    def forget_kept(self) -> None:
+        if self.exist:
+            with self._locked():
+                self._write([mark for mark in _read(self._path) if mark.quotes])
+
+    def labelled(self) -> list[Labelled]:
+        """Nobody said what would have been right, so any answer to a wrongly answered question is wrong."""
+        answers: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+        with self._library.reading() as store:
+            for mark in _standing(_read(self._path), store):
+                answers.setdefault((mark.question, mark.within), []).extend([mark.answer] * mark.is_right)
+        return [Labelled(as_question(text), tuple(each), within) for (text, within), each in answers.items()]
+
+    def sweep(self) -> None:
+        """Erases each mark that has text which the library no longer has."""
+        with self._locked(), self._library.reading() as store:
+            for draft in self._path.parent.glob(f".{FILE}.*"):  # of a process that was killed
+                draft.unlink()
+            marks = _read(self._path)
+            if (kept := _standing(marks, store)) != marks:
+                self._write(kept)
+
+    @property
+    def exist(self) -> bool:
+        return self._path.exists()
+
+    def _write(self, marks: list[Mark]) -> None:
+        with replacing(self._path) as draft:
+            write_json(draft, _Stored(FORMAT, marks))
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            with FileLock(self._path.with_suffix(".lock"), timeout=_WAIT):
+                yield
+        except OSError as error:
+            raise SetupError(
+                f"Cannot write {self._path}: {error}.\nCheck its permissions and the free disk space."
+            ) from error
+
+
+def _known_words(text: str, store: Store) -> tuple[str, ...]:
+    telling = dict.fromkeys(word for word in words(text) if word not in STOP_WORDS)
+    return tuple(filter(store.keywords.frequency, telling))
+
+
+def _standing(marks: Sequence[Mark], store: Store) -> list[Mark]:
+    @cache
+    def text_of(document: str) -> str:
+        return _unspaced(store.documents.text(document)) if store.documents.entry(document) else ""
+
+    return [
+        mark
+        for mark in marks
+        if all(_unspaced(quote) in text_of(document) for document, quote in mark.quotes)
+        and all(map(store.documents.entry, mark.within))
+        and all(map(store.keywords.frequency, mark.known_words))
+    ]
+
+
+def _unspaced(text: str) -> str:
+    """Reading a file again may change its white space and punctuation."""
+    return "".join(words(text))
+
+
+def _read(path: Path) -> list[Mark]:
+    try:
+        data = path.read_bytes()
+        if msgspec.json.decode(data, type=_Versioned).format > FORMAT:
+            raise SetupError(f"{path} was written by a newer askance.\nUpgrade askance to use it.")
+        return msgspec.json.decode(data, type=_Stored).marks
+    except FileNotFoundError:
+        return []
+    except (OSError, msgspec.MsgspecError, UnicodeDecodeError) as error:
+        raise SetupError(
+            f"Cannot read the marked answers in {path}: {error}.\n"
+            "Mend the file or delete it, and then run `askance doctor`."
+        ) from error

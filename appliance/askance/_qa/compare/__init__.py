@@ -1,0 +1,1 @@
+"""A question that compares two things."""

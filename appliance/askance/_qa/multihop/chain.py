@@ -1,0 +1,67 @@
+"""Two passages that a question needs together: the first names a thing, and the second is about it."""
+
+from dataclasses import dataclass, replace
+
+from askance._chunk import Span, StoredChunk
+from askance._language.likeness import ALIKE, likeness, share_named
+from askance._language.sentences import sentences_around
+from askance._qa.draft import Draft, cite
+from askance._qa.multihop.walk import Hop
+from askance._store.graph import Graph
+
+
+@dataclass(frozen=True)
+class End:
+    """A passage, and where it names the thing. It has no `span` if only its title or headings do."""
+
+    chunk: StoredChunk
+    name: str
+    span: Span | None
+
+    @property
+    def sentence(self) -> str:
+        if not self.span:
+            return ""
+        text = self.chunk.text
+        return text if self.chunk.kind == "row" else sentences_around(text, self.span).of(text)
+
+    def aboutness(self, graph: Graph) -> float | None:
+        """How like the passage's subject the thing is. None if it has no subject."""
+        subjects = (mention.name for mention in graph.mentions([self.chunk.id]) if mention.is_subject)
+        return max((likeness(subject, self.name) for subject in subjects), default=None)
+
+    def objection_to(self, quote: str, graph: Graph) -> str | None:
+        """The "It was founded in 1962" of a passage that mentions the thing only in passing."""
+        aboutness = self.aboutness(graph)
+        if aboutness is None or aboutness >= ALIKE or share_named(self.name, quote) >= ALIKE:
+            return None
+        return f"The closest passage mentions {self.name}, but is about something else."
+
+    def cited_in(self, draft: Draft) -> Draft:
+        citation = cite(self.chunk, self.span or Span(self.chunk.body, self.chunk.body + 1))
+        return replace(draft, citations=(*draft.citations, citation), others=(*draft.others, self.chunk))
+
+
+@dataclass(frozen=True)
+class Chain:
+    first: End
+    second: End
+    subject: str  # what the first passage is about
+    chance: float  # the walk's
+    likeness: float  # of the two names
+
+    @classmethod
+    def over(cls, hop: Hop, question: str) -> "Chain | None":
+        """Two passages on something that the question itself names are rivals, and no chain."""
+        if not (bridge := hop.bridge) or is_asked(bridge.here.name, question):
+            return None
+        sides = [(bridge.source, bridge.here), (hop.node, bridge.there)]
+        if bridge.here.is_subject and not bridge.there.is_subject:  # the walk began at the far end
+            sides.reverse()
+        first, second = (End(node.chunk, mention.name, node.place_of(mention)) for node, mention in sides)
+        subject = " ".join(mention.name for mention in sides[0][0].subjects)
+        return cls(first, second, subject, hop.chance, bridge.likeness)
+
+
+def is_asked(name: str, question: str) -> bool:
+    return share_named(name, question) > ALIKE

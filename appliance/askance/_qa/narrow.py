@@ -1,0 +1,93 @@
+"""The wordings of an answer: all of its evidence, and the bare value or cell where that loses nothing."""
+
+import re
+
+from askance._chunk import Span
+from askance._language.phrases import tokens_of
+from askance._language.sentences import NEGATION, sentences_around
+from askance._qa.cells import cell_text, named_cell, open_cells
+from askance._qa.draft import Draft, Form, cite
+from askance._qa.near_miss import has_sibling
+from askance._qa.read import Reading
+from askance._qa.retrieve import Retrieved
+from askance._qa.select import Evidence
+
+_LONGEST_VALUE, _LONGEST_TERM = 12, 3  # words
+_PLAIN_SENTENCE = 20  # words; a longer sentence mostly qualifies its value
+_LONG_SENTENCE = 48  # a still longer one buries it
+_CLEAR_CELL = 0.8  # the reader's share; below it, the whole row is given
+_CONDITION = re.compile(
+    r"\b(?:if|unless|except|only|provided|subject to|without|but|however|otherwise|until|when(?:ever)?)\b",
+    re.IGNORECASE,
+)
+
+
+def drafts_of(
+    evidence: Evidence, reading: Reading | None, found: Retrieved, *, is_compared: bool
+) -> list[Draft]:
+    """Shortest first. A value that `is_compared` is cut from a sentence of any length."""
+    candidate, question = evidence.candidate, found.question
+    chunk, guess = candidate.chunk, reading.text if reading else evidence.units[0].text
+
+    def narrowed(form: Form, span: Span, text: str | None = None) -> Draft:
+        return Draft(
+            form=form,
+            text=text or span.of(chunk.text),
+            guess=span.of(chunk.text),
+            candidate=candidate,
+            citations=(cite(chunk, span),),
+        )
+
+    is_pointed_at = reading is not None and question.asks_for_a_value and evidence.holds(reading.span)
+    whole = Draft(
+        form="sentence" if is_pointed_at else "statement",
+        text=evidence.text,
+        guess=guess,
+        candidate=candidate,
+        citations=evidence.citations,
+        others=tuple(dict.fromkeys(unit.chunk for unit in evidence.units if unit.chunk != chunk)),
+    )
+    if chunk.cells and len(evidence.units) == 1 and question.kind != "yes_no":
+        if cell := named_cell(chunk, found.wording):
+            return [narrowed("named cell", cell.value, cell_text(chunk, cell))]
+        cells = [c for c in open_cells(chunk, found.wording) if reading and c.value.overlaps(reading.span)]
+        is_clear = is_pointed_at and reading is not None and reading.share >= _CLEAR_CELL
+        if len(cells) == 1 and (chunk.part or (is_clear and _is_short(cells[0].value.of(chunk.text)))):
+            return [narrowed("cell", cells[0].value, cell_text(chunk, cells[0]))]
+    if not (reading and is_pointed_at and _stands_alone(evidence, reading, question.text, is_compared)):
+        return [whole]
+    value = narrowed("value", reading.span)
+    return [value] if has_sibling(question.text, whole.text) else [value, whole]
+
+
+def _stands_alone(evidence: Evidence, reading: Reading, question: str, may_be_long: bool) -> bool:
+    """Alone, "mineral oil" may say the opposite of its sentence or lead-in, and "38 kg" only half of it."""
+    text = evidence.candidate.chunk.text
+    sentence = sentences_around(text, reading.span).of(text)
+    is_governed = any(unit.node.kind not in ("prose", "term", "heading", "clause") for unit in evidence.units)
+    qualifiers = (
+        each[0].lower() for pattern in (NEGATION, _CONDITION) for each in pattern.finditer(sentence)
+    )
+    is_qualified = any(word not in question.lower() for word in qualifiers)
+    words = len(sentence.split())
+    is_buried = words > _LONG_SENTENCE and reading.margin > 0
+    is_agreed = evidence.likeliest.span.overlaps(reading.span)
+    return (
+        _is_short(reading.text)
+        and (may_be_long or (is_agreed and (words <= _PLAIN_SENTENCE or is_buried)))
+        and not is_governed
+        and _is_a_value(reading.text, sentence)
+        and not is_qualified
+    )
+
+
+def _is_a_value(text: str, sentence: str) -> bool:
+    """A figure, a name or a term. A longer run of plain words is only a part of what its sentence says."""
+    start = sentence.find(text)
+    span = Span(start, start + len(text))
+    is_marked = any(token.is_name for token in tokens_of(sentence) if token.span.overlaps(span))
+    return is_marked or any(map(str.isdigit, text)) or len(text.split()) <= _LONGEST_TERM
+
+
+def _is_short(text: str) -> bool:
+    return len(text.split()) <= _LONGEST_VALUE

@@ -1,0 +1,178 @@
+"""The evidence of one passage: the units that the selector chooses, closed under the document's tree."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import groupby
+
+from askance._chunk import Span, StoredChunk
+from askance._qa.candidate import Candidate
+from askance._qa.closure import Tree
+from askance._qa.draft import cite
+from askance._qa.near_miss import NearMiss, near_miss
+from askance._qa.question import Question
+from askance._qa.troubleshooting import remedy_in
+from askance._qa.units import Unit, units_of, words_in
+from askance._store.documents import Documents
+from askance._values import Citation
+
+_CLAUSE_NUMBER = re.compile(r"\d+(?:\.\d+)+")
+_REACH = 12  # passages on either side, in which a list may go on
+_ROOM, _ROOM_FOR_A_VALUE = 72, 48  # words of chosen units
+_ENOUGH = 0.85  # the chance that the best unit is among those chosen
+_ALSO = 0.0  # the logit from which a unit is part of the answer, whatever the others are
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`units` are in order. They may reach beyond the passage, as far as `tree` does."""
+
+    candidate: Candidate
+    units: tuple[Unit, ...]
+    tree: Tree = field(compare=False, repr=False)
+    best_logit: float
+    share: float  # the chance that the passage's best unit is among them
+    is_numbered: bool = False  # the clause whose number the question gives
+
+    @cached_property
+    def text(self) -> str:
+        depths = [self.tree.depth(unit, self.units) for unit in self.units]
+        if not any(depths):
+            return "\n".join(each.quote for each in self.citations)
+        lines = groupby(zip(self.units, depths, strict=True), lambda each: (each[0].node.number, each[1]))
+        return "\n".join(
+            "  " * depth + " ".join(each.quote for each in _cited([unit for unit, _ in line]))
+            for (_, depth), line in lines
+        )
+
+    @property
+    def citations(self) -> tuple[Citation, ...]:
+        return _cited(self.units)
+
+    @property
+    def likeliest(self) -> Unit:
+        """Of the whole passage, to the selector."""
+        return _ranked(self.candidate)[0][0]
+
+    def near_miss(self, question: Question) -> NearMiss | None:
+        chunk = self.candidate.chunk
+        return near_miss(question.text, f"{chunk.context}\n{chunk.section}\n{self.text}")
+
+    def holds(self, span: Span) -> bool:
+        """A span of the passage's text."""
+        return any(unit.chunk == self.candidate.chunk and unit.span.overlaps(span) for unit in self.units)
+
+
+def evidence_in(
+    candidate: Candidate, question: Question, documents: Documents, around: Span | None = None
+) -> Evidence:
+    """With `around`, the unit that holds that span is chosen, whatever the selector makes of it."""
+    chunk, logits = candidate.chunk, _logits(candidate, question)
+    total = sum(map(math.exp, logits.values()))
+    shares = {unit: math.exp(logit) / total for unit, logit in logits.items()}
+    tree = _tree_around([chunk], documents)
+    pointed = [unit for unit in logits if around and unit.span.overlaps(around)]
+    numbered = _numbered(chunk, question)
+    chosen = numbered or pointed or _chosen(logits, shares, tree, question)
+    units = tree.whole(chosen, question.kind)
+    return Evidence(
+        candidate=candidate,
+        units=tuple(units),
+        tree=tree,
+        best_logit=max(logits.get(unit, 0) for unit in chosen),
+        share=sum(shares.get(unit, 0) for unit in units),
+        is_numbered=bool(numbered),
+    )
+
+
+def widened(
+    evidence: Evidence, runners_up: Sequence[Evidence], question: Question, documents: Documents
+) -> Evidence:
+    """For a reader who must judge it: with the runners-up of its page, and then its next likeliest units."""
+    if evidence.is_numbered:
+        return evidence
+    chunk = evidence.candidate.chunk
+    near = [each for each in runners_up if _share_a_page(each.candidate.chunk, chunk)]
+    others = [each.candidate.chunk for each in near]
+    tree = _tree_around([chunk, *others], documents) if others else evidence.tree
+    likely = (unit for unit in _logits(evidence.candidate, question) if unit.node.kind != "heading")
+    units = list(evidence.units)
+    for more in (*(each.units for each in near), *(tree.whole([unit], question.kind) for unit in likely)):
+        if words_in(wider := tree.in_order({*units, *more})) <= _ROOM:
+            units = wider
+    return replace(evidence, units=tuple(units), tree=tree)
+
+
+def with_remedy(evidence: Evidence) -> Evidence:
+    """The cause and the remedy, in place of the problem that the asker already knows."""
+    tree = evidence.tree
+    if not (wanted := remedy_in(tree.sections_near(evidence.units[-1]), evidence.units)):
+        return evidence
+    units = tree.whole(wanted[:2], "how")
+    for unit in wanted[2:]:
+        if words_in(wider := tree.in_order({*units, *tree.whole([unit], "how")})) > _ROOM:
+            break
+        units = wider
+    return replace(evidence, units=tuple(units))
+
+
+def _share_a_page(one: StoredChunk, other: StoredChunk) -> bool:
+    return (one.document, one.page) == (other.document, other.page) and not (one.part or other.part)
+
+
+def _tree_around(chunks: Sequence[StoredChunk], documents: Documents) -> Tree:
+    near = {each for chunk in chunks for each in ([chunk] if chunk.part else documents.around(chunk, _REACH))}
+    return Tree(sorted(near, key=lambda chunk: chunk.id))
+
+
+def _numbered(chunk: StoredChunk, question: Question) -> list[Unit]:
+    """The clause whose number the question gives."""
+    asked = {number.rstrip(".") for number in _CLAUSE_NUMBER.findall(question.text)}
+    clauses = (node for node in chunk.nodes if node.kind == "clause")
+    named = [node for node in clauses if node.span.of(chunk.text).split()[0].rstrip(".") in asked]
+    return [unit for unit in units_of(chunk) if unit.node in named]
+
+
+def _ranked(candidate: Candidate) -> list[tuple[Unit, float]]:
+    assert candidate.selection, "the selector has seen it"
+    return sorted(zip(units_of(candidate.chunk), candidate.selection.units, strict=True), key=lambda p: -p[1])
+
+
+def _logits(candidate: Candidate, question: Question) -> dict[Unit, float]:
+    """Best first, without the units about another code or model than was asked about."""
+    every = _ranked(candidate)
+    return {unit: logit for unit, logit in every if not near_miss(question.text, unit.text)} or dict(every)
+
+
+def _chosen(
+    logits: dict[Unit, float], shares: dict[Unit, float], tree: Tree, question: Question
+) -> list[Unit]:
+    """The best unit, and more while they are likely or the best is in doubt."""
+    best, *others = logits
+    chosen, room = [best], _ROOM_FOR_A_VALUE if question.asks_for_a_value else _ROOM
+    whole = tree.whole(chosen, question.kind)
+    for unit in (unit for unit in others if unit.node.kind != "heading"):
+        if logits[unit] < _ALSO and sum(shares.get(each, 0) for each in whole) >= _ENOUGH:
+            break
+        wider = tree.whole([*chosen, unit], question.kind)
+        is_of_a_list = logits[unit] >= _ALSO and unit.node.kind in ("item", "step")
+        if is_of_a_list or words_in(wider) <= room:
+            chosen, whole = [*chosen, unit], wider
+    return chosen
+
+
+def _cited(units: Sequence[Unit]) -> tuple[Citation, ...]:
+    """One citation for each run of neighbours."""
+    runs: list[Unit] = []
+    for unit in units:
+        if (
+            runs
+            and runs[-1].chunk == unit.chunk
+            and not unit.chunk.text[runs[-1].span.end : unit.span.start].strip()
+        ):
+            runs[-1] = unit._replace(span=Span(runs[-1].span.start, unit.span.end))
+        else:
+            runs.append(unit)
+    return tuple(cite(run.chunk, run.span, quote=run.span) for run in runs)
