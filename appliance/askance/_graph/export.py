@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -17,6 +18,7 @@ from askance._places import StrPath, absolute
 
 Writer = Callable[[WholeGraph], Iterable[str]]
 
+_OPENING = 320  # characters, by which an earlier export is known
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _GRAPHML_KEYS = {
     "node": dict.fromkeys(("label", "type", "aliases", "documents"), "string"),
@@ -46,8 +48,19 @@ def write_graph(pieces: Iterable[str], output: StrPath | TextIO) -> None:
         return
     if (file := absolute(output)).is_dir() or not file.parent.is_dir():
         raise InputError(f"Cannot write {file}.\nName a file in a folder that exists.")
+    first = next(rest := iter(pieces))
+    if file.exists() and not _begins_like(file, first):
+        raise InputError(f"{file} exists, and is no export of a graph in this format.\nName another file.")
     with replacing(file) as draft, draft.open("w", encoding="utf-8") as stream:
-        stream.writelines(pieces)
+        stream.writelines(chain([first], rest))
+
+
+def _begins_like(file: Path, opening: str) -> bool:
+    """An empty file does too."""
+    if not file.is_file():
+        return False
+    with file.open(encoding="utf-8", errors="replace") as stream:
+        return stream.read(min(len(opening), _OPENING)) in ("", opening[:_OPENING])
 
 
 def _json(graph: WholeGraph) -> Iterator[str]:
@@ -65,10 +78,13 @@ def _items(values: Iterable[object]) -> Iterator[str]:
 
 
 def _graphml(graph: WholeGraph) -> Iterator[str]:
-    yield '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
-    for owner, keys in _GRAPHML_KEYS.items():
-        for key, type_ in keys.items():
-            yield f'<key id="{key}" for="{owner}" attr.name="{key}" attr.type="{type_}"/>\n'
+    declarations = "".join(
+        f'<key id="{key}" for="{owner}" attr.name="{key}" attr.type="{type_}"/>\n'
+        for owner, keys in _GRAPHML_KEYS.items()
+        for key, type_ in keys.items()
+    )
+    root = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
+    yield f'<?xml version="1.0" encoding="UTF-8"?>\n{root}\n{declarations}'
     yield '<graph edgedefault="directed">\n'
     for node in graph.nodes:
         lists = {"aliases": "\n".join(node.aliases), "documents": "\n".join(node.documents)}

@@ -2,28 +2,23 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
 from askance._ingest.survey import Signature, Survey
-from askance._ingest.texts import DEFAULT_LABEL, TextPass, Wishes, files_held
-from askance._ingest.walk import is_gone
+from askance._ingest.texts import TextPass, Wishes, files_held
 from askance._models.pack import Pack
-from askance._store.documents import Entry
-from askance._store.journal import Journal
 from askance._store.library import Library, Store
 from askance._values import AddReport, Listener, Problem
 
 
 @dataclass
 class Follower:
-    """A label in the `wishes` is for new files. A known file keeps its own, even when it is renamed.
+    """A label in the `wishes` is for new files.
 
     `finish` runs the passes that follow the texts.
     """
 
     library: Library
-    journal: Journal
     pack: Pack
     survey: Survey
     wishes: Wishes
@@ -46,11 +41,11 @@ class Follower:
         if changed or absences.deleted or not self._is_finished:
             self._is_finished = False
             with self.library.writing() as store:
-                texts = _WatchedPass(store, self.journal, self.pack, self.wishes, listener)
-                texts.read(changed, self.survey, held)
+                texts = _WatchedPass(store, self.library.folder, self.pack, self.wishes, listener)
+                texts.read(changed, self.survey, again)
                 # A second look, since a share may have gone in the middle of the first.
                 deleted = absences.deleted & self.survey.absences(self._held(store)).deleted
-                report = texts.end(deleted, self.library.folder)
+                report = texts.end(deleted)
             self.finish(listener)
             self._is_finished = True
         as_before = set(map(_path_of, found)) - set(map(_path_of, changed))
@@ -67,12 +62,14 @@ class Follower:
 
 
 class _WatchedPass(TextPass):
-    def read(self, found: Collection[Path | Problem], survey: Survey, held: Iterable[Path]) -> None:
-        self._survey, self._held = survey, held
-        self._add_all(found)
+    def read(self, found: Collection[Path | Problem], survey: Survey, named: Collection[Path]) -> None:
+        self._survey = survey
+        for root in survey.roots:
+            self._labeller.watch(root, self._wishes.label)
+        self._read(found, list(named))
 
-    def end(self, deleted: Iterable[Path], library: Path) -> AddReport:
-        self._remove_gone(files_held(self._documents, deleted, library))
+    def end(self, deleted: Iterable[Path]) -> AddReport:
+        self._remove_gone(deleted)
         return self._report()
 
     def _add_file(self, path: Path) -> None:
@@ -81,20 +78,6 @@ class _WatchedPass(TextPass):
         else:
             reason = "it links to a file outside the watched folders; copy that file here"
             self._skipped.append(Problem(path=str(path), reason=reason))
-
-    def _label(self, before: Entry | None, stamp: str) -> str:
-        """A file that has been moved brings its label, even to the name of another."""
-        usual = self._wishes.label or DEFAULT_LABEL
-        alike = () if before and before.stamp == stamp else self._by_stamp.get(stamp, ())
-        earlier = [each for each in alike if is_gone(each.file)] or ([before] if before else [])
-        return next((each.label for each in earlier if each.label != usual), usual)
-
-    @cached_property
-    def _by_stamp(self) -> dict[str, list[Entry]]:
-        entries: dict[str, list[Entry]] = {}
-        for entry in filter(None, (self._documents.entry(str(file)) for file in self._held)):
-            entries.setdefault(entry.stamp, []).append(entry)
-        return entries
 
 
 def _path_of(item: Path | Problem) -> str:

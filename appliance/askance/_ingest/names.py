@@ -20,6 +20,13 @@ def resolve(store: Store, names: Iterable[StrPath]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(ids))
 
 
+def the_document(store: Store, name: StrPath) -> str:
+    first, *others = resolve(store, [name])
+    if others:
+        raise InputError(f"{name} holds {1 + len(others)} documents.\nName one, such as {first}.")
+    return first
+
+
 def documents_named(store: Store, name: str) -> list[str]:
     """A name is an id, or else a path that stands for the documents from that file or folder."""
     try:

@@ -1,7 +1,7 @@
-"""What has changed in watched folders. A heuristic tells deleted files from a share that has gone missing."""
+"""What has changed in some folders. A heuristic tells deleted files from a share that has gone missing."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -28,6 +28,13 @@ class Absences:
     missing: frozenset[Path]
 
 
+def why_kept(folder: Path) -> str:
+    return (
+        f"The folder {str(folder)!r} seems to be missing or not mounted, so its documents are kept. "
+        "If they were really deleted, run `askance remove` on it."
+    )
+
+
 def identity(folder: Path) -> Identity | None:
     with suppress(OSError):
         if folder.is_dir():
@@ -37,9 +44,13 @@ def identity(folder: Path) -> Identity | None:
 
 
 class Survey:
-    def __init__(self, roots: Sequence[Path], library: Path) -> None:
-        self.roots, self.library = roots, library
-        self._known: dict[Path, Identity] = {}  # each folder as it was when it last held a document's file
+    def __init__(
+        self, roots: Sequence[Path], library: Path, seen: Mapping[Path, Identity] | None = None
+    ) -> None:
+        """`seen` is for a single look, and has the folders as they were at the last."""
+        self.roots, self.library, self._is_watching = roots, library, seen is None
+        # Each folder as it was when it last held a document's file.
+        self._known = {folder: was for folder, was in (seen or {}).items() if folder not in roots}
 
     def may_read(self, path: Path) -> bool:
         """Wherever its links lead, it is in a watched folder and is none of the library's own."""
@@ -95,7 +106,8 @@ class Survey:
             return True
         if (known := self._known.get(folder)) == now:
             return False
-        return folder in self.roots or bool(known and known.device != now.device) or _is_empty(folder)
+        is_a_root = self._is_watching and folder in self.roots
+        return is_a_root or bool(known and known.device != now.device) or _is_empty(folder)
 
 
 def _signature(file: Path) -> Signature | None:
@@ -106,6 +118,7 @@ def _signature(file: Path) -> Signature | None:
 
 
 def _is_empty(folder: Path) -> bool:
+    """But for hidden files, such as one that marks a mount point."""
     with suppress(OSError), os.scandir(folder) as entries:
-        return not any(entries)
+        return all(entry.name.startswith(".") for entry in entries)
     return True

@@ -2,9 +2,8 @@
 
 import json
 import os
-import secrets
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,14 +11,20 @@ from typing import Any
 import msgspec
 from sqlite_utils import Database
 
-from askance._chunk import Cell, Chunk, Span, StoredChunk
+from askance._chunk import Cell, Chunk, Node, StoredChunk
 from askance._language.terms import extra_index_terms
-from askance._store.sql import LISTED, listed, read_setting, transaction, write_setting
+from askance._store.editions import Editions
+from askance._store.sql import LISTED, listed, read_setting, revising, transaction, write_setting
 from askance._values import Document
 
-_TRACES_SETTING, _REVISION_SETTING = "has_traces", "revision"
+UNRECORDED = "?"  # as `seen`, of a file that an older askance read
+
+_TRACES_SETTING = "has_traces"
+_ENTRIES = "SELECT id, file, label_of(file, label) AS label, stamp, seen FROM documents"
+_UNDER = "file = ? OR (file > ? AND file < ?)"
+_CELLS, _NODES = msgspec.json.Decoder(tuple[Cell, ...]), msgspec.json.Decoder(tuple[Node, ...])
 _CHUNKS = """
-    SELECT p.id, p.text, context, section, page, page_label, kind, body, unit, cells,
+    SELECT p.id, p.text, context, section, page, page_label, kind, body, nodes, cells,
            d.id AS document, title, stamp AS document_stamp
     FROM passages p JOIN documents d ON d.key = p.document
 """
@@ -27,12 +32,16 @@ _CHUNKS = """
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
-    """What `add` needs to know whether a document has changed."""
+    """What `add` needs to know whether a document has changed.
+
+    `seen` tells whether its file has. It is empty if there is none to look at, as for an upload.
+    """
 
     id: str
     file: str
     label: str
     stamp: str
+    seen: str
 
 
 class Documents:
@@ -40,20 +49,33 @@ class Documents:
         self._db = db
 
     def entry(self, id_: str) -> Entry | None:
-        rows = self._db.query("SELECT id, file, label, stamp FROM documents WHERE id = ?", [id_])
-        return next((Entry(**row) for row in rows), None)
+        return next(iter(self._entries("WHERE id = ?", id_)), None)
+
+    def entries(self, path: Path | None = None) -> list[Entry]:
+        """All, or those from this file or from below this folder."""
+        return self._entries(f"WHERE {_UNDER}", *_bounds(path)) if path else self._entries("")
+
+    def files(self) -> list[Entry]:
+        """One entry for each file that can be looked at."""
+        return self._entries("WHERE seen != '' GROUP BY file, seen")
+
+    def copies_of(self, entry: Entry) -> list[Entry]:
+        return self._entries("WHERE stamp = ? AND id != ?", entry.stamp, entry.id)
 
     def under(self, path: Path) -> dict[str, str]:
         """The documents that came from this file or from below this folder, each with its file."""
-        folder = str(path).rstrip(os.sep)
-        bounds = [str(path), folder + os.sep, folder + chr(ord(os.sep) + 1)]
-        sql = "SELECT id, file FROM documents WHERE file = ? OR (file > ? AND file < ?)"
-        return dict(self._db.execute(sql, bounds).fetchall())
+        return dict(
+            self._db.execute(f"SELECT id, file FROM documents WHERE {_UNDER}", _bounds(path)).fetchall()
+        )
 
     def all(self) -> list[Document]:
-        sql = """SELECT id, title, label, (SELECT count(*) FROM passages WHERE document = key) AS passages
+        sql = """SELECT id, title, label_of(file, label) AS label,
+                        (SELECT count(*) FROM passages WHERE document = key) AS passages
                  FROM documents ORDER BY id"""
         return [Document(**row) for row in self._db.query(sql)]
+
+    def ids(self) -> list[str]:
+        return [id_ for (id_,) in self._db.execute("SELECT id FROM documents")]
 
     def count(self) -> int:
         return self._db.table("documents").count
@@ -69,12 +91,25 @@ class Documents:
         found = {chunk.id: chunk for chunk in self._chunks(f"p.id IN {LISTED}", listed(ids))}
         return [found[id_] for id_ in ids]
 
-    def unit_of(self, chunk: StoredChunk) -> list[StoredChunk]:
-        """All the chunks of the list or procedure that this one is part of."""
-        return self._chunks("d.id = ? AND unit = ? ORDER BY p.id", chunk.document, chunk.unit) or [chunk]
+    def around(self, chunk: StoredChunk, reach: int) -> list[StoredChunk]:
+        """It and its neighbours in the document, in order."""
+        condition = "d.id = ? AND p.id BETWEEN ? AND ? ORDER BY p.id"
+        return self._chunks(condition, chunk.document, chunk.id - reach, chunk.id + reach)
 
     def chunks_of(self, id_: str) -> list[StoredChunk]:
         return self._chunks("d.id = ? ORDER BY p.id", id_)
+
+    def rereadable(self) -> list[Entry]:
+        """Those that an older askance read, and whose files have not been looked at since."""
+        return self._entries("JOIN rereadable ON document = key")
+
+    def rereadable_passages(self, most: int) -> int:
+        sql = "SELECT count(*) FROM (SELECT 1 FROM rereadable CROSS JOIN passages USING (document) LIMIT ?)"
+        return int(self._db.execute(sql, [most]).fetchone()[0])
+
+    def mark_reread(self) -> None:
+        with transaction(self._db):
+            self._db.execute("DELETE FROM rereadable")
 
     def own_title(self, id_: str) -> str | None:
         """Its title, unless that may be a file's name: it must be in the text, or a row's own."""
@@ -82,38 +117,52 @@ class Documents:
         return next((title for (title,) in self._db.execute(sql, [id_])), None)
 
     def put(self, entry: Entry, title: str, text: str, chunks: Iterable[Chunk]) -> None:
-        with self._revising():
+        with revising(self._db):
             self._delete([entry.id])
             key = self._db.execute(
-                """INSERT INTO documents (id, file, label, stamp, title, text)
-                   VALUES (:id, :file, :label, :stamp, :title, :text)""",
+                """INSERT INTO documents (id, file, label, stamp, seen, title, text)
+                   VALUES (:id, :file, :label, :stamp, :seen, :title, :text)""",
                 {**asdict(entry), "title": title, "text": text},
             ).lastrowid
             self._db.conn.executemany(
-                """INSERT INTO passages (document, digest, page, page_label, section, kind, body, unit,
+                """INSERT INTO passages (document, digest, page, page_label, section, kind, body, nodes,
                                          cells, context, text, terms)
-                   VALUES (:document, :digest, :page, :page_label, :section, :kind, :body, :unit,
+                   VALUES (:document, :digest, :page, :page_label, :section, :kind, :body, :nodes,
                            :cells, :context, :text, :terms)""",
                 ({"document": key, **_row(chunk)} for chunk in chunks),
             )
+            assert key, "a row was inserted"
+            Editions(self._db).link(key)
 
     def together(self) -> AbstractContextManager[None]:
         """What is put meanwhile is one transaction, which costs the keyword index far less than many."""
         return transaction(self._db)
 
     def amend(self, entry: Entry) -> None:
-        with self._revising():
+        with revising(self._db):
             self._db.execute(
-                "UPDATE documents SET file = :file, label = :label WHERE id = :id", asdict(entry)
+                "UPDATE documents SET file = :file, label = :label, seen = :seen WHERE id = :id",
+                asdict(entry),
             )
 
     def relabel(self, ids: Iterable[str], label: str) -> None:
-        with self._revising():
+        with revising(self._db):
             self._db.execute(f"UPDATE documents SET label = ? WHERE id IN {LISTED}", [label, listed(ids)])
+
+    def keep_labels_in_effect(self) -> None:
+        """Those that the policy has tightened then hold without it."""
+        with transaction(self._db):
+            self._db.execute(
+                "UPDATE documents SET label = label_of(file, label) WHERE label != label_of(file, label)"
+            )
+
+    def stop_watching(self, files: Iterable[str]) -> None:
+        with transaction(self._db):
+            self._db.execute(f"UPDATE documents SET seen = '' WHERE file IN {LISTED}", [listed(files)])
 
     def delete(self, ids: Iterable[str]) -> None:
         if ids := list(ids):
-            with self._revising():
+            with revising(self._db):
                 self._delete(ids)
 
     def have_left_traces(self) -> bool:
@@ -128,24 +177,28 @@ class Documents:
         names = [name for name, *_ in rows.description]
         return [_stored_chunk(dict(zip(names, row, strict=True))) for row in rows]
 
-    @contextmanager
-    def _revising(self) -> Iterator[None]:
-        """A transaction that also makes every cached answer stale."""
-        with transaction(self._db):
-            yield
-            write_setting(self._db, _REVISION_SETTING, secrets.token_hex(8))
+    def _entries(self, condition: str, *parameters: object) -> list[Entry]:
+        return [Entry(**row) for row in self._db.query(f"{_ENTRIES} {condition}", parameters)]
 
     def _delete(self, ids: Iterable[str]) -> None:
         if self._db.execute(f"DELETE FROM documents WHERE id IN {LISTED}", [listed(ids)]).rowcount:
             write_setting(self._db, _TRACES_SETTING, True)
 
 
+def _bounds(path: Path) -> list[str]:
+    folder = str(path).rstrip(os.sep)
+    return [str(path), folder + os.sep, folder + chr(ord(os.sep) + 1)]
+
+
 def _row(chunk: Chunk) -> dict[str, Any]:
     terms = " ".join(extra_index_terms(chunk.with_context))
-    return {**vars(chunk), "digest": chunk.digest, "cells": json.dumps(chunk.cells), "terms": terms}
+    structure = {"cells": json.dumps(chunk.cells), "nodes": json.dumps(chunk.nodes)}
+    return {**vars(chunk), **structure, "digest": chunk.digest, "terms": terms}
 
 
 def _stored_chunk(row: dict[str, Any]) -> StoredChunk:
-    cells = tuple(Cell(header, Span(*value)) for header, value in msgspec.json.decode(row["cells"]))
-    fields: dict[str, Any] = row | {"cells": cells}
+    fields: dict[str, Any] = row | {
+        "cells": _CELLS.decode(row["cells"]),
+        "nodes": _NODES.decode(row["nodes"]),
+    }
     return StoredChunk(**fields)

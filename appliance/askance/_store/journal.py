@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 
@@ -29,6 +30,7 @@ JOURNAL = "journal.db"
 
 _WAIT = 10  # seconds
 _KEPT_OF_THE_LIMIT = 0.9  # so that records expire in batches, each with one record of its own
+_LONGEST_GAP = timedelta(days=4)  # between two records; more may be a jump of the clock, and counts as this
 
 
 class Journal:
@@ -98,8 +100,13 @@ class Journal:
         if fault := self.verify().fault:
             raise SetupError(f"{fault}\nKeep {self._path} as evidence, and move it away to begin a new one.")
 
+    def documents(self) -> list[str]:
+        """Those that any record concerns."""
+        with self._reading() as db:
+            return [id_ for (id_,) in db.execute("SELECT DISTINCT document FROM openings")]
+
     def forget(self, documents: Sequence[str], keywords: Keywords) -> None:
-        """Erases what records may have taken from these documents, which the library must still have."""
+        """Erases what records may have taken from these documents, before the library deletes them."""
         if not documents or not self._path.exists():
             return
         gone = set(documents)
@@ -125,17 +132,19 @@ class Journal:
             with self._reading() as db:
                 db.vacuum()
 
-    def expire(self, most: int, days: int | None) -> None:
+    def expire(self, most: int | None, days: int | None) -> None:
         """Drops the oldest records, but never a request that still counts against the day's budget."""
+        if not (most or days):
+            return
         with self._writing() as db:
             oldest = db.execute("SELECT id, json_extract(body, '$.time') FROM entries LIMIT 1").fetchone()
             if not oldest:
                 return
             last, through = chain.head(db).id, 0
-            if last - oldest[0] >= most:
+            if most and last - oldest[0] >= most:
                 through = last - int(_KEPT_OF_THE_LIMIT * most)
-            if days and oldest[1] < moment(days_ago=days + 1):
-                through = max(through, _first_since(db, days, last + 1) - 1)
+            if days and oldest[1] < moment(days_ago=days) and _is_a_new_day(db):
+                through = max(through, min(_first_since(db, days, last + 1) - 1, _surely_older(db, days)))
             if (
                 through
                 and (through := min(through, _first_since(db, 1, last + 1, "request") - 1)) >= oldest[0]
@@ -217,6 +226,29 @@ def _spent(db: Database) -> int:
 def _first_since(db: Database, days: int, otherwise: int, kind: Kind | None = None) -> int:
     sql = "SELECT min(id) FROM entries WHERE kind = coalesce(?, kind) AND json_extract(body, '$.time') >= ?"
     return int(db.execute(sql, [kind, moment(days_ago=days)]).fetchone()[0] or otherwise)
+
+
+def _is_a_new_day(db: Database) -> bool:
+    sql = (
+        "SELECT date(json_extract(body, '$.time')) FROM entries WHERE kind = 'entry' ORDER BY id DESC LIMIT 2"
+    )
+    days = db.execute(sql).fetchall()
+    return len(set(days)) == len(days)
+
+
+def _surely_older(db: Database, days: int) -> int:
+    """The latest record that is so old even if the clock has jumped, going by the records since."""
+    age, later = timedelta(), None
+    for id_, time in db.execute("SELECT id, json_extract(body, '$.time') FROM entries ORDER BY id DESC"):
+        try:
+            then = datetime.fromisoformat(time)
+            age += max(-_LONGEST_GAP, min((later or then) - then, _LONGEST_GAP))
+        except (TypeError, ValueError):
+            raise sqlite3.DatabaseError(f"record {id_} has been altered") from None
+        if age > timedelta(days=days) + _LONGEST_GAP:
+            return int(id_)
+        later = then
+    return 0
 
 
 def _without(fields: Fields, gone: set[str], is_theirs: Callable[[str], bool]) -> Fields:

@@ -3,16 +3,19 @@
 import errno
 import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
 from askance._errors import InputError, SetupError
+from askance._label_rules import LabelRules
 from askance._store.cache import Cache
 from askance._store.documents import Documents
+from askance._store.editions import Editions
 from askance._store.graph import Graph
 from askance._store.graph_growth import GraphGrowth
 from askance._store.health import Health
@@ -20,6 +23,7 @@ from askance._store.index import IndexFiles, VectorIndex
 from askance._store.keywords import Keywords
 from askance._store.labels import Labels
 from askance._store.migrations import applied_migrations, known_migrations, migrations
+from askance._store.places import Places
 from askance._store.sql import connect
 from askance._store.vectors import Vectors
 from askance._store.views import Views
@@ -46,9 +50,13 @@ class StillInUseError(SetupError):
 class Store:
     """One connection's view of a library."""
 
-    def __init__(self, db: Database, files: IndexFiles) -> None:
-        self._db = db
+    def __init__(self, db: Database, files: IndexFiles, label_rules: Callable[[], LabelRules]) -> None:
+        self._db, self._label_rules = db, cache(label_rules)
+        rules = self._label_rules  # and not `self`, which the connection would keep alive
+        db.conn.create_function("label_of", 2, lambda file, label: rules().in_effect(file, label))
         self.documents = Documents(db)
+        self.editions = Editions(db)
+        self.places = Places(db)
         self.keywords = Keywords(db)
         self.vectors = Vectors(db)
         self.index = VectorIndex(db, self.vectors, files)
@@ -58,6 +66,10 @@ class Store:
         self.labels = Labels(db)
         self.views = Views(db)
         self.cache = Cache(files.folder)
+
+    @property
+    def label_rules(self) -> LabelRules:
+        return self._label_rules()
 
     def state(self) -> list[tuple[str, str]]:
         """Changes with any document or label, and whenever a pass of `add` ends."""
@@ -87,10 +99,10 @@ class Store:
 class Library:
     """Each use has a connection of its own, so any thread may use one library."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, label_rules: Callable[[], LabelRules] = LabelRules) -> None:
         if folder.exists() and not folder.is_dir():
             raise InputError(f"The library {folder} is a file.\nName a folder.")
-        self.folder = folder
+        self.folder, self._label_rules = folder, label_rules
         self._path = folder / DATABASE
         self._files = IndexFiles(folder)
         self._known_migrations = known_migrations(migrations)
@@ -108,7 +120,7 @@ class Library:
         """One consistent snapshot. A library that does not exist reads as empty, and is not created."""
         with self._explaining_errors(), self._connect_to_read() as db:
             db.execute("BEGIN")
-            yield Store(db, self._files)
+            yield Store(db, self._files, self._label_rules)
 
     @contextmanager
     def writing(self, *, wait: bool = True) -> Iterator[Store]:
@@ -120,14 +132,16 @@ class Library:
                 if self._applied_migrations(db) != self._known_migrations:
                     db.enable_wal()
                     migrations.apply(db)
-                yield Store(db, self._files)
+                yield Store(db, self._files, self._label_rules)
 
     def copy_to(self, database: Path) -> int:
         """One consistent snapshot, with no trace of removed text. Returns its number of documents."""
         with self._explaining_errors(), self._connect_to_read() as db, closing(connect(database)) as copy:
             db.conn.backup(copy.conn)
             copy.execute("PRAGMA journal_mode = DELETE").fetchall()
-            store = Store(copy, self._files)
+            store = Store(copy, self._files, self._label_rules)
+            store.documents.keep_labels_in_effect()
+            store.places.forget(store.places.departures())
             store.keywords.purge()
             store.vectors.drop_orphans()
             copy.vacuum()
@@ -142,7 +156,7 @@ class Library:
             applied = self._applied_migrations(db)
             # With none applied, it does not exist or its first writer has only just begun.
             if applied and applied != self._known_migrations and self.is_writable:
-                with self.writing():  # migrates it
+                with suppress(SetupError), self.writing():  # migrates it, unless another writer is at that
                     applied = self._known_migrations
             if applied == self._known_migrations:
                 yield db

@@ -3,6 +3,9 @@
 from sqlite_utils import Database, Migrations
 
 from askance._errors import SetupError
+from askance._store.editions import Editions
+from askance._store.old_passages import derive_trees
+from askance._store.places import derive_places
 
 migrations = Migrations("library")
 
@@ -104,6 +107,54 @@ def _graph(db: Database) -> None:
         "CREATE INDEX aliases_entity ON aliases (entity, name) WHERE merges",
     ):
         db.execute(statement)
+
+
+@migrations(name="004_tree")
+def _tree(db: Database) -> None:
+    for statement in (
+        "DROP INDEX passages_document",
+        "ALTER TABLE passages DROP COLUMN unit",
+        "CREATE INDEX passages_document ON passages (document)",
+        "ALTER TABLE passages ADD COLUMN nodes TEXT NOT NULL DEFAULT '[]'",
+        # A file shows more of its tree than its stored text does, so each is read again if it is still there.
+        "CREATE TABLE rereadable (document INTEGER PRIMARY KEY REFERENCES documents (key) ON DELETE CASCADE)",
+        "INSERT INTO rereadable SELECT key FROM documents",
+    ):
+        db.execute(statement)
+    derive_trees(db)
+
+
+@migrations(name="005_places_and_editions")
+def _places_and_editions(db: Database) -> None:
+    db.conn.create_function("lowered", 1, str.lower)  # SQLite's own knows only ASCII
+    document = "INTEGER NOT NULL REFERENCES documents (key) ON DELETE CASCADE"
+    for statement in (
+        "ALTER TABLE documents ADD COLUMN seen TEXT NOT NULL DEFAULT '?'",
+        "ALTER TABLE documents ADD COLUMN work TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE documents ADD COLUMN is_withdrawn INTEGER NOT NULL DEFAULT 0",
+        "UPDATE documents SET label = lowered(label), seen = iif(file GLOB '*[/\\].uploads[/\\]*', '', seen)",
+        "CREATE INDEX documents_work ON documents (work)",
+        "CREATE INDEX documents_withdrawn ON documents (key) WHERE is_withdrawn",
+        "CREATE TABLE places (path TEXT PRIMARY KEY, label TEXT)",
+        """CREATE TABLE departures (
+            id TEXT NOT NULL,
+            file TEXT NOT NULL,
+            label TEXT NOT NULL,
+            stamp TEXT NOT NULL,
+            sketch TEXT NOT NULL,
+            removed_as TEXT,
+            heir TEXT,
+            UNIQUE (id, stamp)
+        )""",
+        f"CREATE TABLE editions (older {document}, newer {document}, is_ordered INTEGER NOT NULL)",
+        "CREATE INDEX editions_older ON editions (older)",
+        "CREATE INDEX editions_newer ON editions (newer)",
+        "CREATE TABLE rulings (older TEXT PRIMARY KEY, newer TEXT)",
+    ):
+        db.execute(statement)
+    derive_places(db)
+    for (key,) in db.execute("SELECT key FROM documents ORDER BY key").fetchall():
+        Editions(db).link(key)
 
 
 def known_migrations(schema: Migrations) -> set[str]:

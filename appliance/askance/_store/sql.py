@@ -1,6 +1,7 @@
 """Small helpers that the store's modules share."""
 
 import json
+import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ from typing import TypeVar
 
 import msgspec
 from sqlite_utils import Database
+
+from askance._files import make_private
 
 Value = TypeVar("Value")
 
@@ -20,6 +23,8 @@ _WAIT_WHILE_BUSY = 10  # seconds
 
 def connect(path: Path | str) -> Database:
     """A string is a URI."""
+    if isinstance(path, Path):  # SQLite gives its logs the database's own permissions
+        make_private(path)
     connection = sqlite3.connect(path, timeout=_WAIT_WHILE_BUSY, uri=isinstance(path, str))
     for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
         connection.execute(f"PRAGMA {pragma}")
@@ -42,6 +47,14 @@ def transaction(db: Database) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE")
     with db.conn:
         yield
+
+
+@contextmanager
+def revising(db: Database) -> Iterator[None]:
+    """A transaction that also makes every cached answer stale."""
+    with transaction(db):
+        yield
+        write_setting(db, "revision", secrets.token_hex(8))
 
 
 def read_setting(db: Database, name: str, shape: type[Value]) -> Value | None:

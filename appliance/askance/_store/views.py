@@ -22,7 +22,8 @@ class Views:
     def documents(self, labels: Set[str]) -> list[str]:
         """Those with one of these labels, and no copy that has another."""
         sql = f"""SELECT id FROM documents
-                  WHERE stamp NOT IN (SELECT stamp FROM documents WHERE label NOT IN {LISTED}) ORDER BY id"""
+                  WHERE stamp NOT IN (SELECT stamp FROM documents WHERE label_of(file, label) NOT IN {LISTED})
+                  ORDER BY id"""
         return [id_ for (id_,) in self._db.execute(sql, [listed(labels)])]
 
     def graph(self, documents: Sequence[str], is_open: Callable[[int], bool]) -> "GraphView":

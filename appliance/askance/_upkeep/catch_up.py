@@ -5,12 +5,14 @@ from contextlib import suppress
 
 from askance._errors import SetupError
 from askance._ingest.graph import graph_maker, graph_pending
+from askance._ingest.reread import reread
 from askance._ingest.vectors import embed_pending
 from askance._models.pack import Pack
 from askance._store.library import Library
 from askance._values import Listener, Notice
 
 NO_INDEX = "The vector index is missing or damaged, which slows searches. Run `askance doctor` to rebuild it."
+UNREAD = "An older askance read these documents. Run `askance add`, with no path, for better answers."
 UNFINISHED = "Indexing is unfinished, so evidence may have been missed, and the stated risk is not claimed."
 
 # What a question will wait for.
@@ -20,6 +22,7 @@ MOST_GRAPHED = 200
 
 def catch_up(library: Library, pack: Pack, listener: Listener) -> bool:
     """Says whether every passage now has its vector and is in the graph."""
+    _catch_up_files(library, pack, listener)
     with library.reading() as store:
         is_embedded = store.vectors.are_complete(_embedder_of(pack)) and store.index.is_sound()
         is_graphed = not store.graph_growth.missing()
@@ -43,6 +46,19 @@ def catch_up_graph(library: Library, pack: Callable[[], Pack], listener: Listene
             return True
     listener(Notice(text=ungraphed(unread)))
     return False
+
+
+def _catch_up_files(library: Library, pack: Pack, listener: Listener) -> None:
+    with library.reading() as store:
+        waiting = store.documents.rereadable_passages(MOST_GRAPHED + 1)
+        is_its_pack = waiting and store.vectors.are_from(_embedder_of(pack))
+    if waiting > MOST_GRAPHED:
+        listener(Notice(text=UNREAD))
+    elif is_its_pack:
+        with suppress(SetupError), library.writing(wait=False) as store:
+            reread(store, pack, listener)
+            embed_pending(store, pack, listener)
+            store.sweep()
 
 
 def _catch_up_vectors(library: Library, pack: Pack, listener: Listener) -> bool:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from askance._egress.policy_file import read_policy
 from askance._errors import SetupError
+from askance._eval.in_force import in_force
 from askance._ingest.graph import graph_maker, graph_pending
 from askance._ingest.vectors import embed_pending
 from askance._models.manifest import Role
 from askance._models.pack import Pack
 from askance._models.placed import Placement
-from askance._quality.in_force import in_force
 from askance._store.journal import Journal
 from askance._store.library import Library, Store
 from askance._upkeep.device import device_checks

@@ -1,16 +1,18 @@
 """What a library holds, and what needs attention."""
 
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
 from askance._egress.policy_file import read_policy
 from askance._errors import SetupError
+from askance._eval.in_force import in_force
+from askance._ingest.freshness import state_of
 from askance._ingest.graph import graph_maker
 from askance._models.pack import Pack
-from askance._quality.in_force import in_force
 from askance._store.journal import Journal
 from askance._store.library import Library
-from askance._upkeep.catch_up import MOST_GRAPHED, NO_INDEX, unfinished, ungraphed
+from askance._upkeep.catch_up import MOST_GRAPHED, NO_INDEX, UNREAD, unfinished, ungraphed
 from askance._values import Status
 
 _LOST_VECTORS = "Some passages have lost their vectors. Run `askance doctor` to embed them again."
@@ -42,11 +44,13 @@ def status_of(library: Library, journal: Journal, pack_folder: Path, pack: Calla
             problems.append(_LOST_VECTORS if is_lost else unfinished(pending))
         elif not store.index.is_sound():
             problems.append(NO_INDEX)
+        problems += [UNREAD] if store.documents.rereadable_passages(MOST_GRAPHED + 1) > MOST_GRAPHED else []
         unread, graph_pending = store.graph_growth.missing(), store.graph_growth.missing(graphing)
         if unread and graph_pending > MOST_GRAPHED:  # fewer need no attention: the next question sees to them
             problems.append(ungraphed(unread))
         elif graph_pending and not unread and not pending:
             problems.append(_OTHER_EXTRACTOR)
+        states = Counter(map(state_of, store.documents.files()))
         return Status(
             library=str(library.folder),
             pack=str(pack_folder),
@@ -61,4 +65,6 @@ def status_of(library: Library, journal: Journal, pack_folder: Path, pack: Calla
             tokens_sent=sent,
             cache_hits=hits,
             tokens_saved=saved,
+            files_changed=states["changed"],
+            files_gone=states["gone"],
         )
