@@ -1,17 +1,41 @@
 """Purpose before access: text with a guarded label is given only once a reason for it is on the record."""
 
+import re
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 
+from askance._chunk import StoredChunk
 from askance._egress.policy_file import PolicyFile
-from askance._errors import InputError, PurposeError
+from askance._errors import PurposeError
 from askance._language.clean import one_line
+from askance._language.terms import words
 from askance._store.journal import Journal
 from askance._store.library import Store
 from askance._values import Answer, Clarification, Event, Listener, Notice, Opening, Outcome, Passage, Step
 
 PURPOSE_PROMPT = "What do you need this for?"
 LONGEST_PURPOSE = 500
+
+_REFUSALS = frozenset(
+    """no nope nah not none nothing never mind nevermind cancel stop quit exit abort skip forget it that
+    thanks thank you yes yeah ok okay y n a na please i d don t do dont won rather say tell telling want
+    to know idk reason purpose of your business just because sorry""".split()  # noqa: SIM905
+)
+_ASKS = re.compile(
+    r"\W*(?:(?:what|which|who|when|where|why|how|tell me|show me)\b"
+    r"|(?:is|are|was|does|do|did|can|may|should) (?:the|an?|i|we|it|there|you|my|our)\b)|.*\?\W*\Z",
+    re.IGNORECASE,
+)
+
+
+def is_a_question(reply: str) -> bool:
+    """A heuristic."""
+    return bool(_ASKS.match(reply))
+
+
+def is_a_purpose(reply: str) -> bool:
+    """Whether these words will do as a `purpose`. By a heuristic, a refusal or a question will not."""
+    return not (_REFUSALS.issuperset(words(reply)) or is_a_question(reply))
 
 
 @dataclass(frozen=True)
@@ -32,8 +56,8 @@ class Access:
     ) -> "Access":
         """Raises if the purpose is needed and cannot be recorded."""
         if purpose is not None:
-            if len(purpose) > LONGEST_PURPOSE or not any(map(str.isalnum, purpose := one_line(purpose))):
-                raise InputError(
+            if len(purpose) > LONGEST_PURPOSE or not is_a_purpose(purpose := one_line(purpose)):
+                raise PurposeError(
                     f"That is no purpose.\nSay why in words, and in up to {LONGEST_PURPOSE} characters."
                 )
             if file.guards_any:
@@ -51,6 +75,9 @@ class Access:
 
     def hides_any(self, store: Store) -> bool:
         return self.file.guards_any and bool(self.closed(store.labels.in_use))
+
+    def is_guarded(self, store: Store, chunk: StoredChunk) -> bool:
+        return self.hides_any(store) and bool(self.closed(store.labels.of(chunk.document, chunk.text)))
 
     def require(self, labels: Set[str]) -> None:
         if closed := self.closed(labels):

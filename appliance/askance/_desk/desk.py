@@ -6,9 +6,6 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 
-from askance._ask.conversation import Conversation
-from askance._ask.pipeline import Inquiry
-from askance._ask.trace import Trace
 from askance._audit_values import Proposal
 from askance._desk.access import Access
 from askance._desk.errand import Errand, noted
@@ -19,16 +16,27 @@ from askance._desk.request import Request
 from askance._egress.door import Door
 from askance._egress.payload import Excerpt
 from askance._errors import SetupError
+from askance._ingest.freshness import state_of
 from askance._ingest.names import resolve
 from askance._models.calibration import Calibration
 from askance._models.pack import Pack
 from askance._places import StrPath
+from askance._qa.conversation import Conversation
+from askance._qa.outcomes import Outcomes
+from askance._qa.pipeline import Inquiry
+from askance._qa.trace import Trace
 from askance._store.journal import Journal
 from askance._store.library import Library, Store
 from askance._upkeep.catch_up import UNFINISHED, catch_up
 from askance._values import Answer, Clarification, JournalEntry, Listener, Notice, Outcome, Passage
 
 INTENT = ("original", "exchanges", "question", "searches", "within", "passages", "purpose")
+
+_DECLINED = "No purpose was given, so this is not shown."
+_STALE = {
+    "gone": "The file that this is from is gone, so it may be out of date.",
+    "changed": "The file that this is from has changed, so it may be out of date: add it again.",
+}
 
 
 @dataclass(frozen=True)
@@ -51,10 +59,11 @@ class Desk:
         is_indexed = catch_up(self.library, self.pack, self.listener)
         with self.library.reading() as store:
             trace = Trace(self.access.listener(self.listener, store))
-            yield Inquiry(scope(store, within), store, self.pack, trace, is_indexed=is_indexed)
+            is_guarded = partial(self.access.is_guarded, store)
+            yield Inquiry(scope(store, within), store, self.pack, trace, is_indexed, is_guarded)
 
     def search(self, request: Request, top: int) -> tuple[Passage, ...]:
-        self.pack.load("embed", "rerank")
+        self.pack.load(*(role for role in ("embed", "select", "rerank") if role in self.pack.manifest.models))
         with self.inquiry(request.within) as inquiry:
             conversation = Conversation(request.question, request.history, inquiry)
             hits = self.access.hits(conversation.search(top), inquiry.store, self.listener)
@@ -68,7 +77,7 @@ class Desk:
             if memory and (known := memory.recall(inquiry.store)):
                 served = known.served(trace)
                 self._record(replace(self._entry(conversation, served), passages=known.passages))
-                return served
+                return dated(served, inquiry.store)
             outcome, errand = self._planned(request, conversation, inquiry, calibration)
         # The snapshot is over, so a slow endpoint keeps no `remove` waiting.
         if errand:
@@ -84,7 +93,8 @@ class Desk:
         if memory and isinstance(outcome, Answer) and is_final:
             tokens = errand.parcel.proposal.tokens if errand else 0
             memory.keep(Remembered(outcome, trace.openings, tokens), self.library)
-        return outcome
+        with self.library.reading() as store:
+            return dated(outcome, store)
 
     def preview(self, request: Request, calibration: Calibration) -> tuple[Proposal | None, str | None]:
         """What would be sent, or why nothing would."""
@@ -97,6 +107,8 @@ class Desk:
     def _planned(
         self, request: Request, conversation: Conversation, inquiry: Inquiry, calibration: Calibration
     ) -> tuple[Outcome, Errand | None]:
+        if request.is_declined:
+            return Outcomes(request.question.text, inquiry.trace).abstention(_DECLINED), None
         self.pack.load(*(role for role in self.pack.manifest.models if role != "extract"))
         inquiry.trace.restart()
         escalation = Escalation(self.door, self.access, request.escalate, inquiry)
@@ -119,6 +131,13 @@ class Desk:
                     self.journal.expire(kept.keep_records, kept.keep_days)
         except SetupError as error:
             self.listener(Notice(text=f"This is not on the record. {' '.join(str(error).split())}"))
+
+
+def dated(outcome: Outcome, store: Store) -> Outcome:
+    """With a note if it quotes a file that is no longer what was read."""
+    quoted = [*getattr(outcome, "citations", ()), *filter(None, [getattr(outcome, "excerpt", None)])]
+    states = {state_of(entry) for each in quoted if (entry := store.documents.entry(each.document))}
+    return next((noted(outcome, note) for state, note in _STALE.items() if state in states), outcome)
 
 
 def scope(store: Store, within: Iterable[StrPath]) -> tuple[str, ...]:

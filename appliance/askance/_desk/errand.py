@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from askance._ask.trace import Trace
 from askance._egress.checkpoint import NotSentError
 from askance._egress.door import Door, NoReplyError, Parcel
 from askance._egress.payload import UNKNOWN
 from askance._models.pairs import PairScorer
+from askance._qa.trace import Trace
 from askance._values import Outcome
 from askance._writing.answers import UNSUPPORTED, of_reply
 from askance._writing.picks import Pick

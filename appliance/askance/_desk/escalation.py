@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from askance._ask.pipeline import Inquiry
 from askance._desk.access import Access, asking_why
 from askance._desk.errand import Errand, noted
 from askance._desk.excerpts import excerpts_of, labels_of
 from askance._egress.checkpoint import NotSentError
 from askance._egress.door import Door
 from askance._egress.payload import Payload
+from askance._qa.pipeline import Inquiry
 from askance._values import Clarification, Outcome
 from askance._writing.answers import of_sentences
 from askance._writing.evidence import Need, evidence_for, need_in, spans_documents
@@ -66,7 +66,8 @@ class Escalation:
         excerpts = dict(zip(picks, excerpts_of(picks, local.question, store), strict=True))
         has_two_sides = need.task.kind == "comparison" if need.task else spans_documents(local)
         vital = picks[: 2 if has_two_sides else 1]
-        self.door.require(vital_labels := labels_of([excerpts[pick] for pick in vital], store))
+        typed_labels = store.labels.quoted_in(f"{typed} {local.question}", self.access.may_leave)
+        self.door.require(vital_labels := typed_labels | labels_of([excerpts[pick] for pick in vital], store))
         if closed := self.access.closed(vital_labels):
             return asking_why(local, closed), None
         kept = [pick for pick in picks if labels_of([excerpts[pick]], store) <= self.access.may_leave]

@@ -6,9 +6,7 @@ from copy import copy
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
 
-from askance._ask.conversation import Conversation
-from askance._ask.pipeline import Inquiry
-from askance._desk.desk import INTENT, Desk
+from askance._desk.desk import INTENT, Desk, dated
 from askance._desk.excerpts import people_in
 from askance._desk.request import Request
 from askance._desk.sieve import Sieve, quote_of
@@ -22,6 +20,8 @@ from askance._graph_values import Fact
 from askance._ingest.names import documents_named
 from askance._models.calibration import Calibration
 from askance._places import StrPath
+from askance._qa.conversation import Conversation
+from askance._qa.pipeline import Inquiry
 from askance._store.library import Store
 from askance._store.views import GraphView
 from askance._values import Abstention, Outcome
@@ -57,7 +57,7 @@ class Handover(Desk):
             conversation = Conversation(request.question, request.history, inquiry)
             outcome, _ = self._planned(replace(request, escalate=False), conversation, inquiry, calibration)
             opened = inquiry.store.documents.chunks([each.passage for each in inquiry.trace.openings])
-            head = sieve.outcome(outcome, opened, said)
+            head = sieve.outcome(dated(outcome, inquiry.store), opened, said)
             nearest = sieve.passages(outcome.passages if isinstance(outcome, Abstention) else ())
         intent = self._recorded(conversation, outcome, named)
         return self._packed(Reply(head, "passages", nearest), "ask", intent)

@@ -7,13 +7,13 @@ from typing import Self
 
 import msgspec
 
-from askance._ask.pipeline import Inquiry
-from askance._ask.trace import Trace
 from askance._desk.access import Access
 from askance._desk.paraphrase import is_paraphrase
 from askance._desk.request import Request
 from askance._models.calibration import Calibration
 from askance._models.pack import Pack
+from askance._qa.pipeline import Inquiry
+from askance._qa.trace import Trace
 from askance._store.cache import Cache
 from askance._store.library import Library, Store
 from askance._values import Answer, Opening

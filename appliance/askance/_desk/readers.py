@@ -4,10 +4,6 @@ from collections.abc import Iterable, Sequence, Set
 from itertools import islice
 from statistics import fmean
 
-from askance._ask.candidate import Candidate
-from askance._ask.pipeline import Inquiry
-from askance._ask.read import read
-from askance._ask.wording import Wording
 from askance._audit_values import ReaderComparison, ReaderScore
 from askance._chunk import StoredChunk
 from askance._desk.desk import Desk
@@ -16,9 +12,13 @@ from askance._egress.checkpoint import NotSentError
 from askance._egress.door import NoReplyError, Parcel
 from askance._egress.payload import Payload
 from askance._errors import SetupError
+from askance._eval.labelled import Labelled
+from askance._eval.scoring import is_right
 from askance._language.terms import query_terms, words
-from askance._quality.labelled import Labelled
-from askance._quality.scoring import is_right
+from askance._qa.candidate import Candidate
+from askance._qa.pipeline import Inquiry
+from askance._qa.read import read
+from askance._qa.wording import Wording
 from askance._store.library import Store
 from askance._values import Notice, Progress
 from askance._writing.picks import picks_in
@@ -75,7 +75,7 @@ def _marks(labelled: Labelled, desk: Desk) -> Marks:
         reply = desk.door.send(
             parcels[retrieval], {"why": why, "original": question, "purpose": desk.access.purpose}
         )
-        # Our reader chooses among the passages with no help from the reranker, as the remote model does.
+        # Our reader chooses among the passages with no help from the selector, as the remote model does.
         readings = read(question, wording, list(map(Candidate.unsearched, chunks)), desk.pack.reader)
         marks["local", retrieval] = bool(readings) and is_right(readings[0].text, labelled.answers)
         marks["remote", retrieval] = is_right(reply, labelled.answers)
@@ -85,6 +85,8 @@ def _marks(labelled: Labelled, desk: Desk) -> Marks:
 def _parcel(question: str, chunks: Sequence[StoredChunk], store: Store, desk: Desk) -> Parcel:
     """Whole passages or nothing, so that both readers see the same."""
     excerpts = excerpts_of([pick for chunk in chunks for pick in picks_in(chunk)], question, store)
+    if store.labels.quoted_in(question, desk.access.may_leave):
+        raise NotSentError("The question holds a sentence that the policy keeps here.")
     payload = Payload(question=question, typed=question, excerpts=tuple(excerpts))
     if (parcel := desk.door.prepare(payload)).payload != payload:
         raise NotSentError("The policy's budgets leave no room for whole passages.")

@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from askance._ask.question import Question, parse_question
-from askance._ask.risk import DEFAULT_RISK
-from askance._desk.access import PURPOSE_PROMPT
+from askance._desk.access import PURPOSE_PROMPT, is_a_purpose, is_a_question
 from askance._dialogue.threads import AnyTurn, checked_history
 from askance._places import StrPath
+from askance._qa.question import Question, parse_question
+from askance._qa.risk import DEFAULT_RISK
 from askance._values import Turn
 
 
 @dataclass(frozen=True)
 class Request:
-    """The fields are the arguments of `Appliance.ask`."""
+    """The fields but the last are the arguments of `Appliance.ask`."""
 
     question: Question
     within: Iterable[StrPath]
@@ -23,19 +23,31 @@ class Request:
     escalate: bool | None = None
     approve: str | None = None
     cache: bool = False
+    is_declined: bool = False  # the user would not say what it is for
 
 
 def checked_request(
     question: str, within: Iterable[StrPath], history: Iterable[AnyTurn], purpose: str | None
 ) -> Request:
-    """A reply to the question of purpose is taken out of the conversation, and holds for the rest of it."""
+    """A reply to the question of purpose is taken out of the conversation, and holds for the rest of it.
+
+    A new question or a refusal is no purpose, and the question that wanted one is dropped.
+    """
     turns: list[Turn] = []
+    declined = None
     for turn in (*checked_history(history), Turn(role="user", text=parse_question(question).text)):
-        if turn.role == "user" and _ends_in_asking_why(turns):
+        if turn.role != "user" or not _ends_in_asking_why(turns):
+            turns += [] if declined and turn.role == "assistant" else [turn]
+            declined = None
+        elif is_a_purpose(turn.text):
             turns.pop()
             purpose = turn.text
+        elif is_a_question(turn.text):
+            turns[-2:] = [turn]
         else:
-            turns.append(turn)
+            declined, turns = turns[-2], turns[:-2]
+    if declined:
+        return Request(parse_question(declined.text), within, tuple(turns), None, is_declined=True)
     return Request(parse_question(turns[-1].text), within, tuple(turns[:-1]), purpose)
 
 

@@ -12,7 +12,8 @@ from askance._egress.payload import Excerpt
 from askance._language.sentences import sentences
 from askance._language.terms import STOP_WORDS, words
 from askance._store.library import Store
-from askance._values import Answer, Citation, Clarification, Outcome, Passage
+from askance._values import Abstention, Answer, Citation, Clarification, Outcome, Passage
+from askance._values import Excerpt as ClosestText
 
 _WORD = re.compile(r"[^\W_]+")
 _COPIED = "The best evidence also stands in a document whose label the policy keeps here."
@@ -62,9 +63,10 @@ class Sieve:
             "by": outcome.by,
             "citations": [],
             "clarification": None,
+            "excerpt": None,
             "reason": outcome.reason and masked(outcome.reason),
         }
-        if not all(self._may_cite(each, opened) for each in citations):
+        if not all(self._may_quote(each.document, each.quote, opened) for each in citations):
             return Item(value | {"outcome": "abstain", "confidence": None, "reason": _COPIED})
         if isinstance(outcome, Answer):
             value |= {"answer": masked(outcome.answer), "citations": list(map(quote_of, citations))}
@@ -77,19 +79,30 @@ class Sieve:
                 "options": options,
             }
         quotes = [(each.document, each.quote) for each in citations]
+        if (closest := isinstance(outcome, Abstention) and outcome.excerpt) and self._may_show(
+            closest, opened
+        ):
+            value["excerpt"] = {**place_of(closest), "text": closest.text}
+            quotes.append((closest.document, closest.text))
         sources = dict.fromkeys([*quotes, *((each.document, each.text) for each in opened)])
         return Item(value, [excerpt for source in sources for excerpt in self.excerpts(*source)])
 
-    def _may_cite(self, citation: Citation, opened: Sequence[StoredChunk]) -> bool:
+    def _may_show(self, closest: ClosestText, opened: Sequence[StoredChunk]) -> bool:
+        """Whole or not at all: with a sentence left out, it might say something else."""
+        return all(
+            self._may_quote(closest.document, line.strip(), opened) for line in closest.text.split("\n")
+        )
+
+    def _may_quote(self, document: str, quote: str, opened: Sequence[StoredChunk]) -> bool:
         """A quote may be a part of a sentence, too short to show whose copy it is."""
         closed = (
             span.of(chunk.text)
             for chunk in opened
             for span, is_open in self._sorted(chunk.document, chunk.text)
-            if chunk.document == citation.document and not is_open
+            if chunk.document == document and not is_open
         )
-        is_a_part = any(citation.quote in sentence for sentence in closed)
-        return not is_a_part and self.is_open(citation.document, citation.quote)
+        is_a_part = any(quote in sentence for sentence in closed)
+        return not is_a_part and self.is_open(document, quote)
 
     def _kept_words(self, chunks: Sequence[StoredChunk]) -> set[str]:
         """Those that only closed sentences have. An option or a reason may have been made of them."""
@@ -115,7 +128,7 @@ class Sieve:
         ]
 
 
-def place_of(source: Passage | Citation) -> dict[str, Any]:
+def place_of(source: Passage | Citation | ClosestText) -> dict[str, Any]:
     return {name: getattr(source, name) for name in ("document", "title", "page", "page_label", "section")}
 
 

@@ -4,11 +4,15 @@ import ipaddress
 import re
 from collections.abc import Set
 from contextlib import suppress
+from pathlib import PurePath
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import force_setattr
 
-Label = Annotated[str, Meta(pattern=r"\A\w[\w.:-]{0,63}\Z")]
+from askance._label_rules import LABEL
+
+Label = Annotated[str, Meta(pattern=LABEL)]
 Tokens = Annotated[int, Meta(ge=0)]
 Sensitive = Literal["email", "phone", "card", "iban", "secret", "person"]
 
@@ -26,12 +30,13 @@ class _Table(Struct, frozen=True, forbid_unknown_fields=True):
 class Escalation(_Table, frozen=True):
     mode: Literal["never", "confirm", "auto"]
     labels: frozenset[Label] = frozenset()
-    tokens_per_question: Tokens | None = None
-    tokens_per_day: Tokens | None = None
-    redact: frozenset[Sensitive] = frozenset()
+    tokens_per_question: Tokens = 4000
+    tokens_per_day: Tokens = 200_000
+    redact: frozenset[Sensitive] = frozenset({"email", "phone", "card", "iban", "secret"})
     redact_terms: tuple[Annotated[str, Meta(pattern=r"[^\W_]", max_length=200)], ...] = ()
 
     def __post_init__(self) -> None:
+        force_setattr(self, "labels", frozenset(map(str.lower, self.labels)))
         if self.mode != "never" and not self.labels:
             raise ValueError("`labels` must name the labels that may leave")
 
@@ -56,9 +61,12 @@ class Endpoint(_Table, frozen=True):
 class Access(_Table, frozen=True):
     ask_purpose: frozenset[Label] = frozenset()
 
+    def __post_init__(self) -> None:
+        force_setattr(self, "ask_purpose", frozenset(map(str.lower, self.ask_purpose)))
+
 
 class Retention(_Table, frozen=True):
-    keep_records: Annotated[int, Meta(ge=10)] = 200_000
+    keep_records: Annotated[int, Meta(ge=10)] | None = None
     keep_days: Annotated[int, Meta(ge=1, le=36_500)] | None = None
 
 
@@ -70,10 +78,13 @@ class Policy(_Table, frozen=True):
     access: Access = Access()
     journal: Retention = Retention()
     mcp: Escalation | None = None  # for MCP's client, in the place of `escalation`
+    labels: dict[str, Label] = {}
 
     def __post_init__(self) -> None:
         if self.escalation.mode != "never" and not self.endpoint:
             raise ValueError("there must be an [endpoint] unless the mode is never")
+        if relative := [path for path in self.labels if "\0" in path or not PurePath(path).is_absolute()]:
+            raise ValueError(f"[labels] takes absolute paths in quotes, and {relative[0]!r} is none")
 
 
 def refusal(rules: Escalation, *, labels: Set[str], tokens: int, spent: int, is_approved: bool) -> str | None:
@@ -82,9 +93,9 @@ def refusal(rules: Escalation, *, labels: Set[str], tokens: int, spent: int, is_
         return "The policy's mode is never."
     if forbidden := labels - rules.labels:
         return f"The evidence is labelled {' and '.join(sorted(forbidden))}, which the policy keeps here."
-    if rules.tokens_per_question is not None and tokens > rules.tokens_per_question:
+    if tokens > rules.tokens_per_question:
         return f"It takes {tokens:,} tokens, and the policy allows {rules.tokens_per_question:,} a question."
-    if rules.tokens_per_day is not None and spent + tokens > rules.tokens_per_day:
+    if spent + tokens > rules.tokens_per_day:
         return f"It takes {tokens:,} tokens, and {spent:,} of the day's {rules.tokens_per_day:,} are spent."
     if rules.mode == "confirm" and not is_approved:
         return "The policy wants this very request approved first."

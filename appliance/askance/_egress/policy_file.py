@@ -6,11 +6,14 @@ import tomllib
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from askance._audit_values import PolicyCheck
 from askance._egress.policy import Access, Escalation, Policy
+from askance._label_rules import LabelRules
+from askance._places import absolute
 
 FILE = "policy.toml"
 
@@ -48,6 +51,15 @@ class PolicyFile:
     def guards_any(self) -> bool:
         return self.is_unreadable or bool(self.policy.access.ask_purpose)
 
+    @property
+    def label_rules(self) -> LabelRules:
+        policy = self.policy
+        return LabelRules(
+            folders={absolute(path): label.lower() for path, label in policy.labels.items()},
+            leaving=policy.escalation.labels | (policy.mcp or policy.escalation).labels,
+            guarded=policy.access.ask_purpose,
+        )
+
     def guarded(self, labels: Set[str]) -> Set[str]:
         """Those that need a purpose. A file that cannot be read might name any."""
         return labels if self.is_unreadable else labels & self.policy.access.ask_purpose
@@ -68,12 +80,24 @@ def read_policy(library: Path) -> PolicyFile:
 def parse_policy(data: bytes) -> PolicyFile:
     sha256 = hashlib.sha256(data).hexdigest()
     try:
-        return PolicyFile(msgspec.convert(tomllib.loads(data.decode("utf-8-sig")), Policy), sha256)
+        return PolicyFile(
+            msgspec.convert(_inherited(tomllib.loads(data.decode("utf-8-sig"))), Policy), sha256
+        )
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         fault = str(error).replace("`$.", "`").replace(" - at ", " at ")
     # A slip of the pen must not open what [access] was meant to guard, so every word near it is a label.
     near = " ".join(_ABOUT_ACCESS.findall(data.decode(errors="ignore").replace("\0", "")))
     return PolicyFile(Policy(access=Access(frozenset(re.findall(r"\w[\w.:-]*", near)))), sha256, fault)
+
+
+def _inherited(tables: dict[str, Any]) -> dict[str, Any]:
+    """[mcp] has what it does not name from [escalation]."""
+    escalation, mcp = tables.get("escalation"), tables.get("mcp")
+    return (
+        tables | {"mcp": escalation | mcp}
+        if isinstance(escalation, dict) and isinstance(mcp, dict)
+        else tables
+    )
 
 
 def check_policy(library: Path) -> PolicyCheck:
@@ -109,8 +133,10 @@ def _in_words(file: PolicyFile) -> Iterator[str]:
         return
     if guarded := file.policy.access.ask_purpose:
         yield f"Text labelled {_listed(guarded)} is shown only for a stated purpose."
-    days = f", for up to {kept.keep_days:,} days" if kept.keep_days else ""
-    yield f"The journal keeps up to {kept.keep_records:,} records{days}."
+    for path, label in file.label_rules.folders.items():
+        yield f"Documents in {path} are labelled {label}."
+    count = f"up to {kept.keep_records:,} records" if kept.keep_records else "every record"
+    yield f"The journal keeps {count}{f', for {kept.keep_days:,} days' if kept.keep_days else ''}."
 
 
 def _when(rules: Escalation) -> str:
@@ -120,7 +146,7 @@ def _when(rules: Escalation) -> str:
 def _limits(rules: Escalation) -> Iterator[str]:
     budgets = {"for a question": rules.tokens_per_question, "in 24 hours": rules.tokens_per_day}
     for span, most in budgets.items():
-        yield f"There is no budget {span}." if most is None else f"At most {most:,} tokens may go {span}."
+        yield f"At most {most:,} tokens may go {span}."
     hidden = [*sorted(rules.redact), *(["the listed terms"] if rules.redact_terms else [])]
     yield f"Redacted, where found: {', '.join(hidden)}." if hidden else "Nothing is redacted."
 

@@ -4,7 +4,6 @@ import json
 import shlex
 from typing import Any
 
-from askance._ask.risk import DEFAULT_RISK
 from askance._audit_values import Proposal
 from askance._desk.handover import HOW_TO_ALLOW, Handover
 from askance._desk.request import checked_request
@@ -53,7 +52,7 @@ class Gated(Appliance):
             desk = self._handover("search", request.purpose)
             return desk, desk.hits(request, call.top)
         desk = self._handover("ask", request.purpose)
-        return desk, desk.outcome(request, self._calibration(DEFAULT_RISK, ignore))
+        return desk, desk.outcome(request, self._calibration(ignore))
 
     def _handover(self, command: str, purpose: str | None) -> Handover:
         notices: list[str] = []

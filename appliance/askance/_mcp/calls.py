@@ -17,6 +17,7 @@ class Ask(Request, frozen=True):
     """Answer a question from the user's documents, with a quote. The outcome is answer, clarify or abstain.
 
     After clarify, ask the user, and call again with their reply as the question and the exchange as history.
+    After abstain, `excerpt` is the closest text, and no answer.
     """
 
 

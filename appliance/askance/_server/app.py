@@ -10,10 +10,11 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from askance._errors import AskanceError
+from askance._ingest.survey import why_kept
 from askance._server import chat, documents, questions
 from askance._server.guard import HEALTH, Guard
 from askance._server.replies import error_reply, json_reply
-from askance._server.service import Service, TheService, missing
+from askance._server.service import Service, TheService
 from askance._server.shapes import described, schemas
 from askance._values import Problem, Status
 
@@ -39,7 +40,7 @@ async def health() -> Response:
 async def status(service: TheService) -> Response:
     """What the library holds, and what needs attention."""
     found, follower = asdict(await asyncio.to_thread(service.box.status)), service.follower
-    found["problems"] += tuple(map(missing, sorted(follower.missing)))
+    found["problems"] += tuple(map(why_kept, sorted(follower.missing)))
     watched, skipped = tuple(map(str, follower.survey.roots)), follower.skipped
     return json_reply(asdict(DaemonStatus(**found, watched=watched, skipped=skipped)))
 
@@ -58,7 +59,7 @@ async def description(request: Request) -> Response:
     return json_reply(whole | {"components": {"schemas": schemas(), **token}, "security": [{"token": []}]})
 
 
-def application(service: Service, token: str) -> ASGIApp:
+def application(service: Service, token: str, *, is_local: bool) -> ASGIApp:
     async def refuse(_: Request, error: Exception) -> Response:
         return error_reply(error)
 
@@ -80,4 +81,4 @@ def application(service: Service, token: str) -> ASGIApp:
     app.add_exception_handler(Exception, leave_to_the_guard)
     for each in (questions.router, documents.router, chat.router, router):
         app.include_router(each)
-    return Guard(app, token, service.metrics)
+    return Guard(app, token, service.metrics, is_local)

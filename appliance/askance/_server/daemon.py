@@ -69,7 +69,7 @@ def run(service: Service, address: Address, token: str, kept_in: str) -> None:
 
 def _config(service: Service, address: Address, token: str) -> uvicorn.Config:
     config = uvicorn.Config(
-        application(service, token),
+        application(service, token, is_local=address.host.is_loopback and not address.certificate),
         interface="asgi3",
         lifespan="off",
         ws="none",

@@ -32,6 +32,7 @@ _FORM = {
     "properties": {
         "file": {"type": "array", "items": {"type": "string", "format": "binary"}, "maxItems": MOST_FILES},
         "label": {"type": "string"},
+        "replace": {"type": "boolean"},
     },
 }
 
@@ -65,8 +66,8 @@ def _or_a_form(route: dict[str, Any]) -> dict[str, Any]:
 
 
 @router.get(DOCUMENTS, openapi_extra=described(gives=Documents))
-async def list_documents(service: TheService) -> Response:
-    documents = await service.questions.run(service.box.documents)
+async def list_documents(service: TheService, purpose: str | None = None) -> Response:
+    documents = await service.questions.run(partial(service.box.documents, purpose=purpose))
     return json_reply({"documents": [asdict(each) for each in documents]})
 
 
@@ -133,8 +134,9 @@ def _uploaded(form: FormData, service: Service) -> AddReport:
         raise InputError(
             "The form has no file.\nSend each as `file`, with its name, and any `label` as text."
         )
+    replace = str(form.get("replace")).lower() in ("true", "1", "yes", "on")
     with service.writing:
-        report = service.box.add_uploads(files, label or None, service.on_indexing)
+        report = service.box.add_uploads(files, label or None, service.on_indexing, replace=replace)
     if report.skipped and not report.added + report.updated + report.unchanged:
         raise InputError(f"Cannot add {Path(report.skipped[0].path).name}: {report.skipped[0].reason}.")
     return report

@@ -1,7 +1,8 @@
-"""What every request passes: the token and the limit on its body, and then the metrics and the log."""
+"""What every request passes: the host, the token and the limit on its body, then the metrics and the log."""
 
 import asyncio
 import hmac
+import re
 import time
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ HEALTH, DOCUMENTS = "/healthz", "/v1/documents"
 LARGEST_BODY, LARGEST_UPLOAD = 2**20, 100 * 2**20
 LONGEST_SILENCE = 60  # seconds, within a body
 
+_LOOPBACK = re.compile(r"(?:localhost\.?|127(?:\.\d{1,3}){3}|\[::1\])(?::\d+)?", re.IGNORECASE)
 _POLLED = (HEALTH, "/metrics")  # not worth a line each time
 _METHODS = ("GET", "POST", "DELETE")
 _CLIENT_LEFT = 499  # as proxies log it
@@ -28,6 +30,7 @@ class Guard:
     app: ASGIApp
     token: str
     metrics: Metrics
+    is_local: bool  # on loopback, with no certificate to vouch for its name
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         began, status = time.perf_counter(), None
@@ -38,6 +41,7 @@ class Guard:
             await send(message)
 
         try:
+            self._require_host(scope)
             self._require_token(scope)
             await self.app(scope, _limited(scope, receive), noting_status)
         except ClientDisconnect:
@@ -48,6 +52,11 @@ class Guard:
                 await reply(scope, receive, noting_status)
         finally:
             self._note(scope, status or _CLIENT_LEFT, time.perf_counter() - began)
+
+    def _require_host(self, scope: Scope) -> None:
+        """A web page can point a name of its own at loopback, and then read the replies."""
+        if self.is_local and not _LOOPBACK.fullmatch(Headers(scope=scope).get("host", "localhost")):
+            raise HTTPException(403, "The header `Host` names another machine. Use 127.0.0.1 or localhost.")
 
     def _require_token(self, scope: Scope) -> None:
         scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")

@@ -8,6 +8,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from askance._ingest.follow import Follower
+from askance._ingest.survey import why_kept
 from askance._log import log
 from askance._server.box import Served
 from askance._server.lanes import Lane, StoppingError
@@ -37,7 +38,7 @@ class Service:
             was_missing = self.follower.missing
             report = self.follower.follow(self.on_indexing, again)
             for folder in self.follower.missing - was_missing:
-                log.warning("%s", missing(folder))
+                log.warning("%s", why_kept(folder))
         if report:
             counts = report.added, report.updated, report.removed, len(report.skipped)
             log.info("Watched folders: %d added, %d updated, %d removed, %d skipped", *counts)
@@ -54,13 +55,6 @@ class Service:
         self.stopping.set()
         self.questions.close()
         self.changes.close()
-
-
-def missing(folder: Path) -> str:
-    return (
-        f"The folder {str(folder)!r} seems to be missing, so its documents are kept. "
-        "If they were really deleted, run `askance remove` on it."
-    )
 
 
 async def _service_of(request: Request) -> Service:

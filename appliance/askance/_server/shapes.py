@@ -7,11 +7,11 @@ from fastapi import Request
 from msgspec import Meta, Struct
 
 from askance import _wire
-from askance._ask.risk import DEFAULT_RISK
 from askance._audit_values import Proposal
 from askance._engine import MOST_HITS
 from askance._errors import InputError
-from askance._values import Citation, Passage
+from askance._qa.risk import DEFAULT_RISK
+from askance._values import Citation, Excerpt, Passage
 
 Id = str | int | float | None
 
@@ -51,6 +51,7 @@ class Outcome(Struct):
     citations: list[Citation]
     clarification: AskedBack | None
     reason: str | None
+    excerpt: Excerpt | None
     passages: list[Passage]
     proposal: Proposal | None
     ms: float

@@ -8,7 +8,7 @@ from askance._audit_values import Proposal
 from askance._dialogue.threads import LONGEST_TURN, MOST_TURNS
 from askance._errors import InputError
 from askance._language.clean import one_line
-from askance._values import Answer, Citation, Clarification, Outcome, Turn
+from askance._values import Answer, Citation, Clarification, Excerpt, Outcome, Turn
 
 _NOTES = "\n\n---\n\n"  # what follows is for the reader, and is no part of the conversation
 _APPROVAL = re.compile(r"\W*approve\W+([0-9a-f]{64})\W*", re.IGNORECASE)
@@ -21,9 +21,14 @@ def message_for(outcome: Outcome) -> str:
     if isinstance(outcome, Clarification):
         return _inert(outcome.prompt)
     if isinstance(outcome, Answer):
-        said, notes = outcome.answer, [*map(_source, outcome.citations), outcome.reason or ""]
+        said, notes = (
+            outcome.answer,
+            [*(_source(each, each.quote) for each in outcome.citations), outcome.reason or ""],
+        )
     else:
         said, notes = f"I cannot tell from the documents. {outcome.reason}", []
+        if excerpt := outcome.excerpt:
+            notes = [f"Not sure. The closest text:\n\n{_source(excerpt, excerpt.text)}"]
     parts = [*map(_inert, filter(None, notes)), *([_proposed(outcome.proposal)] if outcome.proposal else [])]
     return _inert(said) + (_NOTES + "\n\n".join(parts) if parts else "")
 
@@ -50,11 +55,11 @@ def _as_said(turn: Turn) -> Turn:
     return replace(turn, text=text[:LONGEST_TURN])
 
 
-def _source(citation: Citation) -> str:
-    page = citation.page and f"page {citation.page_label or citation.page}"
-    section = citation.section != citation.title and citation.section
-    place = ", ".join(part for part in (citation.title, page, section) if part)
-    return one_line(f"{place}: “{citation.quote}”")
+def _source(where: Citation | Excerpt, quote: str) -> str:
+    page = where.page and f"page {where.page_label or where.page}"
+    section = where.section != where.title and where.section
+    place = ", ".join(part for part in (where.title, page, section) if part)
+    return one_line(f"{place}: “{quote}”")
 
 
 def _proposed(proposal: Proposal) -> str:
