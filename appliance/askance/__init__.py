@@ -8,6 +8,7 @@ The names below are the whole public API.
 """
 
 from askance._audit_values import PolicyCheck, Proposal, ReaderComparison, ReaderScore, Record, Verification
+from askance._desk.access import is_a_purpose
 from askance._engine import Appliance
 from askance._errors import AskanceError, InputError, PurposeError, SetupError
 from askance._graph_values import Entity, Extraction, Fact, Named, Triple
@@ -23,6 +24,7 @@ from askance._values import (
     Document,
     Evaluation,
     Event,
+    Excerpt,
     Exchange,
     JournalEntry,
     Notice,
@@ -51,6 +53,7 @@ __all__ = [
     "Entity",
     "Evaluation",
     "Event",
+    "Excerpt",
     "Exchange",
     "Extraction",
     "Fact",
@@ -75,4 +78,5 @@ __all__ = [
     "Triple",
     "Turn",
     "Verification",
+    "is_a_purpose",
 ]

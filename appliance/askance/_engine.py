@@ -7,17 +7,21 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from typing import Self, TextIO
 
-from askance._ask.pipeline import Inquiry
-from askance._ask.question import parse_question
-from askance._ask.risk import DEFAULT_RISK, checked_risk, threshold_for
 from askance._audit_values import PolicyCheck, ReaderComparison, Record, Verification
 from askance._desk.access import Access
 from askance._desk.desk import Desk, scope
+from askance._desk.listing import Blinds, listed
 from askance._desk.readers import compare_readers
 from askance._desk.request import checked_request
 from askance._dialogue.threads import AnyTurn
 from askance._egress.policy_file import check_policy, read_policy
 from askance._errors import InputError, SetupError
+from askance._eval.calibrate import calibrate, require_enough
+from askance._eval.evaluate import evaluate
+from askance._eval.in_force import forget_calibration, in_force, shipped_calibration, store_calibration
+from askance._eval.labelled import Labelled, read_labelled
+from askance._eval.marks import Marks
+from askance._eval.trials import Rated, Trial, run_trial
 from askance._extract.text import checked_text, extract_text
 from askance._graph.browse import names_holding
 from askance._graph.export import write_graph, writer_for
@@ -26,18 +30,19 @@ from askance._graph.show import USUAL_PASSAGES, describe
 from askance._graph.whole import WholeGraph
 from askance._graph_values import Entity, Extraction, Fact
 from askance._ingest.graph import graph_pending
-from askance._ingest.names import documents_named, resolve
+from askance._ingest.labelling import relabel
+from askance._ingest.names import documents_named, resolve, the_document
+from askance._ingest.removed import removable, remove
+from askance._ingest.reread import reread
 from askance._ingest.texts import TextPass, Wishes, existing_paths
 from askance._ingest.vectors import embed_pending
+from askance._label_rules import checked_label
 from askance._models.calibration import Calibration
 from askance._models.pack import Pack
 from askance._places import StrPath, absolute, library_folder, pack_folder
-from askance._quality.calibrate import calibrate, require_enough
-from askance._quality.evaluate import evaluate
-from askance._quality.in_force import forget_calibration, in_force, store_calibration
-from askance._quality.labelled import Labelled, read_labelled
-from askance._quality.marks import Marks
-from askance._quality.trials import Rated, Trial, run_trial
+from askance._qa.pipeline import Inquiry
+from askance._qa.question import parse_question
+from askance._qa.risk import DEFAULT_RISK, checked_risk, threshold_for
 from askance._store.journal import Journal
 from askance._store.library import Library, StillInUseError, Store
 from askance._upkeep.catch_up import catch_up, catch_up_graph
@@ -70,7 +75,7 @@ class Appliance:
     """
 
     def __init__(self, library: StrPath | None = None, *, pack: StrPath | None = None) -> None:
-        self._library = Library(library_folder(library))
+        self._library = Library(folder := library_folder(library), lambda: read_policy(folder).label_rules)
         self._journal = Journal(self._library.folder)
         self._marks = Marks(self._library)
         self._pack_folder = pack_folder(pack)
@@ -107,18 +112,21 @@ class Appliance:
         label: str | None = None,
         exclude: Iterable[str] = (),
         password: str | None = None,
+        replace: bool = False,
         on_event: Listener | None = None,
     ) -> AddReport:
         """Adds or refreshes files and folders, and returns when the whole library is indexed.
 
-        Without a `label`, a new document is `private` and a known one keeps its label. `exclude` has
-        patterns such as `*.log`. The `password` opens encrypted PDFs, and is not stored.
+        Without a `label`, a new document has its folder's or is `private`, and a known one keeps its own.
+        `exclude` has patterns such as `*.log`. The `password` opens encrypted PDFs, and is not stored.
+        With `replace`, a row of a JSON Lines file may take the id of a document from another file.
         """
-        wishes = Wishes.checked(label, exclude, password)
+        wishes = Wishes.checked(label, exclude, password, replace=replace)
         found, pack, listener = existing_paths(paths), self._pack, on_event or ignore
         pack.load("embed")  # a bad pack is refused before anything is written
         with pack.indexing(listener), self._library.writing() as store:
-            report = TextPass(store, self._journal, pack, wishes, listener).run(found, self._library.folder)
+            report = TextPass(store, self._library.folder, pack, wishes, listener).run(found)
+            reread(store, pack, listener)
             embed_pending(store, pack, listener)
             try:
                 if store.documents.have_left_traces():
@@ -132,34 +140,44 @@ class Appliance:
     def remove(self, *ids: StrPath) -> tuple[str, ...]:
         """Forgets documents and returns their ids. If one is unknown, none is removed."""
         with self._library.reading() as store:
-            found = resolve(store, ids)
-        if found:
+            named = removable(store, self._journal, ids)
+        if found := tuple(dict.fromkeys(id_ for each in named.values() for id_ in each)):
             with self._library.writing() as store:
-                self._journal.forget(found, store.keywords)
-                store.documents.delete(found)
+                remove(named, store, self._journal)
                 self._marks.sweep()
                 store.sweep()
         return found
 
     def relabel(self, *ids: StrPath, label: str) -> tuple[str, ...]:
         """Gives documents a label, without reading their files, and returns their ids."""
-        Wishes.checked(label, (), None)
+        label = checked_label(label)
         with self._library.reading() as store:
             found = resolve(store, ids)
         if found:
             with self._library.writing() as store:
-                store.documents.relabel(found, label)
+                relabel(found, label, store)
         return found
+
+    def supersede(self, document: StrPath, *, by: StrPath | None) -> None:
+        """Says that another edition replaces this one or, with None, that it is an edition of no other."""
+        with self._library.reading() as store:
+            older, newer = the_document(store, document), None if by is None else the_document(store, by)
+        if older == newer:
+            raise InputError("A document cannot supersede itself.\nName two.")
+        with self._library.writing() as store:
+            store.editions.rule(older, newer)
 
     def export_library(self, archive: StrPath, *, purpose: str | None = None) -> int:
         """Writes a consistent copy, without the journal or the policy, and counts its documents."""
         with self._library.reading() as store:
-            self._access("export", purpose).require(store.labels.in_use)
-        return export_library(self._library, absolute(archive))
+            (access := self._access("export", purpose)).require(labels := store.labels.in_use)
+        return export_library(self._library, absolute(archive), access.file.guarded(labels))
 
     def import_library(self, archive: StrPath, *, replace: bool = False) -> int:
         """Takes in such a copy. A library that has documents gives them up only with `replace`."""
-        count = import_library(self._library, self._journal, absolute(archive), replace=replace)
+        count = import_library(
+            self._library, read_policy(self._library.folder), absolute(archive), replace=replace
+        )
         self._marks.sweep()
         return count
 
@@ -170,18 +188,17 @@ class Appliance:
                 self._marks.sweep()
         return tuple(Doctor(self._library, self._journal, lambda: self._pack, on_event or ignore).checks())
 
-    def documents(self) -> tuple[Document, ...]:
+    def documents(self, *, purpose: str | None = None) -> tuple[Document, ...]:
+        """Without a `purpose`, a guarded document's title is withheld."""
         with self._library.reading() as store:
-            return tuple(store.documents.all())
+            return tuple(listed(store, self._access("list", purpose)))
 
     def show(self, document: StrPath, *, purpose: str | None = None) -> str:
         """The text extracted from a document. Every quote is verbatim in it."""
         with self._library.reading() as store:
-            found = resolve(store, [document])
-            if len(found) > 1:
-                raise InputError(f"{document} holds {len(found)} documents.\nName one, such as {found[0]}.")
-            self._access("show", purpose, found).require(store.labels.of(found[0]))
-            return store.documents.text(found[0])
+            found = the_document(store, document)
+            self._access("show", purpose, [found]).require(store.labels.of(found))
+            return store.documents.text(found)
 
     def search(
         self,
@@ -221,7 +238,7 @@ class Appliance:
         """
         request = checked_request(question, within, history, purpose)
         request = replace(request, risk=checked_risk(risk), escalate=escalate, approve=approve, cache=cache)
-        calibration = self._calibration(risk, on_event or ignore)
+        calibration = self._calibration(on_event or ignore)
         return self._desk("ask", request.purpose, on_event).ask(request, calibration)
 
     def check_policy(
@@ -238,7 +255,7 @@ class Appliance:
         if question is None:
             return check
         request = replace(checked_request(question, within, history, purpose), escalate=True)
-        calibration = self._calibration(DEFAULT_RISK, on_event or ignore)
+        calibration = self._calibration(on_event or ignore)
         proposal, reason = self._desk("preview", request.purpose, on_event).preview(request, calibration)
         return replace(check, proposal=proposal, reason=reason)
 
@@ -293,14 +310,20 @@ class Appliance:
             write_graph(writer(graph), output)
             return len(graph.nodes)
 
-    def journal(self, *, last: int = 20, document: StrPath | None = None) -> tuple[JournalEntry, ...]:
+    def journal(
+        self, *, last: int = 20, document: StrPath | None = None, purpose: str | None = None
+    ) -> tuple[JournalEntry, ...]:
         """The latest entries, oldest first. With a `document`, only those that opened it."""
-        return tuple(self._journal.entries(_counted(last, "entries"), self._journalled(document)))
+        entries = self._journal.entries(_counted(last, "entries"), self._journalled(document))
+        return Blinds(self._library, self._access("audit", purpose)).entries(entries)
 
-    def records(self, *, last: int | None = None, document: StrPath | None = None) -> Iterator[Record]:
+    def records(
+        self, *, last: int | None = None, document: StrPath | None = None, purpose: str | None = None
+    ) -> Iterator[Record]:
         """Records of every kind, oldest first: all, or those that go with the `last` entries."""
         count = None if last is None else _counted(last, "entries")
-        return self._journal.records(count, self._journalled(document))
+        blinds = Blinds(self._library, self._access("audit", purpose))
+        return blinds.records(self._journal.records(count, self._journalled(document)))
 
     def journal_head(self) -> str:
         """Kept somewhere else, it lets `verify_journal` show that nothing up to now has changed or gone."""
@@ -314,8 +337,9 @@ class Appliance:
     ) -> Evaluation:
         """Asks the questions of a CSV or JSON Lines file, and scores the outcomes against its answers."""
         labelled, listener = read_labelled(absolute(questions)), on_event or ignore
-        calibration = self._calibration(checked_risk(risk), listener)
-        rated = [Rated.by(calibration, trial) for trial in self._trials(labelled, listener)]
+        calibration = self._calibration(listener)
+        trials = self._trials(labelled, calibration, checked_risk(risk), listener)
+        rated = [Rated.by(calibration, trial) for trial in trials]
         return evaluate(rated, risk, threshold_for(risk, calibration))
 
     def mark(self, answer: Answer, *, right: bool | None, within: Iterable[StrPath] = ()) -> int:
@@ -339,21 +363,21 @@ class Appliance:
         risk: float = DEFAULT_RISK,
         on_event: Listener | None = None,
     ) -> Evaluation:
-        """Fits this library's gate to such a file and the marked answers, if they can show `risk`."""
+        """Moves this library's gate towards such a file, earlier ones, and the marked answers."""
+        listener, manifest = on_event or ignore, self._pack.manifest
         labelled = [] if questions is None else read_labelled(absolute(questions))
         in_file = {each.question for each in labelled}
         if marked := [each for each in self._marks.labelled() if each.question not in in_file]:
-            (on_event or ignore)(Notice(text=f"Marked answers that are used: {len(marked):,}."))
+            listener(Notice(text=f"Marked answers and earlier questions that are used: {len(marked):,}."))
         elif not labelled:
             raise InputError(
                 "No answer has been marked.\n"
                 "Name a file of labelled questions, or mark answers right or wrong in `askance tui`."
             )
-        labelled += marked
-        require_enough(sum(bool(each.answers) for each in labelled), checked_risk(risk))
-        calibration, evaluation = calibrate(
-            self._trials(labelled, on_event or ignore), self._pack.manifest, risk
-        )
+        require_enough(labelled + marked, checked_risk(risk))
+        trials = self._trials(labelled + marked, shipped_calibration(manifest), risk, listener)
+        calibration, evaluation = calibrate(trials, manifest, risk, listener)
+        self._marks.keep(labelled)
         store_calibration(self._library.folder, calibration)
         return evaluation
 
@@ -371,7 +395,8 @@ class Appliance:
         return compare_readers(first, self._desk("eval", purpose, on_event))
 
     def reset_calibration(self) -> None:
-        """Goes back to the pack's calibration."""
+        """Goes back to the pack's calibration, and forgets the files of questions. Marks stay."""
+        self._marks.forget_kept()
         forget_calibration(self._library.folder)
 
     def status(self) -> Status:
@@ -383,18 +408,15 @@ class Appliance:
             self._loaded_pack = self._loaded_pack or Pack(self._pack_folder)
             return self._loaded_pack
 
-    def _calibration(self, risk: float, listener: Listener) -> Calibration:
+    def _calibration(self, listener: Listener) -> Calibration:
         deciding = in_force(self._library.folder, self._pack.manifest)
-        if risk != DEFAULT_RISK and not deciding.calibration.tallies:
-            raise SetupError(
-                f"The pack's calibration states no risk, so it cannot keep to {risk:g}.\n"
-                "Build the pack again with `askance pack build`, or run `askance calibrate`."
-            )
         for problem in deciding.problems:
             listener(Notice(text=problem))
         return deciding.calibration
 
-    def _trials(self, labelled: Sequence[Labelled], listener: Listener) -> list[Trial]:
+    def _trials(
+        self, labelled: Sequence[Labelled], calibration: Calibration, risk: float, listener: Listener
+    ) -> list[Trial]:
         with self._library.reading() as store:  # a fault is found now, and not minutes into the run
             if not store.documents.count():
                 raise InputError(
@@ -405,9 +427,7 @@ class Appliance:
         trials = []
         for each in labelled:
             with self._inquiry(each.within, ignore) as inquiry:
-                trials.append(
-                    run_trial(inquiry, each.question, each.answers, self._pack.manifest.calibration)
-                )
+                trials.append(run_trial(each, inquiry, calibration, risk))
             listener(Progress(task="Asking the questions", done=len(trials), total=len(labelled)))
         return trials
 
@@ -416,8 +436,8 @@ class Appliance:
         if not isinstance(answer, Answer) or answer.confidence is None or not answer.citations:
             return False
         example = Labelled(parse_question(answer.question), (answer.answer,), within)
-        (trial,) = self._trials([example], ignore)
-        return any(any(attempt.are_right) for attempt in trial.attempts)
+        (trial,) = self._trials([example], self._calibration(ignore), DEFAULT_RISK, ignore)
+        return bool(trial.options) and any(trial.are_right)
 
     def _inquiry(self, within: Iterable[StrPath], listener: Listener) -> AbstractContextManager[Inquiry]:
         return self._desk("eval", None, listener).inquiry(within)

@@ -34,6 +34,18 @@ class Citation:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Excerpt:
+    """The text that came closest to answering. Each line is verbatim, and it is no answer."""
+
+    document: str
+    title: str
+    page: int | None
+    section: str | None
+    text: str
+    page_label: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Turn:
     """One earlier message of a conversation."""
 
@@ -55,7 +67,13 @@ class _Outcome:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON shape of `askance ask --json`, which has the same keys for every outcome."""
-        absent: dict[str, Any] = {"answer": None, "citations": (), "clarification": None, "reason": None}
+        absent: dict[str, Any] = {
+            "answer": None,
+            "citations": (),
+            "clarification": None,
+            "reason": None,
+            "excerpt": None,
+        }
         return {"outcome": self.outcome, **absent, **asdict(self)}
 
 
@@ -67,7 +85,7 @@ class Answer(_Outcome):
 
     answer: str
     citations: tuple[Citation, ...]
-    reason: str | None = None  # why it was escalated or was not, or that indexing is unfinished
+    reason: str | None = None  # why it was escalated or was not, or that it may be out of date or incomplete
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +95,7 @@ class Abstention(_Outcome):
     outcome: ClassVar[str] = "abstain"
 
     reason: str
+    excerpt: Excerpt | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,10 +162,14 @@ class JournalEntry:
 
 @dataclass(frozen=True, kw_only=True)
 class Document:
+    """`rival_edition` is another edition of it, where nothing says which of the two is in force."""
+
     id: str
     title: str
     label: str
     passages: int
+    superseded_by: str | None = None
+    rival_edition: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,6 +207,8 @@ class Status:
     tokens_sent: int = 0  # in the last 24 hours
     cache_hits: int = 0
     tokens_saved: int = 0
+    files_changed: int = 0  # since they were added
+    files_gone: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)

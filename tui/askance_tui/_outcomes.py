@@ -101,6 +101,15 @@ def _clarification(asked: Clarification) -> Iterator[RenderableType]:
 
 
 def _abstention(abstention: Abstention, name: Namer) -> Iterator[RenderableType]:
+    if closest := abstention.excerpt:
+        yield Text("Not sure. The closest text:\n", "bold yellow")
+        for line in (
+            plain(closest.text),
+            source(closest, name(closest.document)),
+            plain(abstention.reason, "dim"),
+        ):
+            yield Padding(line, (0, 0, 0, 2), expand=False)
+        return
     yield Text.assemble(("I don't know. ", "bold yellow"), plain(abstention.reason))
     if abstention.passages:
         yield Text("\nThe nearest passages:", "dim")

@@ -40,8 +40,15 @@ def problem_lines(report: AddReport) -> list[Text]:
 def documents_view(documents: Sequence[Document]) -> RenderableType:
     if not documents:
         return Text("The library is empty. Add documents with `askance add PATH`.")
-    rows = ((short_path(d.id), d.title, d.label, f"{d.passages:,}") for d in documents)
-    return table(("Document", "Title", "Label", "Passages"), rows)
+    rows = [(short_path(d.id), d.title, d.label, f"{d.passages:,}", edition_of(d)) for d in documents]
+    width = 4 + any(row[-1] for row in rows)
+    return table(("Document", "Title", "Label", "Passages", "Edition")[:width], (row[:width] for row in rows))
+
+
+def edition_of(document: Document) -> str:
+    if document.superseded_by:
+        return f"superseded by {short_path(document.superseded_by)}"
+    return f"this or {short_path(document.rival_edition)} is in force" if document.rival_edition else ""
 
 
 def checks_view(checks: Sequence[Check]) -> RenderableType:
@@ -49,9 +56,12 @@ def checks_view(checks: Sequence[Check]) -> RenderableType:
 
 
 def status_view(status: Status) -> RenderableType:
+    counts = status.files_changed, status.files_gone
+    stale = "{:,} changed and {:,} gone since they were added".format(*counts)
     rows = [
         ("Library", status.library),
         ("Holds", f"{counted(status.documents, 'document')}, {counted(status.passages, 'passage')}"),
+        *[("Files", f"{stale}: `askance add` on their folders refreshes them")] * any(counts),
         ("Vectors by", status.embedder or "none yet"),
         ("Pack", status.pack),
         ("Calibration", status.calibration or "none"),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rich.text import Text
 
-from askance import Citation, Passage
+from askance import Citation, Excerpt, Passage
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -21,7 +21,7 @@ def short_path(document: str) -> str:
     return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else document
 
 
-def source(place: Citation | Passage, name: str | None = None) -> Text:
+def source(place: Citation | Excerpt | Passage, name: str | None = None) -> Text:
     line = plain(name or short_path(place.document), "cyan")
     title = place.title if not Path(place.document).is_absolute() else None  # a row's id says little
     printed = f" (printed as {place.page_label})" if place.page_label else ""

@@ -47,6 +47,7 @@ for command in (
     graph.extract,
     library.show,
     library.remove,
+    library.supersede,
     library.status,
     upkeep.doctor,
     quality.calibrate,

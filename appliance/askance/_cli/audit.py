@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from askance._audit_values import Record
-from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, print_json, report
+from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, PurposeOption, print_json, report
 from askance._engine import Appliance
 from askance_tui._journal import journal_view, verification_view
 from askance_tui._text import plain
@@ -33,14 +33,19 @@ class Format(StrEnum):
 def show(
     last: Annotated[int, typer.Option(min=1, metavar="N", help="How many questions.")] = 20,
     document: Annotated[str | None, typer.Option(metavar="ID", help="Only those that opened this.")] = None,
+    purpose: PurposeOption = None,
     library: LibraryOption = None,
     pack: PackOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show each question with its clarifications, its search, its passages and what it sent."""
     with Appliance.open(library, pack=pack) as box:
-        entries = box.journal(last=last, document=document)
-        others = [record for record in box.records(last=last, document=document) if record.kind != "entry"]
+        entries = box.journal(last=last, document=document, purpose=purpose)
+        others = [
+            record
+            for record in box.records(last=last, document=document, purpose=purpose)
+            if record.kind != "entry"
+        ]
     shape = {"entries": [asdict(entry) for entry in entries], "records": [each.to_dict() for each in others]}
     report(as_json, shape, journal_view(entries, others))
 
@@ -72,6 +77,7 @@ def export(
     form: Annotated[
         Format, typer.Option("--format", help="JSON Lines, or CSV for a spreadsheet.")
     ] = Format.JSONL,
+    purpose: PurposeOption = None,
     library: LibraryOption = None,
     pack: PackOption = None,
     as_json: JsonOption = False,
@@ -79,9 +85,9 @@ def export(
     """Print every record."""
     with Appliance(library, pack=pack) as box:
         if form is Format.CSV and not as_json:
-            _print_csv(box.records())
+            _print_csv(box.records(purpose=purpose))
         else:
-            for record in box.records():
+            for record in box.records(purpose=purpose):
                 print_json(record.to_dict())
 
 

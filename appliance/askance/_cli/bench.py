@@ -8,8 +8,8 @@ import typer
 from askance._cli.common import JsonOption, PackOption, progress, report
 from askance._cli.demo import QUESTIONS, SAMPLE
 from askance._errors import InputError
+from askance._eval.labelled import read_labelled
 from askance._places import absolute, pack_folder
-from askance._quality.labelled import read_labelled
 from askance_tui._reports import table
 
 

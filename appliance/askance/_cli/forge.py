@@ -45,9 +45,7 @@ def export(
 
 @app.command()
 def train(
-    examples: Annotated[
-        str, typer.Argument(help="JSON Lines of a, b and label; to extract, of text, entities and triples.")
-    ],
+    examples: Annotated[str, typer.Argument(help="JSON Lines, in the role's shape: see docs/training.md.")],
     folder: FolderArgument,
     role: Annotated[TrainedRole, typer.Option(help="What the model is to do.")],
     base: Annotated[
@@ -65,6 +63,11 @@ def train(
     layers: Annotated[
         int | None, typer.Option(min=1, max=48, help="Keep only the encoder's first layers, for speed.")
     ] = None,
+    frozen: Annotated[
+        int,
+        typer.Option(min=0, max=47, help="Leave the encoder's first layers as they are, to train sooner."),
+    ] = 0,
+    batch: Annotated[int, typer.Option(min=1, max=1024, help="Pairs of texts in each step.")] = 32,
     general: Annotated[
         bool,
         typer.Option(
@@ -76,18 +79,31 @@ def train(
     """Train a LoRA adapter and a small head on the CPU, and write them as a blueprint."""
     if general and role != "extract":
         raise InputError("--general is for an extractor.\nLeave it out, or give `--role extract`.")
+    if frozen and role == "extract":
+        raise InputError("An extractor adapts all its layers.\nLeave --frozen out.")
     with _needing_the_forge():
         from askance_packs.forge._extractor.train import train_extractor
         from askance_packs.forge._lora import Settings
+        from askance_packs.forge._selector import train_selector
         from askance_packs.forge._train import train_blueprint
 
     epochs = epochs or (20 if role == "extract" else 2)
-    settings = Settings(rank=rank, epochs=epochs, learning_rate=learning_rate, seed=seed, layers=layers)
+    settings = Settings(
+        rank=rank,
+        epochs=epochs,
+        learning_rate=learning_rate,
+        seed=seed,
+        layers=layers,
+        frozen=frozen,
+        batch=batch,
+    )
     file, target = absolute(examples), absolute(folder)
     with progress() as listener:
         figures = (
             train_extractor(file, target, base, revision, settings, listener, general=general)
             if role == "extract"
+            else train_selector(file, target, base, revision, settings, listener)
+            if role == "select"
             else train_blueprint(file, role, target, base, revision, settings, listener)
         )
     scored = f"On {figures.held_out:,} held-out examples, {figures.summary}."

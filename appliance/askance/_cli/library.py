@@ -1,5 +1,6 @@
 """Commands that change or describe the library."""
 
+import sys
 from dataclasses import asdict
 from functools import partial
 from getpass import getpass
@@ -26,7 +27,10 @@ from askance_tui._text import counted, plain
 
 def add(
     paths: Annotated[list[str] | None, typer.Argument(metavar="PATH...", help="Files and folders.")] = None,
-    label: Annotated[str | None, typer.Option(help="A label for them. New documents are private.")] = None,
+    label: Annotated[
+        str | None,
+        typer.Option(help="A label for them. Otherwise new ones have their folder's, or are private."),
+    ] = None,
     exclude: Annotated[
         list[str] | None,
         typer.Option(metavar="PATTERN", help="Pass over files and folders like '*.log'. May be repeated."),
@@ -34,9 +38,13 @@ def add(
     password: Annotated[
         str | None,
         typer.Option(
-            envvar="ASKANCE_PASSWORD", help="Opens encrypted PDFs, and is not stored. - prompts for it."
+            envvar="ASKANCE_PASSWORD",
+            help="Opens encrypted PDFs, and is not stored. With -, it is typed or piped.",
         ),
     ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Let a row take the id of another file's document.")
+    ] = False,
     library: LibraryOption = None,
     pack: PackOption = None,
     as_json: JsonOption = False,
@@ -45,11 +53,19 @@ def add(
 
     With no path, finish indexing what the library already holds.
     """
-    password = getpass() if password == "-" else password
+    if password == "-":
+        password = getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
     with Appliance.open(library, pack=pack) as box, progress() as listener:
         if not paths and not box.status().documents:
             raise typer.BadParameter("name a file or folder to add.", param_hint="PATH")
-        done = box.add(*paths or (), label=label, exclude=exclude or (), password=password, on_event=listener)
+        done = box.add(
+            *paths or (),
+            label=label,
+            exclude=exclude or (),
+            password=password,
+            replace=replace,
+            on_event=listener,
+        )
     for line in problem_lines(done):
         say(line)
     report(as_json, asdict(done), add_view(done))
@@ -72,12 +88,32 @@ def remove(
     )
 
 
+def supersede(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="An id, or the path of a file.")],
+    new: Annotated[str | None, typer.Argument(metavar="[NEW]", help="The edition that replaces it.")] = None,
+    none: Annotated[bool, typer.Option("--none", help="It is an edition of no other document.")] = False,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say which edition replaces a document, where `list` has it wrong or cannot tell."""
+    if none == (new is not None):
+        raise typer.BadParameter("give either the newer edition or --none.", param_hint="NEW")
+    with Appliance.open(library, pack=pack) as box:
+        box.supersede(old, by=new)
+    said = f"{old} is superseded by {new}." if new else f"{old} stands by itself."
+    report(as_json, {"document": old, "superseded_by": new}, plain(said))
+
+
 def list_documents(
-    library: LibraryOption = None, pack: PackOption = None, as_json: JsonOption = False
+    purpose: PurposeOption = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """List the documents."""
     with Appliance.open(library, pack=pack) as box:
-        documents = box.documents()
+        documents = box.documents(purpose=purpose)
     report(as_json, {"documents": [asdict(document) for document in documents]}, documents_view(documents))
 
 

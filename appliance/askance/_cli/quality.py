@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 from rich.console import Group
 
-from askance._ask.risk import DEFAULT_RISK
 from askance._cli.common import (
     Exit,
     JsonOption,
@@ -21,6 +20,7 @@ from askance._engine import Appliance
 from askance._errors import InputError
 from askance._files import replacing
 from askance._places import absolute
+from askance._qa.risk import DEFAULT_RISK
 from askance_tui._chart import chart_svg
 from askance_tui._evaluation import evaluation_view
 from askance_tui._policy import readers_view
@@ -46,9 +46,7 @@ def calibrate(
             report(as_json, {"reset": True}, plain("This library uses the pack's calibration."))
             return
         evaluation = box.calibrate(file, risk=risk, on_event=listener)
-    reminder = (
-        "" if risk <= DEFAULT_RISK else f"\nGive `ask` the same --risk {risk:g}, or it may answer nothing."
-    )
+    reminder = "" if risk == DEFAULT_RISK else f"\nThey hold if you give `ask` the same --risk {risk:g}."
     saved = plain(f"\nThe figures are cross-validated. This library now uses the fit.{reminder}")
     report(as_json, asdict(evaluation), Group(evaluation_view(evaluation), saved))
 

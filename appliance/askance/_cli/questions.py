@@ -9,7 +9,6 @@ import typer
 from msgspec.structs import replace
 from rich.console import Group
 
-from askance._ask.risk import DEFAULT_RISK, checked_risk
 from askance._cli.batch import BatchOption, Request, run_batch
 from askance._cli.common import (
     Exit,
@@ -24,6 +23,7 @@ from askance._cli.common import (
     report,
 )
 from askance._engine import MOST_HITS, Appliance
+from askance._qa.risk import DEFAULT_RISK, checked_risk
 from askance._values import Clarification, Outcome, Passage, Step, Turn
 from askance_tui._outcomes import hits_view, outcome_view, steps_view
 from askance_tui._policy import proposal_view

@@ -69,9 +69,11 @@ class Audit(View):
             self.backend.say(error, "error")
 
     def _latest(self) -> list[JournalEntry | Record]:
-        box = self.backend.box
-        others = (record for record in box.records(last=_QUESTIONS) if record.kind != "entry")
-        every: list[JournalEntry | Record] = [*box.journal(last=_QUESTIONS), *others]
+        box, purpose = self.backend.box, self.backend.purpose
+        others = (
+            record for record in box.records(last=_QUESTIONS, purpose=purpose) if record.kind != "entry"
+        )
+        every: list[JournalEntry | Record] = [*box.journal(last=_QUESTIONS, purpose=purpose), *others]
         return sorted(every, key=lambda record: -record.id)[:_MOST_LISTED]
 
 

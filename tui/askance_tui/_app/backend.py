@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 
 from textual.app import App
 
-from askance import Appliance, Problem, PurposeError, Status
+from askance import Appliance, Problem, PurposeError, Status, is_a_purpose
 from askance_tui._app.chores import Chores
 from askance_tui._app.dialogs import Prompt
 from askance_tui._app.host import Host, Listener
@@ -58,7 +58,7 @@ class Backend:
         """Callers who come while it is being asked share the one reply."""
 
         def take(reply: str | None) -> None:
-            self.purpose = reply or self.purpose
+            self.purpose = reply if reply and is_a_purpose(reply) else self.purpose
             self._no_prompt.set()
 
         if self._no_prompt.is_set():

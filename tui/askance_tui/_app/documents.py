@@ -20,6 +20,7 @@ from askance_tui._app.source import Reader, Spot, opened
 from askance_tui._app.threads import in_thread
 from askance_tui._app.view import View
 from askance_tui._app.words import FAILURES, MUTED, Line, file_name, home_path, lines, shortened, text
+from askance_tui._reports import edition_of
 from askance_tui._text import counted, plain
 
 _MOST_LISTED, _MOST_PROBLEMS, _LONGEST_NAME = 500, 200, 34
@@ -180,7 +181,8 @@ class Documents(View):
 
     def _row(self, document: Document) -> list[Text]:
         name, tick = file_name(document.id), "✓" if document.id in self._selected else " "
-        where = shortened(home_path(document.id).removesuffix(name) or document.title, 200)
+        folder = home_path(document.id).removesuffix(name)
+        where = shortened(edition_of(document) or folder or document.title, 200)
         cells = (f"{tick} {shortened(name, _LONGEST_NAME)}", document.label, f"{document.passages:8,}", where)
         return [plain(cell) for cell in cells]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
-from askance import Abstention, Answer, Citation, Clarification, Outcome, Passage, Step
+from askance import Abstention, Answer, Citation, Clarification, Excerpt, Outcome, Passage, Step
 from askance_tui._app.words import MUTED, dotted, lines, place, shortened, text
 
 _NEAREST, _EXCERPT, _METER = 3, 140, 10
@@ -12,10 +12,12 @@ _WAYS = {"local": ("local", MUTED), "cache": ("cached", MUTED), "remote": ("remo
 _MARKS = {True: text("✓ marked right", "$text-success"), False: text("✗ marked wrong", "$text-error")}
 
 
-def sources_of(outcome: Outcome | None) -> Sequence[Citation | Passage]:
+def sources_of(outcome: Outcome | None) -> Sequence[Citation | Excerpt | Passage]:
     if isinstance(outcome, Answer):
         return outcome.citations
-    return outcome.passages[:_NEAREST] if isinstance(outcome, Abstention) else ()
+    if isinstance(outcome, Abstention):
+        return [outcome.excerpt] if outcome.excerpt else outcome.passages[:_NEAREST]
+    return ()
 
 
 def headline(outcome: Outcome, typed: str) -> Content:
@@ -26,13 +28,18 @@ def headline(outcome: Outcome, typed: str) -> Content:
         parts.append(answer.highlight_regex(r"\[unsupported\]", style="bold $text-error"))
     elif isinstance(outcome, Clarification):
         parts += [text(outcome.prompt, "bold $text-accent"), text(outcome.reason, MUTED)]
+    elif outcome.excerpt:
+        parts += [text("Not sure. The closest text:", "bold $text-warning"), text(outcome.excerpt.text)]
+        parts.append(text(_reason(outcome), MUTED))
     else:
         parts.append(text("I don't know. ", "bold $text-warning") + text(_reason(outcome)))
         parts += [text("The nearest passages:", MUTED)] * bool(outcome.passages)
     return lines(*parts)
 
 
-def source_line(source: Citation | Passage, outcome: Outcome) -> Content:
+def source_line(source: Citation | Excerpt | Passage, outcome: Outcome) -> Content:
+    if isinstance(source, Excerpt):
+        return place(source)
     if isinstance(source, Passage):
         body = source.text.removeprefix(f"{source.section}\n")
         return lines(place(source), text(shortened(body, _EXCERPT), MUTED))

@@ -10,7 +10,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from askance import Citation, Passage
+from askance import Citation, Excerpt, Passage
 from askance_tui._app.backend import Backend
 from askance_tui._app.dialogs import Dialog
 from askance_tui._app.excerpt import excerpt
@@ -32,9 +32,11 @@ class Spot:
     passage: str = ""
 
     @classmethod
-    def of(cls, where: Citation | Passage, passages: tuple[Passage, ...] = ()) -> "Spot":
+    def of(cls, where: Citation | Excerpt | Passage, passages: tuple[Passage, ...] = ()) -> "Spot":
         if isinstance(where, Passage):
             return cls(where.document, place(where), where.text)
+        if isinstance(where, Excerpt):  # its lines need not be neighbours
+            return cls(where.document, place(where), max(where.text.split("\n"), key=len).strip())
         homes = (p.text for p in passages if p.document == where.document and where.quote in p.text)
         return cls(where.document, place(where), where.quote, where.span, next(homes, ""))
 

@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input
 
-from askance import AskanceError, Citation, Passage
+from askance import AskanceError, Citation, Excerpt, Passage
 from askance_tui._text import plain
 
 FAILURES = (AskanceError, OSError)  # what is shown to the user, and does not end the program
@@ -43,7 +43,7 @@ def home_path(document: str) -> str:
     return str("~" / path.relative_to(home)) if path.is_relative_to(home) and home.name else document
 
 
-def place(where: Citation | Passage) -> Content:
+def place(where: Citation | Excerpt | Passage) -> Content:
     printed = f" (printed as {where.page_label})" if where.page_label else ""
     is_row = not Path(where.document).is_absolute()  # whose id says little
     details = (is_row and where.title, where.page and f"page {where.page}{printed}", where.section)
