@@ -6,8 +6,12 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from msgspec.structs import replace
 
 from askance import Appliance, _cli
+from askance._eval.in_force import basis_of
+from askance._models.calibration import Linear
+from askance._models.manifest import MANIFEST, read_manifest, write_json
 from askance._models.pack import Pack
 from askance._values import ignore
 from askance_packs._archive import import_pack
@@ -50,10 +54,16 @@ def standard(packs_folder):
 
 @pytest.fixture(scope="session")
 def tiny(packs_folder):
-    """A pack of format 1 with random weights: real graphs, and meaningless outputs."""
+    """A pack with random weights: real graphs, meaningless outputs, and a gate that lets them all through."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ASKANCE_PACKS_DIR", str(packs_folder))
-        return import_pack(FIXTURES / "pack-format-1.zip", ignore)
+        folder = import_pack(FIXTURES / "pack-format-5.zip", ignore)
+    manifest, shipped = read_manifest(folder), read_recipe("standard").calibration
+    sure = {name: Linear(4, dict.fromkeys(getattr(shipped, name).weights, 0)) for name in ("span", "passage")}
+    write_json(
+        folder / MANIFEST, replace(manifest, calibration=replace(shipped, **sure, basis=basis_of(manifest)))
+    )
+    return folder
 
 
 @pytest.fixture(scope="session")

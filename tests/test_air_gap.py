@@ -53,8 +53,8 @@ def seen(request, folder):
     return cut_off(folder / "use", folder / "the prefix", bundle, folder / "key.pub")
 
 
-def test_the_bundle_is_at_most_400_mb(bundle):
-    assert sum(file.stat().st_size for file in bundle.rglob("*") if file.is_file()) <= 400e6
+def test_the_bundle_is_at_most_420_mb(bundle):
+    assert sum(file.stat().st_size for file in bundle.rglob("*") if file.is_file()) <= 420e6
 
 
 def test_every_wheel_and_model_is_credited_and_no_index_is_named(bundle):

@@ -102,12 +102,12 @@ def loaded(pack):
 def test_under_a_budget_the_model_least_recently_used_makes_room(standard, models, monkeypatch):
     monkeypatch.setenv("ASKANCE_MEMORY", f"{OVERHEAD // MB + 50}MB")  # room for two of the small ones
     with closing(Pack(standard)) as pack:
-        pack.load("embed", "rerank", "read")
+        pack.load("embed", "select", "read")
         assert loaded(pack) == {"embed"}
-        pack.reranker.score("kiln", "kiln")
+        pack.selector.select("kiln", [("kiln", [])])
         pack.embedder.question("kiln")
-        pack.critic.score("kiln", "kiln")
-        assert loaded(pack) == {"embed", "critique"}
+        pack.verifier.score("kiln", "kiln")
+        assert loaded(pack) == {"embed", "verify"}
         pack.reader.read([("kiln", "kiln")])  # one that is larger than the room still runs
         assert loaded(pack) == {"read"}
         assert np.array_equal(pack.embedder.question("kiln"), models.embedder.question("kiln"))

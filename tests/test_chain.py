@@ -141,13 +141,22 @@ def at_days_ago(days):
 
 def test_old_records_expire_and_the_rest_still_verify(tmp_path):
     journal = Journal(tmp_path)
-    for days in (40, 35, 29, 2):
+    for days in (44, 40, 36, *range(32, 0, -3)):
         journal.commit("request", request(time=at_days_ago(days)))
     early, late = f"1:{next(journal.records()).hash}", journal.head()
     journal.expire(100, 30)
-    assert [(record.id, record.kind) for record in journal.records()][::2] == [(3, "request"), (5, "expiry")]
+    first, *_, last = journal.records()
+    assert (first.id, last.kind) == (3, "expiry")
     assert (journal.verify(late).fault, journal.verify().expired, journal.spent()) == (None, 2, 0)
     assert "has expired" in journal.verify(early).fault
+
+
+def test_a_jump_of_the_clock_expires_nothing(tmp_path):
+    journal = Journal(tmp_path)
+    for days in (4001, 4000, 0):
+        journal.commit("request", request(time=at_days_ago(days)))
+    journal.expire(None, 2)
+    assert journal.verify().expired == 0
 
 
 def test_the_count_is_bounded_but_never_frees_the_days_budget(tmp_path):

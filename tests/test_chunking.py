@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from askance._formats.blocks import Block
 from askance._formats.tables import table_blocks
-from askance._formats.text import text_blocks
 from askance._ingest.chunk import Chunker
 
 WORDS = st.sampled_from(
@@ -56,23 +55,6 @@ def test_long_prose_is_cut_between_sentences(chunker):
     _, chunks = chunker.split("", [Block("prose", "The kiln is fired once a week in winter. " * 11 + "End.")])
     assert len(chunks) > 1
     assert all(chunk.text[0].isupper() and chunk.text.endswith(".") for chunk in chunks)
-
-
-def test_a_long_procedure_stays_one_unit_with_its_warnings(chunker):
-    steps = [f"{n}. Turn the dial to position {n} and wait." for n in range(1, 13)]
-    steps.insert(6, "\nThe lid may rattle.\n")
-    text = (
-        "About kilns, at length.\n\nWARNING\n\nThe lid is hot.\n\n"
-        + "\n".join(steps)
-        + "\nNote: it clicks.\n\nBye."
-    )
-    _, chunks = chunker.split("", text_blocks(text))
-    before, *procedure, after = chunks
-    assert (before.text, after.text) == ("About kilns, at length.", "Bye.")
-    assert len(procedure) > 1
-    assert len({chunk.unit for chunk in procedure} - {None}) == 1
-    assert procedure[0].text.startswith("WARNING")
-    assert procedure[-1].text.endswith("Note: it clicks.")
 
 
 def test_cells_follow_a_row_that_is_cut(chunker):

@@ -12,7 +12,7 @@ from askance_tui._progress import EventDisplay
 OIL = "How much oil does the generator hold?"
 OUTCOME_KEYS = {
     *("outcome", "question", "answer", "guess", "confidence", "by"),
-    *("citations", "clarification", "reason", "passages", "ms", "proposal"),
+    *("citations", "clarification", "reason", "passages", "ms", "proposal", "excerpt"),
 }
 
 
@@ -41,7 +41,7 @@ def test_every_outcome_has_every_key(sample, cli):
 
 
 def test_explain(sample, cli):
-    assert "reranker +" in cli("ask", OIL, "--explain").out
+    assert "relevance +" in cli("ask", OIL, "--explain").out
     assert cli("ask", OIL, "--explain", "--json").json["explain"][-1]["stage"] == "gate"
 
 
@@ -75,6 +75,7 @@ def test_add_list_show_remove(standard, cli, write, tmp_path):
     assert "docs/b.pdf: it is damaged" in added.err
 
     listed = {"id": str(tmp_path / "docs/a.md"), "title": "Ants", "label": "public", "passages": 1}
+    listed |= {"superseded_by": None, "rival_edition": None}
     assert cli("list", "--json").json == {"documents": [listed]}
     assert cli("show", "docs/../docs/a.md").out == "Ants\n\nThey dig.\n"
     assert cli("remove", "docs/a.md").out == "Removed 1 document.\n"

@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askance import Abstention, Answer, Appliance
-from askance._ask.rulings import Side, ruling_on
 from askance._dialogue.comparisons import comparison_in
 from askance._language.claims import stance_on
 from askance._language.countries import countries_in
 from askance._language.dates import dates_in
 from askance._language.measures import amount_in, order_of
+from askance._qa.compare.rulings import Side, ruling_on
 
 MANUAL = """# Orlen {0} valve manual
 
@@ -204,4 +204,6 @@ def test_the_year_of_a_film_is_not_taken_for_the_birth_of_its_director(valves):
 
 
 def test_a_document_that_makes_the_comparison_is_quoted(valves):
-    assert "TB-7 is easier to clean" in valves.ask("Which is easier to clean, the KV-40 or the TB-7?").answer
+    outcome = valves.ask("Which is easier to clean, the KV-40 or the TB-7?")
+    assert outcome.answer.removeprefix("The ").startswith("TB-7")
+    assert "TB-7 is easier to clean" in outcome.citations[0].quote

@@ -26,8 +26,8 @@ ROUTES = {
     "GET /v1/status": "",
     "POST /v1/ask": "approve cache escalate history id purpose question risk stream within",
     "POST /v1/search": "approve history id purpose question top within",
-    "GET /v1/documents": "",
-    "POST /v1/documents": "file label paths",
+    "GET /v1/documents": "purpose",
+    "POST /v1/documents": "file label paths replace",
     "GET /v1/documents/{id}": "id purpose",
     "DELETE /v1/documents/{id}": "id",
     "GET /v1/models": "",
@@ -255,3 +255,8 @@ def test_schemathesis_finds_no_500_and_no_reply_that_breaks_the_schema(http):
 
             check()
     assert {200, 404, 422} <= statuses
+
+
+def test_on_loopback_it_answers_only_to_its_own_name(http):
+    assert http.get("/v1/documents", headers={"host": "rebound.example"}).status_code == 403
+    assert http.get("/v1/documents", headers={"host": "localhost:8471"}).status_code == 200

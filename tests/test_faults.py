@@ -119,7 +119,7 @@ def test_forgotten_text_is_in_no_byte_of_the_library(box, write, how):
         "docs/secret.md", "# Vault\n\n## Quuxroom\n\nThe password is zanzibarquux.\n" + "Filler text. " * 900
     )
     box.add("docs")
-    if how != "edit":  # an edit keeps the record of the document
+    if how == "remove":  # nothing else erases the record of a question
         box.ask("Is the password zanzibarquux?")
     assert holds("library", "zanzibarquux")
     if how == "remove":

@@ -9,13 +9,15 @@ pytest.importorskip("optimum", reason="needs the forge extra")
 import onnx
 import transformers
 
+from askance._chunk import Span
 from askance._files import sha256_of
 from askance._models.extract import Schema
-from askance._models.manifest import ROLES
 from askance._models.pack import Pack
 from askance_packs.forge._extractor.examples import Entity, Example
 from askance_packs.forge._extractor.lessons import UNKNOWN, lessons_of
 from tiny_models import ownership_examples, save_tiny_model
+
+ROLES = ("embed", "rerank", "read")
 
 
 @pytest.fixture
@@ -81,6 +83,41 @@ def test_trained_adapters_are_merged_into_a_pack_that_matches_torch(recipe, trai
 
     (tmp_path / "critic/adapter.safetensors").write_bytes(b"")
     assert "adapter.safetensors is missing or altered" in cli("pack", "build", recipe).err
+
+
+def test_a_selector_learns_which_unit_answers(recipe, cli, write_rows, tmp_path):
+    rows = [
+        {
+            "question": f"which {number}",
+            "passages": [
+                {
+                    "text": "b c\na d" if number % 2 else "a d\nb c",
+                    "units": [[0, 3, not number % 2], [4, 7, bool(number % 2)]],
+                },
+                {"text": f"b c {number}", "units": [[0, 3, False]]},
+            ][:: 1 if number % 3 else -1],
+        }
+        for number in range(300)
+    ]
+    flags = (
+        "--role",
+        "select",
+        "--base",
+        tmp_path / "models/rerank",
+        "--learning-rate",
+        "0.01",
+        "--batch",
+        "8",
+    )
+    assert cli("forge", "train", write_rows("units.jsonl", rows), "units", *flags).status == 0
+    recipe.write_text(recipe.read_text() + 'select = "units"\n')
+    assert cli("pack", "build", recipe, "--fp32").status == 0
+    assert cli("pack", "verify", "mine-fp32", "--json").json["probe_errors"]["select"] < 0.02
+    with closing(Pack(tmp_path / "packs/mine-fp32")) as pack:
+        passages = [("b c\na d", [Span(0, 3), Span(4, 7)]), ("b c 7", [Span(0, 3)])]
+        answering, other = pack.selector.select("which 7", passages)
+    assert answering.answers > 0 > other.answers
+    assert answering.units[1] > 0 > answering.units[0]
 
 
 def test_more_layers_than_the_encoder_has_are_refused(train):

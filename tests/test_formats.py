@@ -66,7 +66,7 @@ def test_markdown():
         ("item", "3. Load"),
         ("item", "4. Fire"),
         ("row", "Cone: 6; Heat: 1222 °C"),
-        ("prose", "kiln --on"),
+        ("code", "kiln --on"),
     ]
 
 

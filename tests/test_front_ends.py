@@ -13,7 +13,17 @@ QUESTIONS = {
     "What is its part number?": "clarify",
     "Who won the chess tournament?": "abstain",
 }
-SHARED = ("outcome", "question", "answer", "confidence", "by", "citations", "clarification", "reason")
+SHARED = (
+    "outcome",
+    "question",
+    "answer",
+    "confidence",
+    "by",
+    "citations",
+    "clarification",
+    "reason",
+    "excerpt",
+)
 
 
 def in_common(outcomes):

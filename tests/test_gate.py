@@ -7,27 +7,28 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askance._ask.gate import Option, choose, judge, sigmoid
-from askance._ask.risk import error_bound, fewest_answers, is_within, lowest_risk, threshold_for
+from askance import SetupError
+from askance._eval.fit import fit, held_out
+from askance._eval.scoring import is_right
+from askance._eval.trials import Rated, Trial, tallies
 from askance._metrics import auroc
 from askance._models.calibration import Calibration, Linear
-from askance._quality.fit import fit, held_out
-from askance._quality.scoring import is_right
-from askance._quality.trials import Marked, Rated, Trial, tallies
+from askance._qa.confidence import Option, choose, gate, sigmoid, standing
+from askance._qa.risk import error_bound, fewest_answers, is_within, lowest_risk, threshold_for
 
 AS_GIVEN = Linear(0, {"x": 1})
-CALIBRATION = Calibration(span=AS_GIVEN, passage=AS_GIVEN, sentence=AS_GIVEN)
+CALIBRATION = Calibration(span=AS_GIVEN, passage=AS_GIVEN)
 shares = st.floats(0.01, 0.99)
 
 
 def trial(signals, right):
-    return Trial(True, [Marked([Option("span", signals)], [right])])
+    return Trial(True, [Option("span", signals)], [right])
 
 
-@pytest.mark.parametrize(("of_two", "scored"), [(0.15, 0.1), (0.3, 0.3)])
-def test_eval_like_ask_passes_over_a_wild_guess_from_two_passages(of_two, scored):
-    attempts = [Marked([Option(regression, {})], [False]) for regression in ("joint", "span")]
-    assert Rated(Trial(True, attempts), [[of_two], [0.1]]).at(0.8).confidence == scored
+@pytest.mark.parametrize(("of_two", "wins"), [(0.15, False), (0.3, True)])
+def test_a_wild_guess_from_two_passages_gives_way_to_any_from_one(of_two, wins):
+    two, one = (standing([Option(r, {})], choose([c], 0.8)) for r, c in (("joint", of_two), ("span", 0.1)))
+    assert (two > one) == wins
 
 
 @pytest.mark.parametrize(
@@ -48,8 +49,8 @@ def test_it_answers_exactly_when_an_option_is_sure_enough(confidences, threshold
 
 
 def test_an_exact_check_overrules_every_signal():
-    assert judge([Option("span", {"x": 20})], CALIBRATION, 0.05).chosen == 0
-    assert judge([Option("span", {"x": 20}, "another code")], CALIBRATION, 0.05).chosen is None
+    assert gate([Option("span", {"x": 20})], CALIBRATION, 0.05).chosen == 0
+    assert gate([Option("span", {"x": 20}, "another code")], CALIBRATION, 0.05).chosen is None
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_the_fewest_answers_are_just_enough(risk):
 def simulated(seed, count):
     """Confidence is spread evenly and is honest, so the true error above a threshold t is (1 - t) / 2."""
     rng = np.random.default_rng(seed)
-    rated = [Rated(trial({}, rng.random() < chance), [[chance]]) for chance in rng.random(count)]
+    rated = [Rated(trial({}, rng.random() < chance), [chance]) for chance in rng.random(count)]
     return Calibration(span=AS_GIVEN, passage=AS_GIVEN, tallies=tallies(rated))
 
 
@@ -89,7 +90,7 @@ def test_a_lower_risk_never_answers_more():
 
 def test_the_fit_finds_the_weights_and_keeps_those_it_cannot_see():
     rng = np.random.default_rng(0)
-    trials = [trial({"x": x}, rng.random() < sigmoid(2 * x - 1)) for x in rng.normal(size=3000)]
+    trials = [trial({"x": x, "unseen": 0}, rng.random() < sigmoid(2 * x - 1)) for x in rng.normal(size=3000)]
     prior = Calibration(span=Linear(0, {"x": 0, "unseen": 0.7}), passage=AS_GIVEN)
     fitted = fit(trials, prior, pull=1)
     assert (fitted.span.bias, *fitted.span.weights.values()) == pytest.approx((-1, 2, 0.7), abs=0.2)
@@ -117,12 +118,38 @@ def test_held_out_confidence_cannot_learn_noise():
         ("16", True),
         ("It must stay below 16 bar at all times.", True),
         ("It must stay below 160 bar at all times.", False),
-        ("word " * 49 + "16 bar", False),
+        ("word " * 79 + "16 bar", False),
+        ("61 bar", False),
         ("", False),
     ],
 )
 def test_what_counts_as_right(answer, expected):
     assert is_right(answer, ["the", "16 bar"]) == expected
+
+
+STEPS = "Warning: the drum is hot. Loosen the 4 bolts on the cover. Do not bend the seal."
+
+
+@pytest.mark.parametrize(
+    ("answer", "accepted", "expected"),
+    [
+        ("65 Nm", "42 Nm", False),
+        ("10 °C", "−10 °C", False),
+        ("1200 kg", "1,200 kg", True),
+        ("May 1998", "3 May 1998", True),
+        ("The bearings must be greased.", "The bearings must not be greased.", False),
+        (STEPS, STEPS, True),
+        (STEPS.replace("4", "6"), STEPS, False),
+        (STEPS.partition("hot. ")[2], STEPS, False),
+    ],
+)
+def test_a_changed_figure_a_lost_negation_or_a_missing_warning_is_wrong(answer, accepted, expected):
+    assert is_right(answer, [accepted]) == expected
+
+
+def test_a_calibration_is_never_used_with_other_features():
+    with pytest.raises(SetupError, match="other features"):
+        gate([Option("span", {"x": 1, "new": 1})], CALIBRATION, 0.5)
 
 
 def test_auroc_counts_a_tie_as_half():

@@ -22,7 +22,8 @@ class Filled:
     def add(self, name, vectors):
         chunks = [Chunk(text=f"{name} {n}", context="", section=None, page=None) for n in range(len(vectors))]
         with self.library.writing() as store:
-            store.documents.put(Entry(id=name, file=name, label="private", stamp=name), name, name, chunks)
+            entry = Entry(id=name, file=name, label="private", stamp=name, seen="")
+            store.documents.put(entry, name, name, chunks)
             store.vectors.put([chunk.digest for chunk in chunks], list(vectors))
             store.index.refresh()
 

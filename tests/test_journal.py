@@ -47,10 +47,16 @@ def test_it_finds_what_opened_a_document(harbours):
     assert [entry.command for entry in harbours.journal(document="docs/31.md")] == ["ask", "ask"]
 
 
-@pytest.mark.parametrize("how", ["remove", "add"])
-def test_a_forgotten_document_leaves_its_entries_but_none_of_its_words(harbours, tmp_path, how):
-    (tmp_path / "docs/31.md").unlink()
-    getattr(harbours, how)("docs/31.md" if how == "remove" else "docs")
+@pytest.mark.parametrize("fate", ["kept", "deleted", "renamed"])
+def test_a_removed_document_leaves_its_entries_but_none_of_its_words(harbours, tmp_path, fate):
+    file = tmp_path / "docs/31.md"
+    if fate == "deleted":
+        file.unlink()
+    elif fate == "renamed":
+        file = file.rename(file.with_name("north.md"))
+    harbours.add("docs")
+    assert "Zwolle" in harbours.journal(document="docs/31.md")[1].question
+    harbours.remove(file)
     _, answered = harbours.journal(document="docs/31.md")
     assert (answered.original, answered.question, answered.exchanges[0].reply) == (FEE, ERASED, "2")
     assert not any(b"Zwolle" in file.read_bytes() for file in (tmp_path / "library").glob("journal*"))

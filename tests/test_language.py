@@ -2,13 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askance._ask.near_miss import near_miss
-from askance._chunk import Span
 from askance._language.clean import clean
 from askance._language.english import is_foreign
 from askance._language.identifiers import identifiers, identifiers_and_parts
-from askance._language.sentences import excerpt, sentences
+from askance._language.sentences import sentences
 from askance._language.terms import query_terms
+from askance._qa.near_miss import near_miss
 
 
 def split(text):
@@ -90,26 +89,6 @@ def test_clean_text_can_be_stored_and_printed(text):
 def test_near_misses(question, text, sibling):
     miss = near_miss(question, text)
     assert (miss and miss.found) == sibling
-
-
-@given(st.lists(st.sampled_from(["word", "aside,", "so;", "(x)"]), min_size=1, max_size=140), st.data())
-def test_an_excerpt_holds_its_core_and_is_short(words, data):
-    first = data.draw(st.integers(0, len(words) - 1))
-    text = " ".join([*words[:first], "CORE", *words[first:]])
-    start = text.index("CORE")
-    cut = excerpt(text, Span(0, len(text)), Span(start, start + 4)).of(text)
-    assert "CORE" in cut
-    assert len(cut.split()) <= 50
-    assert cut == text or len(words) >= 50
-
-
-def test_an_excerpt_is_cut_at_clauses():
-    text = f"{'far ' * 40}off, the near part, CORE of it, the next part; {'far ' * 40}away."
-    start = text.index("CORE")
-    assert (
-        excerpt(text, Span(0, len(text)), Span(start, start + 4)).of(text)
-        == "the near part, CORE of it, the next part"
-    )
 
 
 @pytest.mark.parametrize(

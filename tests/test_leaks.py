@@ -197,7 +197,7 @@ def test_nothing_forbidden_leaves_and_the_journal_is_the_servers_log(
                     assert not budget or len(text.encode()) <= 4 * budget
                     handed.append(text)
 
-    every = [row for row in cli("audit", "export").rows if row["kind"] == "request"]
+    every = [row for row in cli("audit", "export", "--purpose", "Audit").rows if row["kind"] == "request"]
     assert [row["body"] for row in every if row["url"] == "mcp:stdio"] == handed
     requests = [row for row in every if row["url"] != "mcp:stdio"]
     assert [(row["url"], row["body"], row["sha256"]) for row in requests] == [

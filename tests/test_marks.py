@@ -32,7 +32,7 @@ def test_calibrate_learns_from_marks_alone_or_beside_a_file(full, write_rows, wr
     answers = [full.ask(f"How long is the {ship}?", within=[ship]) for ship in SHIPS]
     counts = [full.mark(each, right=True, within=[each.citations[0].document]) for each in answers]
     assert counts == list(range(1, 9))
-    assert "8 have an answer" in cli("calibrate").err
+    assert "there are 8, and it takes 30" in cli("calibrate").err
 
     assert cli("calibrate", "--risk", "0.6", "--json").json["at_risk"]["wrong"] == 0
     assert full.status().calibration == "this library's own, from 8 questions"
@@ -43,12 +43,13 @@ def test_calibrate_learns_from_marks_alone_or_beside_a_file(full, write_rows, wr
     file = write("q.csv", f"question,answer\n{answers[0].question},40 metres\n{PRESSURE},16 bar\n")
     both = cli("calibrate", file, "--risk", "0.6", "--json")
     assert (both.json["questions"], both.json["answerable"]) == (9, 9)
-    assert "Marked answers that are used: 7" in both.err
+    assert "Marked answers and earlier questions that are used: 7" in both.err
 
 
 @pytest.mark.parametrize("how", ["remove", "edit", "delete", "import", "cut short"])
 def test_a_mark_goes_with_its_text(full, write, how, monkeypatch):
     full.export_library("before.zip")
+    write("more/door.md", "The door is blue.")  # or the folder would look unmounted
     full.add((path := write("more/safe.md", "# Safe\n\nThe code of the safe is 5512-canarysafe.")).parent)
     full.mark(full.ask(PRESSURE), right=True)
     full.mark(full.ask("What is the code of the safe?"), right=False)
@@ -59,7 +60,7 @@ def test_a_mark_goes_with_its_text(full, write, how, monkeypatch):
         full.import_library("before.zip", replace=True)
     elif how == "cut short":
         with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):  # noqa: PT012
-            patch.setattr("askance._quality.marks.Marks.sweep", lambda _: 1 / 0)
+            patch.setattr("askance._eval.marks.Marks.sweep", lambda _: 1 / 0)
             full.remove(path)
         full.doctor()
     else:

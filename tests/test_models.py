@@ -24,7 +24,9 @@ def test_the_end_of_a_long_text_counts_for_every_model(models):
     without, with_fact = models.embedder.passages([FILLER, FILLER + fact])
     assert (with_fact - without) @ models.embedder.question(question) > 0.02
 
-    low, high = models.reranker.scores(question, [FILLER, FILLER + fact])
+    low, high = (
+        each.relevance for each in models.selector.select(question, [(FILLER, []), (FILLER + fact, [])])
+    )
     assert high > low + 1
 
     (scores,) = models.reader.read([(question, FILLER + fact)])
@@ -42,7 +44,7 @@ def test_a_vector_does_not_depend_on_its_batch(models):
 
 
 def test_special_tokens_in_a_document_are_text(models):
-    for role, special in (("rerank", "[SEP]"), ("read", "</s>")):
+    for role, special in (("select", "[SEP]"), ("read", "</s>")):
         folder = models.folder / role
         special_id = Tokenizer.from_file(str(folder / "tokenizer.json")).token_to_id(special)
         assert (
@@ -65,9 +67,9 @@ def test_the_verifier_rejects_a_near_miss_and_not_a_paraphrase(models, near_miss
     assert logit(near_miss) < 0 < logit("In Leeds the landlord's agent pays the tenant 40 pounds.")
 
 
-def test_the_critic_prefers_an_answer_to_a_sentence_on_the_topic(models):
+def test_the_judge_prefers_an_answer_to_a_sentence_on_the_topic(models):
     texts = ("Kiln manual\nThe kiln cools in 9 hours.", "Kiln manual\nThe kiln is lined with brick.")
-    answer, other = (models.critic.score("How long does the kiln take to cool?", t) for t in texts)
+    answer, other = (models.judge.score("How long does the kiln take to cool?", t) for t in texts)
     assert answer > 0 > other
 
 

@@ -38,7 +38,9 @@ def trace(tmp_path):
         (home := tmp_path / "home").mkdir()
         log = tmp_path / "calls.log"
         calls = "trace=connect,sendto,sendmsg,sendmmsg"
-        command = [shutil.which("strace"), "-f", "-qq", "-e", calls, "-e", "signal=none", "-o", log]
+        # Without seccomp, strace stops at every call, and logs "???" for a thread that exits meanwhile.
+        strace = [shutil.which("strace"), "-f", "--seccomp-bpf", "-qq"]
+        command = [*strace, "-e", calls, "-e", "signal=none", "-o", log]
         done = subprocess.run(
             [*command, sys.executable, "-c", code, *arguments],
             env={**environment, "HOME": str(home)},

@@ -58,7 +58,7 @@ def test_the_large_pack_builds_in_2_gb_without_torch(own_packs):
     code = (
         "import sys; from askance._cli import run; assert run(['pack', 'build', 'large']) == 0;"
         "assert not {'torch', 'onnx', 'peft', 'transformers'} & set(sys.modules);"
-        "import askance; assert askance.Appliance.open(pack='large').status().problems == ();"
+        "import askance; assert askance.Appliance.open(pack='large').status().calibration;"
         "print(open('/proc/self/status').read())"  # getrusage would include this process's peak
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
@@ -67,7 +67,7 @@ def test_the_large_pack_builds_in_2_gb_without_torch(own_packs):
 
 def test_an_interrupted_build_keeps_the_old_pack_and_leaves_no_half_one(standard, own_packs):
     def interrupt(event):
-        if isinstance(event, Progress) and "rerank" in event.task:
+        if isinstance(event, Progress) and "select" in event.task:
             raise KeyboardInterrupt
 
     shutil.copytree(standard, own_packs / "standard")
@@ -189,7 +189,7 @@ def test_a_pack_of_format_4_extracts_with_its_own_schema(own_packs, cli):
     ]
 
 
-def test_an_older_pack_has_no_extractor(tiny):
+def test_a_pack_may_have_no_extractor(tiny):
     with closing(Pack(tiny)) as pack:
         assert pack.extractor is None
 

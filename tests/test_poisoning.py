@@ -34,7 +34,7 @@ def test_an_echo_of_the_question_is_demoted_and_shown(bakery, write, planted):
     outcome, steps = explained(bakery, QUESTION)
     assert "300 °C" in outcome.answer
     assert steps["screen"].details[0].startswith("planted.txt: ")
-    assert any("planted.txt" in line and "demoted as suspect" in line for line in steps["rerank"].details)
+    assert any("planted.txt" in line and "demoted as suspect" in line for line in steps["select"].details)
     assert bakery.search(QUESTION)[0].document.endswith("oven-dk-60.md")
 
 

@@ -112,6 +112,16 @@ def test_damage_gives_a_sound_policy_or_a_closed_one(at, cut, junk):
 )
 def test_a_request_leaves_only_if_every_rule_lets_it(mode, allowed, labels, tokens, spent, is_approved):
     text = policy_text(URL, mode=mode, labels=sorted(allowed), tokens_per_question=100, tokens_per_day=250)
+    labels, allowed = ({each.lower() for each in named} for named in (labels, allowed))
     is_open = bool(allowed) and (mode == "auto" or (mode == "confirm" and is_approved))
     may_leave = is_open and labels <= allowed and tokens <= 100 and tokens + spent <= 250
     assert (judged(text, labels, tokens, spent, is_approved) is None) == may_leave
+
+
+def test_a_bare_policy_redacts_and_has_budgets_and_mcp_inherits_them():
+    bare = parse_policy(policy_text(URL).encode()).policy.escalation
+    assert (bare.redact, bare.tokens_per_day) == ({"email", "phone", "card", "iban", "secret"}, 200_000)
+    text = policy_text(URL, redact=["person"], tokens_per_day=9) + '[mcp]\nmode = "confirm"'
+    mcp = parse_policy(text.encode()).policy.mcp
+    assert (mcp.mode, mcp.labels, mcp.redact, mcp.tokens_per_day) == ("confirm", {"public"}, {"person"}, 9)
+    assert not parse_policy(policy_text(URL, redact=[]).encode()).policy.escalation.redact

@@ -3,6 +3,8 @@
 import inspect
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,11 +12,16 @@ import typer
 
 import askance
 from askance._cli import app
+from askance._files import sha256_of
+from askance._models.manifest import read_manifest
 from askance._values import ignore
 from askance_packs._archive import import_pack
+from askance_packs._recipe import read_recipe
+from askance_packs._upgrade import _SUPERSEDED
 from conftest import FIXTURES
 
 DOCS = Path(__file__).parent.parent / "docs"
+TEACHER = DOCS.parent / "training" / "teacher.toml"
 
 
 def signature(function):
@@ -57,8 +64,8 @@ def test_every_command_flag_and_name_is_documented():
     assert [name for name in askance.__all__ if not re.search(rf"\b{name}\b", api)] == []
 
 
-@pytest.mark.parametrize("fixture", [*(f"library-format-{n}" for n in (1, 2, 3)), "export-format-1"])
-def test_each_library_format_opens_whole_with_a_pack_of_format_1(tiny, tmp_path, write, fixture):
+@pytest.mark.parametrize("fixture", [*(f"library-format-{n}" for n in (1, 2, 3, 4, 5)), "export-format-1"])
+def test_each_library_format_opens_whole(tiny, tmp_path, write, fixture):
     if fixture.startswith("library"):
         shutil.unpack_archive(FIXTURES / f"{fixture}.zip", tmp_path / "old")
     with askance.Appliance.open("old", pack=tiny) as box:
@@ -83,9 +90,7 @@ def test_a_pack_of_format_3_and_a_journal_of_format_1_open_whole(tmp_path, monke
     with askance.Appliance.open(pack=import_pack(FIXTURES / "pack-format-3.zip", ignore)) as box:
         box.add(write("kiln.txt", "The kiln is hot."), write("glaze.txt", "The glaze is blue."))
         shutil.copyfile(FIXTURES / "journal-format-1.db", tmp_path / "library/journal.db")
-        events = []
-        box.ask("What is hot?", on_event=events.append)
-        assert "clarifier" in events[0].summary
+        assert box.search("What is hot?")
         asked, replied, new = box.journal()
         assert (asked.id, replied.follows, new.id) == (1, 1, 3)
         assert replied.exchanges == (askance.Exchange(question="Which kiln: K-1 or K-2?", reply="2"),)
@@ -106,15 +111,55 @@ def test_a_journal_of_format_2_still_verifies_and_goes_on(tiny, tmp_path, write)
         assert ["1280" in body for body in bodies] == [False, True]
 
 
-def test_a_pack_of_format_2_and_a_calibration_of_format_1_open_whole(tmp_path, monkeypatch, write):
+@pytest.mark.parametrize("number", [1, 2, 3, 4])
+def test_an_older_pack_adds_and_searches_and_answers_once_it_is_upgraded(
+    standard, tmp_path, monkeypatch, write, cli, number
+):
     monkeypatch.setenv("ASKANCE_PACKS_DIR", str(tmp_path / "packs"))
-    for part in ("_ingest.chunk", "_ask.signals"):  # as they were then, or it would rightly be stale
-        monkeypatch.setattr(f"askance.{part}.VERSION", 1)
-    with askance.Appliance.open(pack=import_pack(FIXTURES / "pack-format-2.zip", ignore)) as box:
+    folder = import_pack(FIXTURES / f"pack-format-{number}.zip", ignore)
+    monkeypatch.setenv("ASKANCE_PACK", folder.name)
+    own = read_manifest(folder).models
+    assert cli("add", write("kiln.txt", "The kiln is hot.")).status == 0
+    assert cli("search", "kiln", "--json").json["hits"]
+    refused = cli("ask", "What is hot?")
+    assert (refused.status, f"askance pack build {folder.name}" in refused.err) == (3, True)
+
+    shutil.copytree(standard, tmp_path / "packs/standard")
+    monkeypatch.setattr("askance_packs._build.fetch_sources", None)  # the pack at hand spares the download
+    assert cli("pack", "build", folder.name).status == 0
+    upgraded = read_manifest(folder).models
+    assert upgraded.items() >= own.items()
+    assert upgraded["select"] == read_manifest(standard).models["select"]
+    assert cli("ask", "What is hot?", "--json").json["passages"]
+
+
+def test_an_upgrade_drops_the_reranker_that_the_selector_replaces():
+    probes = read_recipe(str(TEACHER)).blueprints["rerank"] / "probes.json"
+    assert sha256_of(probes) in _SUPERSEDED
+
+
+@pytest.mark.parametrize(("number", "is_used"), [(1, False), (2, True)])
+def test_a_calibration_is_used_only_with_its_own_features(tiny, tmp_path, write, number, is_used):
+    with askance.Appliance.open(pack=tiny) as box:
         box.add(write("kiln.txt", "The kiln is hot."))
-        shutil.copyfile(FIXTURES / "calibration-format-1.json", tmp_path / "library/calibration.json")
-        assert box.status().calibration == "this library's own, from 120 questions"
-        events = []
-        assert box.ask("What is hot?", risk=0.2, on_event=events.append).outcome == "answer"
-        assert "verifier" in next(event.summary for event in events if event.stage == "verify")
-        assert box.ask("What is hot?", risk=0.1).outcome == "abstain"
+        shutil.copyfile(FIXTURES / f"calibration-format-{number}.json", tmp_path / "library/calibration.json")
+        assert box.status().calibration.startswith("this library's own") == is_used
+        assert any("stale" in problem for problem in box.status().problems) != is_used
+        assert box.ask("What is hot?").passages
+
+
+def test_an_older_library_reads_its_files_again_or_derives_their_trees(standard, tmp_path):
+    """Its two files say the same, but for one word. Only the first is still there."""
+    shutil.unpack_archive(FIXTURES / "library-format-3-rules.zip", tmp_path / "old")
+    with closing(sqlite3.connect(tmp_path / "old/documents.db")) as db, db:
+        db.execute(
+            "UPDATE documents SET file = ? WHERE id = '/srv/hall.html'", [str(tmp_path / "old/hall.html")]
+        )
+    with askance.Appliance.open("old", pack=standard) as box:
+        for name, place in (("/srv/hall.html", "hall"), ("/srv/yard.html", "yard")):
+            answer = box.ask(f"May I bring candles into the {place}?", within=[name], risk=0.9).answer
+            assert ("Never bring" in answer, "Candles" in answer) == (True, True)
+        assert [each.label for each in box.documents()] == ["public", "public"]
+        sections = [box.search("hire fee", within=[each.id])[0].section for each in box.documents()]
+        assert sections == ["Hire fee", None]
+        assert "Never bring" in (tmp_path / "old/marks.json").read_text()

@@ -83,3 +83,31 @@ def test_a_purpose_that_is_empty_or_cannot_be_recorded_opens_nothing(box, works,
 def test_a_terminal_is_asked(cli, works, monkeypatch):
     monkeypatch.setattr("askance._cli.common.reply_from_terminal", lambda hint: WHY)
     assert "canaryvault" in cli("show", works / "vault.md").out
+
+
+@pytest.mark.parametrize("reply", ["no", "Cancel.", "I'd rather not say", PRESSURE])
+def test_a_refusal_or_a_new_question_is_no_purpose(box, reply):
+    history = [{"role": "user", "text": ALARM}, {"role": "assistant", "text": box.ask(ALARM).prompt}]
+    outcome = box.ask(reply, history=history)
+    assert ("16 bar" in outcome.answer) if reply == PRESSURE else ("No purpose" in outcome.reason)
+    assert "canaryvault" not in str(outcome)
+    with pytest.raises(PurposeError):
+        box.ask(ALARM, purpose=reply)
+    assert [record for record in box.records() if record.kind == "access"] == []
+
+
+def test_guarded_titles_headings_and_bodies_need_a_purpose_too(cli, box):
+    box.ask(ALARM, purpose=WHY, escalate=True)
+    for call in (["list"], ["audit", "show"], ["audit", "export"]):
+        assert "Vault" not in cli(*call, "--json").out
+        assert "Vault" in cli(*call, "--json", "--purpose", WHY).out
+    assert "canaryvault" not in cli("audit", "export").out
+
+
+def test_a_question_that_holds_a_kept_sentence_stays_here(box, server):
+    allow(server)
+    quoting = f"{PRESSURE} Note that THE ALARM CODE of the vault is 7741-canaryvault, if that matters"
+    assert "labelled restricted" in box.ask(quoting, escalate=True).reason
+    assert not server.log
+    box.ask(PRESSURE, escalate=True)
+    assert server.log

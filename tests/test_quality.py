@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askance import Abstention, Answer, Appliance, InputError, Notice, SetupError
-from askance._quality.labelled import read_labelled
-from askance._quality.scoring import is_right
+from askance._eval.labelled import read_labelled
+from askance._eval.scoring import is_right
 
 SHIPS = [
     f"{first}{last}"
@@ -54,10 +54,8 @@ def test_an_impossible_risk_is_refused(cli, risk):
     assert "such as 0.15" in refused.err
 
 
-def test_a_pack_that_states_no_risk_does_not_pretend_to(tiny, cli):
-    assert "states no risk" in cli("status", "--pack", tiny).out
-    assert cli("ask", "What?", "--pack", tiny).status == 0
-    assert cli("ask", "What?", "--pack", tiny, "--risk", "0.05").status == 3
+def test_a_low_risk_still_answers_a_clear_case(fleet):
+    assert "40 metres" in fleet.ask(LENGTHS[0][0], risk=0.1).answer
 
 
 def test_eval_counts_what_ask_does_and_draws_it(fleet, labelled, cli, tmp_path):
@@ -108,19 +106,27 @@ def test_another_model_makes_the_packs_calibration_stale(standard, tmp_path):
         assert "fitted with another read model" in box.status().problems[0]
 
 
-@pytest.mark.parametrize(
-    ("rows", "cause"),
-    [
-        (LENGTHS[:5] * 10, "5 have an answer, and even with no mistake it takes 23"),
-        ([*LENGTHS[:23], (LENGTHS[23][0], "a furlong")], "Label about"),
-        ([(question, "a furlong") for question, _ in LENGTHS[:23]], "Check their answers"),
-    ],
-)
-def test_too_few_questions_change_nothing(fleet, labelled, cli, rows, cause):
+@pytest.mark.parametrize("rows", [LENGTHS[:5] * 10, [*LENGTHS[:23], (LENGTHS[23][0], "a furlong")]])
+def test_too_few_questions_change_nothing(fleet, labelled, cli, rows):
     refused = cli("calibrate", labelled(rows))
     assert refused.status == 2
-    assert cause in refused.err
+    assert "it takes 30" in refused.err
     assert fleet.status().calibration.startswith("the pack's")
+
+
+def test_thirty_questions_move_the_gate_are_kept_and_go_with_their_text(fleet, labelled, cli, tmp_path):
+    before = fleet.ask(LENGTHS[0][0]).confidence
+    wrong = [(question, "a furlong") for question, _ in LENGTHS[16:]]
+    unknown = [(f"Who built the {ship}?", "") for ship in SHIPS[:6]]
+    fitted = cli("calibrate", labelled(LENGTHS[:16] + wrong + unknown))
+    assert (fitted.status, "an error between" in fitted.err) == (0, True)
+    assert fleet.ask(LENGTHS[0][0]).confidence < before
+
+    fleet.remove("Seagull")
+    assert b"Seagull" not in (tmp_path / "library/marks.json").read_bytes()
+    assert "there are 28" in cli("calibrate", "--risk", "0.01").err
+    fleet.reset_calibration()
+    assert "No answer has been marked" in cli("calibrate").err
 
 
 @pytest.mark.parametrize(("stored", "cause"), [("{", "--reset"), ('{"format": 99}', "newer askance")])

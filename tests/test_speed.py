@@ -13,29 +13,30 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askance import Abstention, Answer, Progress
-from askance._ask.question import as_question
-from askance._ask.rerank import DEPTH
-from askance._ask.witnesses import are_copies, varied
 from askance._chunk import Chunk
 from askance._cli.demo import QUESTIONS, SAMPLE
 from askance._language.terms import words
 from askance._models.encoder import Encoder
-from askance._models.manifest import GRAPH, PROBES, ROLES, TRAINED_ROLES
+from askance._models.manifest import GRAPH, PROBES
 from askance._models.pairs import PairScorer
 from askance._models.probes import probe_inputs, signature
+from askance._qa.near_duplicates import are_copies, varied
+from askance._qa.question import as_question
+from askance._qa.rank import DEPTH
 from askance._runtime.quicken import quickened
 from askance._runtime.session import PROVIDERS, Session
 from askance._runtime.workers import one_ahead
 from askance._values import ignore
+from askance_packs._recipe import read_recipe
 
 
-@pytest.mark.parametrize("role", [*ROLES, *TRAINED_ROLES])
+@pytest.mark.parametrize("role", read_recipe("standard").blueprints)
 def test_a_quickened_graph_agrees_with_its_file(models, role):
     folder = models.folder / role
     rewritten = onnx.load_from_string(quickened((folder / GRAPH).read_bytes()))
     assert not {"QAttention", "SkipLayerNormalization"} & {node.op_type for node in rewritten.graph.node}
     is_cut_short = any("first_token" in node.input for node in rewritten.graph.node)
-    assert is_cut_short == (role in ("rerank", "critique", "clarify"))
+    assert is_cut_short == (role in ("critique", "clarify"))
 
     quick, plain = Session(folder / GRAPH), onnxruntime.InferenceSession(folder / GRAPH, providers=PROVIDERS)
     found, expected = [], []
@@ -80,11 +81,11 @@ def test_a_quote_that_has_rivals_is_still_judged_only_once(box, write, monkeypat
 
     monkeypatch.setattr(PairScorer, "score", counted)
     assert "1871" in box.ask("When was the lighthouse built?").answer
-    critics = [count for (model, *_), count in judged.items() if model is box._pack.critic._encoder]
-    assert critics == [1, 1]
+    judgements = [count for (model, *_), count in judged.items() if model is box._pack.judge._encoder]
+    assert set(judgements) == {1}
 
 
-def test_an_answer_reranks_fewer_passages_and_finds_the_same_best(box):
+def test_an_answer_ranks_fewer_passages_and_finds_the_same_best(box):
     box.add(SAMPLE)
     judged = []
     with box._inquiry((), ignore) as inquiry:

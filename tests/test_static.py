@@ -12,6 +12,7 @@ import onnx
 import pytest
 
 from askance import Appliance, Notice
+from askance._chunk import Span
 from askance._cli import run
 from askance._cli.demo import SAMPLE
 from askance._models.pack import Pack
@@ -48,7 +49,7 @@ def test_every_graph_has_fixed_shapes_standard_operators_and_quantised_products(
             for node in graph.node
             if node.op_type == "MatMul" and node.output[0] in rounded
         ]
-        layers = 4 if path.parent.name == "extract" else 6
+        layers = {"extract": 4, "critique": 12}.get(path.parent.name, 6)
         assert groups == [["DequantizeLinear"] * 2] * 4 * layers
 
 
@@ -62,9 +63,14 @@ def test_it_agrees_with_the_default_at_every_length(static, models):
     with closing(Pack(static)) as pack:
         for ours, theirs in zip(*(each.embedder.passages(texts) for each in (pack, models)), strict=True):
             assert ours @ theirs > 0.98
-        for role in ("reranker", "critic", "verifier"):
+        for role in ("judge", "verifier"):
             ours, theirs = (getattr(each, role).scores(question, texts) for each in (pack, models))
             assert np.allclose(ours, theirs, atol=1), role
+        passages = [(text, [Span(len(text) - len(fact), len(text))]) for text in texts]
+        selections = (each.selector.select(question, passages) for each in (pack, models))
+        assert np.allclose(
+            *([(s.relevance, s.answers, *s.units) for s in each] for each in selections), atol=1
+        )
         for text, scores in zip(texts, pack.reader.read([(question, text) for text in texts]), strict=True):
             assert text[slice(*scores.offsets[scores.ends.argmax()])] == "green"
         (facts,) = pack.extractor.extract(texts[1:2])

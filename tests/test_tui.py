@@ -19,7 +19,7 @@ from recorder import allow
 from works import ALARM, PRESSURE, SALARY
 
 ENGINEER = "Who is the lead engineer of the Halvex press?"
-UNKNOWN = "What is the Wi-Fi password?"
+UNKNOWN = "What is the capital of Peru?"
 
 
 @pytest.fixture
@@ -156,7 +156,7 @@ async def test_an_answer_its_source_its_copy_its_stages_and_its_repeat(full):
         assert "16 bar" in user.app.clipboard
         assert user.app.clipboard.endswith("canaryname-press.md · Ratings")
         await user.press("ctrl+t")
-        await user.until("The stages", "retrieve", "rerank")
+        await user.until("The stages", "retrieve", "select")
         await user.press("escape", "escape")
         assert "940 kg" in (await user.ask("How much does it weigh?")).answer
         await user.until("Taken as: How much does the Halvex press weigh?")
@@ -173,6 +173,14 @@ async def test_an_abstention_shows_its_reason_and_steps_through_the_nearest_pass
         third = os.path.basename(outcome.passages[2].document)  # noqa: PTH119
         await user.until("3 of 3", f"╭─ {third}")
         assert not user.sees("Wrong")
+
+
+@driven
+async def test_an_abstention_shows_the_closest_text_and_its_place(full, monkeypatch):
+    monkeypatch.setattr("askance._qa.decision.threshold_for", lambda *_: 1.0)
+    async with running(full, (120, 40)) as user:
+        await user.ask(PRESSURE)
+        await user.until("Not sure. The closest text:", "16 bar", "canaryname-press.md")
 
 
 @driven
@@ -193,7 +201,7 @@ async def test_stages_show_live_and_escape_cancels(full, held, models):
     free = held(type(models.reader), "read")
     async with running(full) as user:
         await user.begin(PRESSURE)
-        await user.until("retrieve › rerank", "Cancel")
+        await user.until("retrieve › select", "Cancel")
         await user.press("escape")
         await user.until("Cancelled.")
         assert not user.sees("may have left")

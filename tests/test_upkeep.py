@@ -80,7 +80,7 @@ def test_doctor_shows_the_budgets_and_where_each_model_runs(filled, cli, monkeyp
     monkeypatch.setenv("ASKANCE_MEMORY", "300MB")
     details = {check["part"]: check["detail"] for check in cli("doctor", "--json").json["checks"]}
     assert details["device"] == "1 thread, a memory budget of 300 MB."
-    assert [details[f"{role} model"] for role in ("embed", "rerank", "read")] == ["Runs on CPU."] * 3
+    assert [details[f"{role} model"] for role in ("embed", "select", "read")] == ["Runs on CPU."] * 3
 
 
 def test_a_copy_has_the_documents_and_not_the_journal(filled, cli):

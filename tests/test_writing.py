@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from askance._ask.candidate import Candidate
 from askance._chunk import StoredChunk
+from askance._qa.candidate import Candidate
 from askance._writing.picks import picks_in
 from askance._writing.sections import LONGEST_UNIT, widened
 from askance._writing.support import support_for
