@@ -201,13 +201,30 @@ def test_a_term_and_its_definition_are_a_passage_of_their_own():
     [
         ("a.html", "<ul>" + "".join(f"<li><a href=#{n}>Chapter {n}</a>" for n in range(3)) + "</ul>"),
         ("a.html", "<div role=navigation><a href=up.html>Chapter list</a> | here</div>"),
-        ("a.txt", "".join(f"Chapter {n} ........ {n}\n\n" for n in range(1, 4))),
     ],
 )
-def test_menus_and_contents_are_no_evidence(name, menu):
+def test_menus_are_no_evidence(name, menu):
     assert [chunk.text for chunk in chunks_of(name, f"{menu}The gate shuts at six.")] == [
         "The gate shuts at six."
     ]
+
+
+CONTENTS = [
+    ("1.1", "Gates ........ 2"),
+    ("1.2", "Fences ........ 2"),
+    ("2", "Ponds 3"),
+    ("2.1", "Fish ........ 3"),
+]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.pdf"])
+def test_a_list_of_contents_is_no_evidence(name):
+    pages = [CONTENTS, [("", "1.1 Gates"), ("", ""), ("", "The gate shuts at six.")]]
+    text = "\n\n".join(" ".join(line).strip() for page in pages for line in page)
+    pdf = pdf_of(*([(0, *line) for line in page] for page in pages))
+    evidence = " ".join(chunk.text for chunk in chunks_of(name, pdf if name == "a.pdf" else text))
+    assert "shuts at six" in evidence
+    assert not re.search("Fences|Ponds|Fish", evidence)
 
 
 @pytest.mark.parametrize(
@@ -215,11 +232,12 @@ def test_menus_and_contents_are_no_evidence(name, menu):
     [
         ("a.html", "<p>It fits:</p><ul>" + "".join(f"<li><a href={n}.html>Tea {n}</a>" for n in range(3))),
         ("a.html", "<div class=menu>Tea costs 2 euros.</div>"),
-        ("a.txt", "Tea ........ 4\n\nSoup ........ 2\n\nBun ........ 3"),
+        ("a.txt", "Tea ........ 4\n\nSoup ........ 2\n\nBun ........ 3\n\nTea\n\nIt is hot."),
+        ("a.txt", "Prices\n\nTea ........ 2\n\nBun ........ 3\n\nSoup ........ 4"),
     ],
 )
 def test_what_only_looks_like_a_menu_is_kept(name, content):
-    assert any("Tea" in chunk.text for chunk in chunks_of(name, content))
+    assert any(re.search(r"Tea.*\d", chunk.text) for chunk in chunks_of(name, content))
 
 
 TEXTS = ["1. A.", "2. B:", "- c", "(a) D", "(i) E", "1.1 Fog:", "1.1.2 Gap.", "Warning", "Text.", "Lead:"]

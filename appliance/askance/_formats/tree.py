@@ -1,19 +1,22 @@
 """Gives each block its parent: by the depth that its format states, and by heuristics over its text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from askance._chunk import NodeKind
 from askance._formats.blocks import BARE_SIGNAL_WORD, CLAUSE_NUMBER, ITEM_MARKER, WARNING, Block, item_number
 
-_CONTENTS_ENTRY = re.compile(r"(?:(?: ?\.){5,} ?| … )(\d{1,4})\Z")
+# In a PDF an entry may have been read as a table's row, with separators before its page number.
+_CONTENTS_ENTRY = re.compile(r"(?:(?: ?\.){5}| …)[\W\d]{0,12}?(?P<page>\d{1,4})$", re.MULTILINE)
 _PROHIBITION = re.compile(r"(?:Do not|Don['’]t|Never)\b.*[.!]\Z")
 _TICK_BOX = re.compile(r"- \[[ xX]\] ")
 _ROMAN = re.compile(r"\(?[ivx]+[.)]")
 _FEWEST_ENTRIES = 3
+_MOST_FALLS = 0.1  # of the page numbers; a list of figures starts again, and lines get out of order
+_LONGEST_TITLE = 240  # characters
 _ASIDES_BETWEEN_STEPS = 4
 _LONGEST_STEP = 60  # words; longer numbered items are paragraphs, as in a contract
 
@@ -45,20 +48,28 @@ def grow(blocks: Sequence[Block]) -> list[Branch]:
 
 
 def with_contents_marked(blocks: Sequence[Block]) -> list[Block]:
-    """A list of contents is a run of lines whose dots lead to page numbers that never fall."""
+    """A list of contents is a run of lines whose dots lead to rising page numbers.
 
-    def pages(block: Block) -> list[int]:
-        entries = [_CONTENTS_ENTRY.search(line[-20:]) for line in block.text.split("\n")]
-        return [int(entry[1]) for entry in entries if entry] if entries[-1] else []
+    A chapter's line may have no dots. A price list can look the same, but names nothing that comes later.
+    """
+    marked = list(blocks)
+    last_places = {_letters(block.text): at for at, block in enumerate(blocks) if block.kind != "row"}
+    for _, run in groupby(range(len(blocks)), lambda at: blocks[at].text[-1].isdigit()):
+        entries = [(at, entry) for at in run for entry in _CONTENTS_ENTRY.finditer(blocks[at].text)]
+        pages = [int(entry["page"]) for _, entry in entries]
+        falls = sum(page < before for before, page in pairwise(pages))
+        if len(pages) < _FEWEST_ENTRIES or falls > _MOST_FALLS * len(pages):
+            continue
+        first, last = entries[0][0], entries[-1][0]
+        titles = (_letters(line) for at, _ in entries for line in blocks[at].text.split("\n"))
+        if any(title and last_places.get(title, 0) > last for title in titles):
+            for at in range(first, last + 1):
+                marked[at] = replace(blocks[at], kind="menu", cells=())
+    return marked
 
-    def marked() -> Iterator[Block]:
-        for _, group in groupby(blocks, lambda block: bool(pages(block))):
-            run = list(group)
-            numbers = [number for block in run for number in pages(block)]
-            is_contents = len(numbers) >= _FEWEST_ENTRIES and numbers == sorted(numbers)
-            yield from (replace(block, kind="menu", cells=()) if is_contents else block for block in run)
 
-    return list(marked())
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text[:_LONGEST_TITLE])).casefold()
 
 
 def _kind(block: Block) -> NodeKind:
