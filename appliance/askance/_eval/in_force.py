@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
 from askance._errors import SetupError
+from askance._eval.stored import Versioned, read_stored
 from askance._files import replacing
 from askance._ingest import chunk
 from askance._models.calibration import Calibration
@@ -18,11 +17,7 @@ FORMAT = 2
 _FEATURES = "set of signals"  # as stored
 
 
-class _Versioned(msgspec.Struct):
-    format: int
-
-
-class _Stored(_Versioned):
+class _Stored(Versioned):
     calibration: Calibration
 
 
@@ -92,12 +87,5 @@ def _changes(calibration: Calibration, manifest: Manifest) -> str:
 
 def _read(path: Path) -> Calibration | None:
     remedy = "Run `askance calibrate` again, or with --reset."
-    try:
-        data = path.read_bytes()
-        if msgspec.json.decode(data, type=_Versioned).format > FORMAT:
-            raise SetupError(f"{path} was written by a newer askance.\nUpgrade askance to use it.")
-        return msgspec.json.decode(data, type=_Stored).calibration
-    except FileNotFoundError:
-        return None
-    except (OSError, msgspec.MsgspecError, UnicodeDecodeError) as error:
-        raise SetupError(f"Cannot read the calibration {path}: {error}.\n{remedy}") from error
+    stored = read_stored(path, _Stored, FORMAT, what="the calibration", remedy=remedy)
+    return stored.calibration if stored else None

@@ -10,6 +10,7 @@ from filelock import FileLock
 
 from askance._errors import SetupError
 from askance._eval.labelled import Labelled
+from askance._eval.stored import Versioned, read_stored
 from askance._files import replacing
 from askance._ingest.names import resolve
 from askance._language.terms import STOP_WORDS, words
@@ -35,11 +36,7 @@ class Mark(msgspec.Struct, frozen=True):
     known_words: tuple[str, ...]
 
 
-class _Versioned(msgspec.Struct):
-    format: int
-
-
-class _Stored(_Versioned):
+class _Stored(Versioned):
     marks: list[Mark]
 
 
@@ -140,15 +137,6 @@ def _unspaced(text: str) -> str:
 
 
 def _read(path: Path) -> list[Mark]:
-    try:
-        data = path.read_bytes()
-        if msgspec.json.decode(data, type=_Versioned).format > FORMAT:
-            raise SetupError(f"{path} was written by a newer askance.\nUpgrade askance to use it.")
-        return msgspec.json.decode(data, type=_Stored).marks
-    except FileNotFoundError:
-        return []
-    except (OSError, msgspec.MsgspecError, UnicodeDecodeError) as error:
-        raise SetupError(
-            f"Cannot read the marked answers in {path}: {error}.\n"
-            "Mend the file or delete it, and then run `askance doctor`."
-        ) from error
+    remedy = "Mend the file or delete it, and then run `askance doctor`."
+    stored = read_stored(path, _Stored, FORMAT, what="the marked answers in", remedy=remedy)
+    return stored.marks if stored else []
