@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from askance._chunk import Span, StoredChunk
-from askance._language.sentences import sentences_around
+from askance._chunk import StoredChunk
 from askance._qa.candidate import Candidate
 from askance._values import Citation
 
@@ -30,17 +29,3 @@ class Draft:
         """What it quotes of its own passage."""
         own = (each.quote for each in self.citations if each.quote in self.candidate.chunk.text)
         return max(own, key=lambda quote: (self.guess in quote, len(quote)), default=self.citations[0].quote)
-
-
-def cite(chunk: StoredChunk, span: Span, quote: Span | None = None) -> Citation:
-    """By default it quotes the sentences that the span stands in, or the whole of a table row."""
-    quote = quote or (Span(0, len(chunk.text)) if chunk.kind == "row" else sentences_around(chunk.text, span))
-    return Citation(
-        document=chunk.document,
-        title=chunk.title,
-        page=chunk.page,
-        page_label=chunk.page_label,
-        section=chunk.section,
-        quote=quote.of(chunk.text),
-        span=(span.start - quote.start, span.end - quote.start),
-    )

@@ -3,10 +3,11 @@
 import re
 
 from askance._chunk import Span
+from askance._language.citations import cite
 from askance._language.phrases import tokens_of
 from askance._language.sentences import NEGATION, sentences_around
 from askance._qa.cells import cell_text, named_cell, open_cells
-from askance._qa.draft import Draft, Form, cite
+from askance._qa.draft import Draft, Form
 from askance._qa.near_miss import has_sibling
 from askance._qa.read import Reading
 from askance._qa.retrieve import Retrieved

@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import groupby
 
 from askance._chunk import Span, StoredChunk
+from askance._language.citations import cite
 from askance._qa.candidate import Candidate
 from askance._qa.closure import Tree
-from askance._qa.draft import cite
 from askance._qa.near_miss import NearMiss, near_miss
 from askance._qa.question import Question
 from askance._qa.troubleshooting import remedy_in

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from askance._language.citations import cite
 from askance._language.clean import clean
 from askance._language.sentences import sentences
 from askance._language.terms import stems
 from askance._models.pairs import PairScorer
-from askance._qa.draft import cite
 from askance._values import Answer, Outcome
 from askance._writing.picks import Pick
 from askance._writing.support import support_for
