@@ -11,15 +11,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
-from askance import Appliance
-
 Row = dict[str, Any]
 Use = Literal["training", "calibration"]
 
 FIELDS = ("nq", "covidqa", "squad2")
 
 _TRAINING_SHARE = 0.4
-_WITHHELD = 4  # one document in this many is hidden, so that some questions have no answer
 
 
 def rows_of(path: Path) -> list[Row]:
@@ -32,10 +29,6 @@ def write_rows(path: Path, rows: Iterable[Row]) -> None:
 
 def seeded_order(name: str) -> int:
     return int.from_bytes(hashlib.sha256(f"calibration {name}".encode()).digest()[:4])
-
-
-def not_withheld(box: Appliance) -> tuple[str, ...]:
-    return tuple(document.id for document in box.documents() if seeded_order(document.id) % _WITHHELD)
 
 
 def training_questions(folder: Path, use: Use) -> list[Row]:
