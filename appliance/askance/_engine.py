@@ -112,6 +112,7 @@ class Appliance:
         label: str | None = None,
         exclude: Iterable[str] = (),
         password: str | None = None,
+        encoding: str | None = None,
         replace: bool = False,
         on_event: Listener | None = None,
     ) -> AddReport:
@@ -119,9 +120,10 @@ class Appliance:
 
         Without a `label`, a new document has its folder's or is `private`, and a known one keeps its own.
         `exclude` has patterns such as `*.log`. The `password` opens encrypted PDFs, and is not stored.
+        An `encoding` such as `cp1252` takes the place of a guess for text files, which are read again.
         With `replace`, a row of a JSON Lines file may take the id of a document from another file.
         """
-        wishes = Wishes.checked(label, exclude, password, replace=replace)
+        wishes = Wishes.checked(label, exclude, password, encoding=encoding, replace=replace)
         found, pack, listener = existing_paths(paths), self._pack, on_event or ignore
         pack.load("embed")  # a bad pack is refused before anything is written
         with pack.indexing(listener), self._library.writing() as store:

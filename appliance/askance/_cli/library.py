@@ -42,6 +42,10 @@ def add(
             help="Opens encrypted PDFs, and is not stored. With -, it is typed or piped.",
         ),
     ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For text files that were guessed wrongly, such as cp1252."),
+    ] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Let a row take the id of another file's document.")
     ] = False,
@@ -63,6 +67,7 @@ def add(
             label=label,
             exclude=exclude or (),
             password=password,
+            encoding=encoding,
             replace=replace,
             on_event=listener,
         )

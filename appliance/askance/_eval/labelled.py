@@ -10,6 +10,8 @@ from msgspec import UNSET, UnsetType
 from askance._errors import InputError
 from askance._formats import delimited, jsonl
 from askance._formats.blocks import UnreadableError
+from askance._formats.decode import decode
+from askance._language.clean import clean
 from askance._qa.question import Question, parse_question
 from askance._values import Turn
 
@@ -69,7 +71,8 @@ def _json_rows(path: Path) -> Iterator[tuple[str, _Row]]:
 
 
 def _csv_rows(path: Path) -> Iterator[tuple[str, _Row]]:
-    rows = [(n, row) for n, row in enumerate(delimited.read_rows(path.read_bytes())[0], 1) if any(row)]
+    text = clean(decode(path.read_bytes())[0])
+    rows = [(n, row) for n, row in enumerate(delimited.read_rows(text)[0], 1) if any(row)]
     headers = ([cell.strip().lower() for cell in row] for _, row in rows)
     start, header = next(((at, names) for at, names in enumerate(headers) if "question" in names), (0, []))
     if not any(name.startswith("answer") for name in header):

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from itertools import islice
 
 from askance._formats.blocks import Parsed
-from askance._formats.decode import decode
 from askance._formats.tables import table_blocks
 
 _DELIMITERS = "\t;,|"  # on a tie the earlier wins: beside semicolons, commas are decimal marks
@@ -16,14 +15,14 @@ _STATED_DELIMITER = re.compile(r"sep=(.)\n")
 _SAMPLE_ROWS = 200
 
 
-def parse(data: bytes) -> Parsed:
-    rows, warnings = read_rows(data)
+def parse(text: str) -> Parsed:
+    rows, warnings = read_rows(text)
     return Parsed(table_blocks(rows, header="usual"), warnings=warnings)
 
 
-def read_rows(data: bytes) -> tuple[list[list[str]], tuple[str, ...]]:
+def read_rows(text: str) -> tuple[list[list[str]], tuple[str, ...]]:
     """The cells of each row, and any warnings."""
-    text, warnings = decode(data)
+    warnings: tuple[str, ...] = ()
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     if stated := _STATED_DELIMITER.match(text):
         text, delimiter = text[stated.end() :], stated[1]
@@ -34,7 +33,7 @@ def read_rows(data: bytes) -> tuple[list[list[str]], tuple[str, ...]]:
     except csv.Error:
         # Read leniently, one unclosed quote would swallow every later row into a single cell.
         rows = [next(_rows(line, delimiter), []) for line in text.split("\n")]
-        warnings += ("its quotation marks do not pair up, so each line was read as one row; check them",)
+        warnings = ("its quotation marks do not pair up, so each line was read as one row; check them",)
     return rows, warnings
 
 

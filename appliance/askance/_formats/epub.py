@@ -4,7 +4,8 @@ import posixpath
 import re
 from zipfile import ZipFile
 
-from askance._formats import html, pulse
+from askance import _formats
+from askance._formats import pulse
 from askance._formats.blocks import Block, Parsed, UnreadableError
 from askance._formats.container import open_container, read_member, read_xml
 from askance._language.clean import one_line
@@ -31,7 +32,7 @@ def parse(data: bytes) -> Parsed:
     warnings: list[str] = []
     for name in chapters:
         if name in present:
-            chapter = html.parse(read_member(archive, name))
+            chapter = _formats.parse_as("html", read_member(archive, name))
             blocks += chapter.blocks
             warnings += chapter.warnings
         else:

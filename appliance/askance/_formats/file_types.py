@@ -34,6 +34,7 @@ _MODULES = _by_word(
         "xlsx": ".xlsm .xlsx",
     }
 )
+TEXT_MODULES = ("delimited", "html", "markdown", "rst", "source", "text")  # they take text, not bytes
 _MODULES_BY_NAME = _by_word(
     {
         "source": """cmakelists.txt containerfile dockerfile gemfile gnumakefile jenkinsfile justfile makefile

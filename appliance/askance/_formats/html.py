@@ -10,11 +10,9 @@ from string import ascii_lowercase
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from askance._formats.blocks import Block, BlockKind, Parsed, heading, opening_heading
-from askance._formats.decode import decode
 from askance._formats.tables import table_blocks
 from askance._language.clean import clean, one_line
 
-_CHARSET = re.compile(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 # XHTML may close these at once. To an HTML parser they would stay open, and swallow the rest of the page.
 _SELF_CLOSED = re.compile(
     r"<(?:title|script|style|textarea|iframe|template|nav)(?:\s[^<>]*)?/>", re.IGNORECASE
@@ -32,11 +30,9 @@ _FEWEST_LINKS = 3
 _WIDEST_SPAN = 100
 
 
-def parse(data: bytes) -> Parsed:
-    declared = _CHARSET.search(data[:4096])
-    markup, warnings = decode(data, declared[1].decode() if declared else None)
+def parse(markup: str) -> Parsed:
     blocks, title = html_blocks(markup)
-    return Parsed(blocks, title or opening_heading(blocks), warnings)
+    return Parsed(blocks, title or opening_heading(blocks))
 
 
 def html_blocks(markup: str) -> tuple[list[Block], str | None]:

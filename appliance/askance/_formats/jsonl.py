@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from askance._formats.blocks import Parsed, UnreadableError
-from askance._formats.decode import decode_verbatim
+from askance._formats.decode import decode
 from askance._formats.text import text_blocks
 from askance._language.clean import clean, one_line
 
@@ -29,7 +29,9 @@ def is_collection(path: Path) -> bool:
     return path.name.lower().endswith((".jsonl", ".jsonl.gz"))
 
 
-def read_lines(path: Path, data: bytes, *, largest: int) -> tuple[list[str], tuple[str, ...]]:
+def read_lines(
+    path: Path, data: bytes, *, largest: int, encoding: str | None = None
+) -> tuple[list[str], tuple[str, ...]]:
     """The file's lines, and any warning about its encoding."""
     if path.suffix.lower() == ".gz":
         try:
@@ -38,7 +40,7 @@ def read_lines(path: Path, data: bytes, *, largest: int) -> tuple[list[str], tup
             raise UnreadableError(f"it is not a whole gzip file ({error}); copy it again") from error
         if len(data) > largest:
             raise UnreadableError(f"it unpacks to more than {largest // 2**20} MB; split it")
-    text, warnings = decode_verbatim(data)  # U+2028 inside a JSON string is no line end
+    text, warnings = decode(data, encoding)  # not cleaned: U+2028 inside a JSON string is no line end
     return text.split("\n"), warnings
 
 

@@ -17,7 +17,7 @@ from askance._formats.blocks import Block, Parsed, UnreadableError
 from askance._formats.decode import decode
 from askance._formats.html import html_blocks
 from askance._formats.text import text_blocks
-from askance._language.clean import one_line
+from askance._language.clean import clean, one_line
 
 DEEPEST_ATTACHMENT = 10
 
@@ -94,11 +94,18 @@ def _content(part: Message) -> bytes:
     return cast("bytes | None", part.get_payload(decode=True)) or b""
 
 
+def _stated_charset(part: Message) -> str | None:
+    """ASCII is what a mail program states when it does not know."""
+    charset = part.get_content_charset()
+    return None if charset == "us-ascii" else charset
+
+
 def _body(part: Message) -> Parsed:
     try:
-        text, warnings = decode(_content(part), part.get_content_charset())
+        text, warnings = decode(_content(part), _stated_charset(part))
     except UnreadableError as error:
         return Parsed([], warnings=(f"part of its body was not read: {error}",))
+    text = clean(text)
     if part.get_content_subtype() == "html":
         return Parsed(html_blocks(text)[0], warnings=warnings)
     if str(part.get_param("format")).lower() == "flowed":  # a line that ends in a space goes on

@@ -7,7 +7,6 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from askance._formats.blocks import RECORD, Block, Parsed, opening_heading
-from askance._formats.decode import decode
 from askance._formats.html import BLOCK_TAGS, html_blocks
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*\n", re.DOTALL)
@@ -19,8 +18,7 @@ _TAG = re.compile(r"</?([A-Za-z][\w-]*)")
 _KNOWN_TAGS = BLOCK_TAGS | set("a b br code em i img kbd mark span strong sub sup tbody thead u".split())  # noqa: SIM905
 
 
-def parse(data: bytes) -> Parsed:
-    source, warnings = decode(data)
+def parse(source: str) -> Parsed:
     front = _FRONT_MATTER.match(source)
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
     tokens = parser.parse(_ADMONITION.sub(_as_paragraphs, source[front.end() if front else 0 :]))
@@ -29,7 +27,7 @@ def parse(data: bytes) -> Parsed:
     blocks, _ = html_blocks(parser.renderer.render(tokens, parser.options, {}))
     stated = _TITLE.search(front[1]) if front else None
     title = stated[1] if stated else opening_heading(blocks)
-    return Parsed([Block("prose", front[1].rstrip()), *blocks] if front else blocks, title, warnings)
+    return Parsed([Block("prose", front[1].rstrip()), *blocks] if front else blocks, title)
 
 
 def _as_paragraphs(admonition: re.Match[str]) -> str:

@@ -9,7 +9,6 @@ from docutils.parsers.rst import Directive, Parser, directives
 from docutils.parsers.rst.languages import en
 
 from askance._formats.blocks import Parsed, opening_heading
-from askance._formats.decode import decode
 from askance._formats.html import html_blocks
 
 _DIRECTIVE = re.compile(r"^ *(?:[-*] +)?\.\. +([\w:.+-]+?) ?::(?=\s|$)", re.MULTILINE)
@@ -44,8 +43,7 @@ class _Contents(Directive):
         return [holder]
 
 
-def parse(data: bytes) -> Parsed:
-    source, warnings = decode(data)
+def parse(source: str) -> Parsed:
     settings = frontend.get_default_settings(Parser)
     settings.file_insertion_enabled = settings.raw_enabled = False
     settings.report_level = settings.halt_level = _SILENT
@@ -57,7 +55,7 @@ def parse(data: bytes) -> Parsed:
             directives.register_directive(name, _Contents)
     Parser().parse(source, document)
     blocks, _ = html_blocks("".join(_markup(document, depth=0)))
-    return Parsed(blocks, opening_heading(blocks), warnings)
+    return Parsed(blocks, opening_heading(blocks))
 
 
 def _markup(node: nodes.Node, depth: int) -> Iterator[str]:

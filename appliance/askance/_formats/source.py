@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from askance._formats.blocks import Block, Parsed
-from askance._formats.decode import decode
 
 _MODIFIERS = (
     r"(?:abstract|async|data|default|export|final|internal|local|open|private"
@@ -44,8 +43,7 @@ _NOT_DEFINITIONS = (
 _LONGEST_DEFINITION = 300
 
 
-def parse(data: bytes) -> Parsed:
-    text, warnings = decode(data)
+def parse(text: str) -> Parsed:
     lines = [line.rstrip() for line in text.split("\n")]
     names = {
         _start_of_preamble(lines, at): name
@@ -56,7 +54,7 @@ def parse(data: bytes) -> Parsed:
     for start, stop in pairwise(sorted({0, *names, len(lines)})):
         blocks += [Block("heading", names[start], 1)] if start in names else []
         blocks += _paragraphs(lines[start:stop])
-    return Parsed(blocks, warnings=warnings)
+    return Parsed(blocks)
 
 
 def _defined_name(line: str, following: str) -> str | None:

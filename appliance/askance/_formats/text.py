@@ -14,7 +14,6 @@ from askance._formats.blocks import (
     heading,
     opening_heading,
 )
-from askance._formats.decode import decode
 
 _UNDERLINE = re.compile(r"([=\-~])\1{2,}")
 _HEADING = re.compile(r"(?:\d+(?:\.\d+)*\.? +)?[^\W_a-z](?:(?!: |\.{5})[^\t]){0,78}(?<![.:;,!?])")
@@ -22,10 +21,9 @@ _LONGEST_HEADING_WORDS = 10
 _SHORTEST_WRAPPED_LINE, _WIDEST_WRAPPED_LINE = 50, 160
 
 
-def parse(data: bytes) -> Parsed:
-    text, warnings = decode(data)
+def parse(text: str) -> Parsed:
     blocks = text_blocks(text)
-    return Parsed(blocks, opening_heading(blocks), warnings)
+    return Parsed(blocks, opening_heading(blocks))
 
 
 def text_blocks(text: str) -> list[Block]:

@@ -10,7 +10,8 @@ from openpyxl.styles.numbers import is_timedelta_format
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from xlrd.biffh import XLRDError
 
-from askance._formats import delimited, html, xlsx
+from askance import _formats
+from askance._formats import xlsx
 from askance._formats.blocks import Parsed, UnreadableError
 from askance._formats.container import HAS_PASSWORD, OLE_SIGNATURE, is_locked_office_file
 from askance._formats.number_formats import Display
@@ -43,7 +44,7 @@ def _export(data: bytes) -> Parsed:
     opening = data[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     if b"<Workbook" in opening:
         raise UnreadableError("it is in the XML format of Excel 2003; save it as XLSX")
-    return html.parse(data) if opening.startswith(b"<") else delimited.parse(data)
+    return _formats.parse_as("html" if opening.startswith(b"<") else "delimited", data)
 
 
 def _sheets(book: Any, display: Display) -> Iterator[Sheet]:

@@ -24,6 +24,7 @@ class Request(msgspec.Struct):
     path: str
     data: bytes
     password: str | None
+    encoding: str | None
 
 
 class Reply(msgspec.Struct):
@@ -56,7 +57,7 @@ def serve() -> None:
     while body := receive(sys.stdin.buffer):
         request = msgspec.msgpack.decode(body, type=Request)
         try:
-            parsed = _formats.parse(Path(request.path), request.data, request.password)
+            parsed = _formats.parse(Path(request.path), request.data, request.password, request.encoding)
             send(replies, Reply(parsed=replace(parsed, blocks=list(with_captions(parsed.blocks)))))
         except UnreadableError as error:
             send(replies, Reply(error=str(error).encode(errors="replace").decode()))

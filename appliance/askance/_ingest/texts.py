@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from askance._errors import InputError
-from askance._formats import jsonl
+from askance._formats import is_text_type, jsonl
 from askance._formats.blocks import Parsed, UnreadableError
 from askance._ingest.content import LARGEST_FILE, Stamps, chunked, read_file, record_content
 from askance._ingest.freshness import folders_seen, sighting, state_of
@@ -51,18 +51,32 @@ class Wishes:
     label: str | None
     exclude: Sequence[str]
     password: str | None = field(repr=False)
+    encoding: str | None = None
     replace: bool = False
 
     @classmethod
     def checked(
-        cls, label: str | None, exclude: Iterable[str], password: str | None, *, replace: bool = False
+        cls,
+        label: str | None,
+        exclude: Iterable[str],
+        password: str | None,
+        *,
+        encoding: str | None = None,
+        replace: bool = False,
     ) -> "Wishes":
         if password and password.encode(errors="replace").decode() != password:
             raise InputError("The password is not valid Unicode.\nType it in a UTF-8 terminal.")
+        try:
+            b" ".decode(encoding or "ascii", errors="ignore")
+        except (LookupError, ValueError) as error:
+            raise InputError(
+                f"There is no encoding {encoding!r}.\nName one such as utf-8, cp1252 or shift_jis."
+            ) from error
         return cls(
             label=None if label is None else checked_label(label),
             exclude=[exclude] if isinstance(exclude, str) else list(exclude),
             password=password,
+            encoding=encoding,
             replace=replace,
         )
 
@@ -161,15 +175,22 @@ class TextPass:
             if jsonl.is_collection(path):
                 self._add_collection(entry, data)
             else:
-                stamp = self._stamps.of_file(path, data, self._documents.entry(name))
-                self._add(replace(entry, stamp=stamp), lambda: self._worker.parse(path, data))
+                self._add_document(entry, data)
         except UnreadableError as error:
             kept = " (the version added earlier is kept)" if self._documents.under(Path(name)) else ""
             self._skipped.append(Problem(path=name, reason=f"{error}{kept}"))
 
+    def _add_document(self, entry: Entry, data: bytes) -> None:
+        path, encoding = Path(entry.file), self._wishes.encoding
+        self._add(
+            replace(entry, stamp=self._stamps.of_file(path, data, self._documents.entry(entry.id))),
+            lambda: self._worker.parse(path, data, encoding),
+            is_outdated=bool(encoding and is_text_type(path)),
+        )
+
     def _add_collection(self, whole: Entry, data: bytes) -> None:
         path = Path(whole.file)
-        lines, warnings = jsonl.read_lines(path, data, largest=LARGEST_FILE)
+        lines, warnings = jsonl.read_lines(path, data, largest=LARGEST_FILE, encoding=self._wishes.encoding)
         self._warn(whole.file, warnings)
         former_files = cache(lambda: self._former_files(lines))
         faults: list[str] = []
@@ -205,8 +226,14 @@ class TextPass:
         return set(filter(is_gone, files))
 
     def _add(
-        self, entry: Entry, parse: Callable[[], Parsed], former_files: Callable[[], set[str]] = set
+        self,
+        entry: Entry,
+        parse: Callable[[], Parsed],
+        former_files: Callable[[], set[str]] = set,
+        *,
+        is_outdated: bool = False,
     ) -> None:
+        """One that `is_outdated` is read again even if it has not changed."""
         if entry.id in self._seen:
             raise UnreadableError(f"the id {entry.id!r} was used before; give each document its own")
         before = self._documents.entry(entry.id)
@@ -221,7 +248,7 @@ class TextPass:
                     f"the id {entry.id!r} belongs to {before.file}; give it another, or add with --replace"
                 )
             self._warn(entry.file, [f"it replaces {entry.id!r} of {before.file}"])
-        if before and before.stamp == entry.stamp:
+        if before and before.stamp == entry.stamp and not is_outdated:
             label = before.label
             if is_from_elsewhere:
                 label = self._labeller.label_for(entry, self._documents.text(entry.id), None)

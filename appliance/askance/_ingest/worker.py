@@ -32,9 +32,9 @@ class Worker:
         self._requests: SimpleQueue[Request | None] = SimpleQueue()
         self._replies: SimpleQueue[bytes] = SimpleQueue()
 
-    def parse(self, path: Path, data: bytes) -> Parsed:
+    def parse(self, path: Path, data: bytes, encoding: str | None = None) -> Parsed:
         process = self._process or self._start()
-        self._requests.put(Request(str(path), data, self._password))
+        self._requests.put(Request(str(path), data, self._password, encoding))
         try:
             reply = self._wait(process, len(data))
         except BaseException:
