@@ -7,8 +7,9 @@ from PIL import ExifTags, Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
-from askance._formats import image, ocr, pdf
+from askance._formats import image, ocr
 from askance._formats.blocks import UnreadableError
+from askance._formats.pdf import document as pdf
 
 SENTENCE = "Drain the tank before winter."
 

@@ -8,7 +8,7 @@ import xlwt
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 
 from askance._formats.blocks import UnreadableError
-from askance._formats.number_formats import Display
+from askance._formats.office.number_formats import Display
 from documents import build, read, shapes, texts
 
 

@@ -52,4 +52,4 @@ def parse_as(name: str, data: bytes, password: str | None = None, encoding: str 
         text, warnings = decode(data, encoding)
         parsed = read(clean(text))
         return replace(parsed, warnings=warnings + parsed.warnings)
-    return read(data, password) if name == "pdf" else read(data)
+    return read(data, password) if name == "pdf.document" else read(data)

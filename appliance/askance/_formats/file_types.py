@@ -19,19 +19,19 @@ _MODULES = _by_word(
         "image": ".bmp .jpeg .jpg .png .tif .tiff .webp",
         "mail": ".eml",
         "markdown": ".markdown .md",
-        "ods": ".ods",
-        "odt": ".odt",
-        "pdf": ".pdf",
+        "office.ods": ".ods",
+        "office.odt": ".odt",
+        "pdf.document": ".pdf",
         "rst": ".rst",
-        "slides": ".pptm .pptx",
+        "office.slides": ".pptm .pptx",
         "source": """.bash .bat .c .cc .cfg .cjs .clj .cmake .conf .cpp .cs .css .cxx .dart .erl .ex .exs .f90
             .go .gradle .groovy .h .hh .hpp .hs .ini .ino .java .jl .js .json .jsx .kt .kts .lua .m .mjs .mk
             .php .pl .pm .properties .proto .ps1 .py .pyi .r .rb .rs .scala .scss .service .sh .sql .svelte
             .swift .tex .tf .toml .ts .tsx .vb .vue .xml .yaml .yml .zig .zsh""",
         "text": ".log .text .txt",
-        "word": ".docx",
-        "xls": ".xls",
-        "xlsx": ".xlsm .xlsx",
+        "office.word": ".docx",
+        "office.xls": ".xls",
+        "office.xlsx": ".xlsm .xlsx",
     }
 )
 TEXT_MODULES = ("delimited", "html", "markdown", "rst", "source", "text")  # they take text, not bytes

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from askance._formats import pulse
 from askance._formats.blocks import Parsed, UnreadableError
 from askance._formats.ocr_notes import OCR_REMEDY, has_ocr, named_pages, read_by_ocr
-from askance._formats.pdf_layout import laid_out
-from askance._formats.pdf_lines import USUAL_SIZE
+from askance._formats.pdf.layout import laid_out
+from askance._formats.pdf.lines import USUAL_SIZE
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -11,7 +11,7 @@ from PIL import Image
 
 from askance._formats import pulse
 from askance._formats.ocr_engine import LONGEST_SIDE, Corners, Engine
-from askance._formats.pdf_lines import Page, Segment
+from askance._formats.pdf.lines import Page, Segment
 from askance._language.clean import one_line
 
 _LEAST_SCORE = 0.5

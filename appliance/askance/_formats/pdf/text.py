@@ -14,9 +14,9 @@ from itertools import groupby, pairwise
 import pypdfium2
 from pypdfium2 import raw
 
-from askance._formats.pdf_grids import with_ruled_tables
-from askance._formats.pdf_lines import SOFT_HYPHEN, Page, Segment
-from askance._formats.pdf_rules import Rule, page_rules, turned
+from askance._formats.pdf.grids import with_ruled_tables
+from askance._formats.pdf.lines import SOFT_HYPHEN, Page, Segment
+from askance._formats.pdf.rules import Rule, page_rules, turned
 from askance._language.clean import one_line
 
 _WORD = re.compile(r"[^ \t\r\n\xa0\x02\ufffe]+[\x02\ufffe]?")  # PDFium's marks for a hyphen that ends a line

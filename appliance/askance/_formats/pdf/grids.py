@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from askance._formats.pdf_lines import FIGURE, Line, Page, Segment, Table, lines_of, run_on
-from askance._formats.pdf_rules import SLACK, Rule, Rules
+from askance._formats.pdf.lines import FIGURE, Line, Page, Segment, Table, lines_of, run_on
+from askance._formats.pdf.rules import SLACK, Rule, Rules
 
 _LEADER = re.compile(r"\s*(?:\.\s?){4,}$|\s\.{2,}$")
 _LEAST_FILLED = 0.3  # of the cells; a chart's grid is emptier

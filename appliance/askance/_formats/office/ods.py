@@ -2,8 +2,8 @@
 
 from askance._formats.blocks import Parsed
 from askance._formats.container import read_xml
-from askance._formats.opendocument import open_document, read_table, stored_value
-from askance._formats.sheets import sheet_blocks
+from askance._formats.office.opendocument import open_document, read_table, stored_value
+from askance._formats.office.sheets import sheet_blocks
 
 
 def parse(data: bytes) -> Parsed:

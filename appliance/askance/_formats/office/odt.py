@@ -5,8 +5,15 @@ from dataclasses import replace
 
 from askance._formats.blocks import ITEM_MARKER, Block, Parsed, heading, opening_heading
 from askance._formats.container import Element, read_xml
-from askance._formats.opendocument import UNSEEN, attribute, name_of, open_document, read_table, text_of
-from askance._formats.sheets import merged_grid
+from askance._formats.office.opendocument import (
+    UNSEEN,
+    attribute,
+    name_of,
+    open_document,
+    read_table,
+    text_of,
+)
+from askance._formats.office.sheets import merged_grid
 from askance._formats.tables import table_blocks
 from askance._language.clean import one_line
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from askance._formats.blocks import WARNING, Block
-from askance._formats.pdf_lines import run_on
+from askance._formats.pdf.lines import run_on
 from askance._language.sentences import sentences
 
 _ENDED = re.compile(r"[.!?:。！？：][\"'”’)\]]*(?: ?\d{1,2})?$")

@@ -17,11 +17,11 @@ from askance._formats.blocks import (
     heading,
     opening_heading,
 )
-from askance._formats.pdf_columns import columns
-from askance._formats.pdf_flow import CAPTION, Piece, with_whole_sentences
-from askance._formats.pdf_lines import SOFT_HYPHEN, UNSPACED_SCRIPT, Line, Page, Table, body_size, run_on
-from askance._formats.pdf_margins import without_margins
-from askance._formats.pdf_tables import table_at
+from askance._formats.pdf.columns import columns
+from askance._formats.pdf.flow import CAPTION, Piece, with_whole_sentences
+from askance._formats.pdf.lines import SOFT_HYPHEN, UNSPACED_SCRIPT, Line, Page, Table, body_size, run_on
+from askance._formats.pdf.margins import without_margins
+from askance._formats.pdf.tables import table_at
 from askance._formats.tables import table_blocks
 
 _BROKEN_WORD = re.compile(rf"\b(\w*){SOFT_HYPHEN}(\w*)")

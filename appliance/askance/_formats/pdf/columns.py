@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from askance._formats.pdf_lines import UNSPACED_SCRIPT, Line, Segment, lines_of
+from askance._formats.pdf.lines import UNSPACED_SCRIPT, Line, Segment, lines_of
 
 _MOST_GUTTERS = 12  # that are tried in one region
 _DEEPEST = 12  # regions within regions

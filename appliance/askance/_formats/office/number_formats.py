@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal, localcontext
 from fractions import Fraction
 from functools import lru_cache
 
-from askance._formats.date_formats import DateValue, shown_date, standard_date
+from askance._formats.office.date_formats import DateValue, shown_date, standard_date
 
 # These two of Excel's built-in formats follow the regional settings of whoever opens the file.
 _REGIONAL_DATE_IDS = (14, 22)

@@ -1,4 +1,4 @@
-"""PDF: each page from its text layer, or by OCR if it is a scan. `pdf_layout` makes blocks of them."""
+"""PDF: each page from its text layer, or by OCR if it is a scan. `layout` makes blocks of them."""
 
 import threading
 from contextlib import closing
@@ -10,9 +10,9 @@ from pypdfium2 import raw
 from askance._formats import pulse
 from askance._formats.blocks import Parsed, UnreadableError
 from askance._formats.ocr_notes import OCR_REMEDY, has_ocr, named_pages, read_by_ocr
-from askance._formats.pdf_layout import differing, laid_out
-from askance._formats.pdf_lines import Page, body_size
-from askance._formats.pdf_text import text_layer
+from askance._formats.pdf.layout import differing, laid_out
+from askance._formats.pdf.lines import Page, body_size
+from askance._formats.pdf.text import text_layer
 from askance._language.clean import one_line
 
 _PDFIUM = threading.Lock()  # it is not thread-safe

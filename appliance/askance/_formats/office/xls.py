@@ -11,11 +11,11 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from xlrd.biffh import XLRDError
 
 from askance import _formats
-from askance._formats import xlsx
 from askance._formats.blocks import Parsed, UnreadableError
 from askance._formats.container import HAS_PASSWORD, OLE_SIGNATURE, is_locked_office_file
-from askance._formats.number_formats import Display
-from askance._formats.sheets import Sheet, sheet_blocks
+from askance._formats.office import xlsx
+from askance._formats.office.number_formats import Display
+from askance._formats.office.sheets import Sheet, sheet_blocks
 
 _FIRST_RECORD = re.compile(rb"\x09[\x00\x02\x04\x08].\x00")  # the oldest workbooks have no container
 _DAYS_TO_YEAR_9999 = 2_957_000

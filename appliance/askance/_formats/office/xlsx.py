@@ -14,8 +14,8 @@ from python_calamine import CalamineWorkbook
 
 from askance._formats.blocks import Parsed
 from askance._formats.container import open_container, read_member
-from askance._formats.number_formats import Display
-from askance._formats.sheets import Sheet, sheet_blocks
+from askance._formats.office.number_formats import Display
+from askance._formats.office.sheets import Sheet, sheet_blocks
 
 # openpyxl gives merged cells and formulas only if it holds the whole workbook in memory, or reads it twice.
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")

@@ -5,7 +5,7 @@ from zipfile import ZipFile
 
 from askance._formats.blocks import UnreadableError
 from askance._formats.container import HAS_PASSWORD, Element, open_container, read_member
-from askance._formats.sheets import Sheet, check_size
+from askance._formats.office.sheets import Sheet, check_size
 from askance._language.clean import clean
 
 _MANIFEST = "META-INF/manifest.xml"

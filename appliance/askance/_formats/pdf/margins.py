@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from askance._formats.pdf_lines import Line, Page, body_size, lines_of
+from askance._formats.pdf.lines import Line, Page, body_size, lines_of
 
 _NUMBER = r"(?P<number>[0-9]{1,6}|(?=[ivxl])(?-i:(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})))"
 _ALONE = re.compile(rf"[-–—\[( ]*{_NUMBER}(?: ?(?:/|of) ?\d+)?[-–—\]) ]*", re.IGNORECASE)

@@ -1,0 +1,1 @@
+"""The files of word processors, spreadsheets and slides."""
