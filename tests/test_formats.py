@@ -8,8 +8,8 @@ from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askance._formats import is_binary_type
 from askance._formats.blocks import UnreadableError
+from askance._formats.file_types import is_binary_type
 from documents import read, shapes, texts
 
 
@@ -192,7 +192,7 @@ def test_docx_in_order_with_tables_lists_and_insertions():
         ("a.docx", b"\xd0\xcf\x11\xe0....", "password"),
         ("a.xyz", b"text", ".xyz files are not read"),
         ("a.PPT", b"text", "save it as PPTX"),
-        ("a.zip", b"text", "unpack it"),
+        ("a.7z", b"text", "unpack it"),
         pytest.param("a.csv", b"a," * 20_000, "16,384 columns", id="wide"),
     ],
 )

@@ -2,7 +2,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from askance._formats.mail import DEEPEST_ATTACHMENT
+from askance._formats.container import DEEPEST_FILE
 from documents import build, read, texts
 
 
@@ -44,7 +44,7 @@ def test_the_richer_body_is_read_unless_it_says_far_less(page, body):
 def test_attachments_are_read_under_their_names_or_named_in_a_warning():
     mail = message()
     attach(mail, "Teile ü.XLSX", build.BUILDERS["manual.xlsx"](1))
-    attach(mail, "old.doc", b"anything")
+    attach(mail, "old.wpd", b"anything")
     attach(mail, "broken.docx", b"PK")
     parsed = read("a.eml", bytes(mail))
     assert [(block.level, block.text) for block in parsed.blocks[2:]] == [
@@ -52,17 +52,17 @@ def test_attachments_are_read_under_their_names_or_named_in_a_warning():
         (3, "Sheet"),
         (0, "Part: V-0; Name: Gate valve; Torque: 40"),
     ]
-    assert [warning.split()[1] for warning in parsed.warnings] == ["old.doc", "broken.docx"]
+    assert [warning.split()[1] for warning in parsed.warnings] == ["old.wpd", "broken.docx"]
 
 
 def test_forwarded_messages_are_read_to_a_stated_depth():
     mail = message("Too deep.")
-    for depth in reversed(range(DEEPEST_ATTACHMENT + 1)):
+    for depth in reversed(range(DEEPEST_FILE + 1)):
         inner, mail = mail, message(f"At depth {depth}.")
         mail.add_attachment(inner)
     parsed = read("a.eml", bytes(mail))
-    assert parsed.blocks[-1].text == f"At depth {DEEPEST_ATTACHMENT}."
-    assert "messages deep" in parsed.warnings[0]
+    assert parsed.blocks[-1].text == f"At depth {DEEPEST_FILE}."
+    assert "files deep" in parsed.warnings[0]
 
 
 def test_a_logo_in_the_body_is_passed_over():

@@ -65,22 +65,24 @@ def test_a_chart_is_read_as_a_table():
 def test_odt_in_order_with_lists_tables_and_notes():
     styles = (
         '<text:list-style style:name="Steps">'
-        '<text:list-level-style-number text:level="1" style:num-format="1"/></text:list-style>'
+        '<text:list-level-style-number text:level="1" style:num-format="1" style:num-suffix="."/>'
+        "</text:list-style>"
     )
     items = "".join(f"<text:list-item><text:p>{step}</text:p></text:list-item>" for step in ("Load", "Fire"))
     body = (
         "<text:tracked-changes><text:p>Deleted</text:p></text:tracked-changes><text:h>Firing</text:h>"
-        "<text:p>Wait<text:s/><text:span>six</text:span> hours.<text:note><text:note-body>"
+        "<text:p>Wait<text:s/><text:span>six</text:span> hours.<text:note>"
+        "<text:note-citation>1</text:note-citation><text:note-body>"
         "<text:p>Or seven.</text:p></text:note-body></text:note></text:p>"
         f'<text:list text:style-name="Steps">{items}</text:list>'
     ) + build.open_table([("Cone", "Heat"), (6, "1222 °C")])
     assert shapes("a.odt", build.open_document("text", body, styles)) == [
         ("heading", "Firing"),
-        ("prose", "Wait six hours."),
+        ("prose", "Wait six hours.[1]"),
         ("item", "1. Load"),
         ("item", "2. Fire"),
         ("row", "Cone: 6; Heat: 1222 °C"),
-        ("prose", "Or seven."),
+        ("prose", "[1] Or seven."),
     ]
 
 

@@ -6,11 +6,12 @@ from importlib import import_module
 from pathlib import Path
 
 from askance._formats.blocks import Parsed, UnreadableError
+from askance._formats.container import sharing_limits
 from askance._formats.decode import decode
-from askance._formats.file_types import TEXT_MODULES, is_binary_type, module_for
+from askance._formats.file_types import TEXT_MODULES, module_for
 from askance._language.clean import clean, one_line
 
-__all__ = ["check_type", "is_binary_type", "is_text_type", "parse", "parse_as"]
+__all__ = ["check_type", "is_text_type", "parse", "parse_as"]
 
 
 def check_type(path: Path) -> None:
@@ -29,7 +30,8 @@ def parse(path: Path, data: bytes, password: str | None = None, encoding: str | 
     if not data:
         raise UnreadableError("it is empty; add it again once it has text")
     try:
-        parsed = parse_as(name, data, password, encoding)
+        with sharing_limits():
+            parsed = parse_as(name, data, password, encoding)
     except UnreadableError:
         raise
     except MemoryError as error:
@@ -41,7 +43,9 @@ def parse(path: Path, data: bytes, password: str | None = None, encoding: str | 
         ) from error
     if not parsed.blocks:
         raise UnreadableError("it holds no text; add it again once it does")
-    return replace(parsed, title=parsed.title or one_line(path.name if name == "source" else path.stem))
+    return replace(
+        parsed, title=parsed.title or one_line(path.name if name in ("source", "data_files") else path.stem)
+    )
 
 
 def parse_as(name: str, data: bytes, password: str | None = None, encoding: str | None = None) -> Parsed:

@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import dataclass, field
+from textwrap import shorten
 from typing import Literal
 
 from askance._chunk import Cell
+from askance._language.clean import one_line
 
 BlockKind = Literal["heading", "prose", "item", "term", "code", "row", "menu"]
 
+_LONGEST_ANCHOR = 80  # characters
 _SIGNAL_WORDS = r"\W{0,4}(?:warning|caution|danger|attention|important|notice|note)s?"
 WARNING = re.compile(rf"{_SIGNAL_WORDS}(?:\s*[:!.\]\n–—-]|\s*$|\s+(?-i:[A-Z]))", re.IGNORECASE)
 BARE_SIGNAL_WORD = re.compile(rf"{_SIGNAL_WORDS}\W{{0,4}}", re.IGNORECASE)
@@ -37,7 +40,7 @@ class Block:
     level: int = 0
     cells: tuple[Cell, ...] = ()
     page: int | None = None
-    caption: str | None = None  # of a row's table
+    caption: str | None = None  # of a row's table, or of a comment
     depth: int = 0
 
 
@@ -52,6 +55,13 @@ class Parsed:
 def heading(text: str, level: int) -> Block:
     """A lone "WARNING" is set like a heading, but belongs to the section that it stands in."""
     return Block("prose", text) if BARE_SIGNAL_WORD.fullmatch(text) else Block("heading", text, level)
+
+
+def comment(text: str, author: str = "", about: str = "") -> Block:
+    """Its caption stands in the citation, so that no remark passes for the document's own words."""
+    by = f" by {one_line(author)}" if author.strip() else ""
+    on = f" on “{shorten(about, _LONGEST_ANCHOR, placeholder='…')}”" if about else ""
+    return Block("prose", f"Comment{by}{on}: {one_line(text)}", caption="Comment")
 
 
 def item_number(text: str) -> int | None:

@@ -21,7 +21,7 @@ def with_captions(blocks: list[Block]) -> Iterator[Block]:
 
 
 def _is_caption(block: Block) -> bool:
-    if block.kind != "prose" or "\n" in block.text or WARNING.match(block.text):
+    if block.kind != "prose" or block.caption or "\n" in block.text or WARNING.match(block.text):
         return False
     is_sentence = block.text.endswith((".", "!", "?")) and not _NUMBERED.match(block.text)
     return not is_sentence and len(block.text.split()) <= _LONGEST_CAPTION_WORDS

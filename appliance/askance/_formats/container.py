@@ -1,6 +1,10 @@
-"""The guard on formats that are ZIP files of XML: DOCX, PPTX, XLSX, OpenDocument and EPUB."""
+"""ZIP files and the XML in them, within limits: DOCX, PPTX, XLSX, OpenDocument, EPUB and archives."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any
 from zipfile import ZipFile
 
@@ -12,11 +16,45 @@ Element = Any  # an lxml element
 
 LARGEST_UNPACKED = 512 * 2**20
 MOST_MEMBERS = 50_000
+DEEPEST_FILE = 10
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 HAS_PASSWORD = "it has a password; save a copy without one"
 
 _MEMBER_SIGNATURE = b"PK\x01\x02"
 _ENCRYPTED_FLAG = 1
+
+
+@dataclass
+class _Spent:
+    """By one file with all those inside it, so that archives within archives cannot multiply the limits."""
+
+    depth: int = 0
+    size: int = 0
+    members: int = 0
+
+
+_spent: ContextVar[_Spent | None] = ContextVar("spent", default=None)
+
+
+@contextmanager
+def sharing_limits() -> Iterator[_Spent]:
+    token = _spent.set(spent := _spent.get() or _Spent())
+    try:
+        yield spent
+    finally:
+        _spent.reset(token)
+
+
+@contextmanager
+def one_level_down() -> Iterator[None]:
+    with sharing_limits() as spent:
+        if spent.depth >= DEEPEST_FILE:
+            raise UnreadableError(f"it lies more than {DEEPEST_FILE} files deep; save it and add it alone")
+        spent.depth += 1
+        try:
+            yield
+        finally:
+            spent.depth -= 1
 
 
 def open_container(data: bytes) -> ZipFile:
@@ -27,13 +65,17 @@ def open_container(data: bytes) -> ZipFile:
         raise UnreadableError(
             "it has a password or is in the format of Office 97-2003; save a plain copy in today's format"
         )
-    if data.count(_MEMBER_SIGNATURE) > MOST_MEMBERS:  # counted in the bytes, since listing millions is slow
+    spent = _spent.get() or _Spent()
+    # Counted in the bytes, since listing millions is slow.
+    if spent.members + data.count(_MEMBER_SIGNATURE) > MOST_MEMBERS:
         raise UnreadableError(f"it holds more than {MOST_MEMBERS:,} parts; split it")
     archive = ZipFile(io.BytesIO(data))
-    if sum(member.file_size for member in archive.infolist()) > LARGEST_UNPACKED:
+    size = sum(member.file_size for member in archive.infolist())
+    if spent.size + size > LARGEST_UNPACKED:
         raise UnreadableError(f"it unpacks to more than {LARGEST_UNPACKED // 2**20} MB; split it")
     if any(member.flag_bits & _ENCRYPTED_FLAG for member in archive.infolist()):
         raise UnreadableError(HAS_PASSWORD)
+    spent.size, spent.members = spent.size + size, spent.members + len(archive.infolist())
     return archive
 
 
@@ -51,7 +93,19 @@ def read_xml(archive: ZipFile, name: str) -> Element:
     return xml_root(read_member(archive, name))
 
 
-def xml_root(markup: bytes) -> Element:
+def xml_root(markup: bytes, *, with_comments: bool = False) -> Element:
     """No entity is expanded and nothing is fetched. libxml2 refuses elements nested more than 256 deep."""
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True)
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, load_dtd=False, remove_comments=not with_comments
+    )
     return etree.fromstring(markup, parser)
+
+
+def name_of(element: Element) -> str:
+    """Without its namespace. An entity or a processing instruction has none."""
+    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
+def attribute(element: Element, name: str, default: str = "") -> str:
+    """In whichever namespace."""
+    return next((str(value) for key, value in element.items() if key.rpartition("}")[2] == name), default)

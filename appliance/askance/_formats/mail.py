@@ -4,7 +4,6 @@ import codecs
 import mimetypes
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from email import message_from_bytes, policy
 from email.headerregistry import HeaderRegistry
 from email.message import Message
@@ -12,43 +11,41 @@ from pathlib import Path
 from typing import cast
 
 from askance import _formats
-from askance._formats import pulse
 from askance._formats.blocks import Block, Parsed, UnreadableError
 from askance._formats.decode import decode
+from askance._formats.enclosed import enclosed, joined
 from askance._formats.html import html_blocks
 from askance._formats.text import text_blocks
 from askance._language.clean import clean, one_line
 
-DEEPEST_ATTACHMENT = 10
-
 _HEADERS = ("From", "To", "Cc", "Date", "Subject")
 # Every header is taken as text, since one malformed address would else fail the whole message.
-_POLICY = policy.default.clone(header_factory=HeaderRegistry(use_default_map=False))
+POLICY = policy.default.clone(header_factory=HeaderRegistry(use_default_map=False))
 _LARGEST_LOGO = 30_000  # bytes
-_BODY_TYPES = ("text/plain", "text/html")
+_BODY_TYPES = ("text/plain", "text/html", "text/rtf")
 _ENCRYPTED_TYPES = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
 
 def parse(data: bytes) -> Parsed:
-    return _message(_load(data), depth=0)
+    return read(load(data))
 
 
-def _load(data: bytes) -> Message:
+def load(data: bytes) -> Message:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16").encode()
-    return message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=_POLICY)
+    return message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=POLICY)
 
 
-def _message(message: Message, depth: int) -> Parsed:
-    headers = {name: text for name in _HEADERS if (text := one_line(", ".join(message.get_all(name, []))))}
-    blocks = [Block("prose", "\n".join(map(": ".join, headers.items())))] if headers else []
-    warnings: list[str] = []
-    for part in sorted(_leaves(message), key=lambda leaf: not _is_body(leaf)):
-        parsed = _body(part) if _is_body(part) else _attachment(part, depth + 1)
-        blocks += parsed.blocks
-        warnings += parsed.warnings
-        pulse.beat()
-    return Parsed(blocks, headers.get("Subject"), tuple(dict.fromkeys(warnings)))
+def header(message: Message, name: str) -> str:
+    return one_line(", ".join(message.get_all(name, [])))
+
+
+def read(message: Message) -> Parsed:
+    lines = [f"{name}: {text}" for name in _HEADERS if (text := header(message, name))]
+    leaves = sorted(_leaves(message), key=lambda leaf: not _is_body(leaf))
+    parts = [_body(part) if _is_body(part) else _attachment(part) for part in leaves]
+    headers = Parsed([Block("prose", "\n".join(lines))] if lines else [])
+    return joined([headers, *parts], header(message, "Subject") or None)
 
 
 def _parts(part: Message) -> list[Message]:
@@ -102,6 +99,8 @@ def _stated_charset(part: Message) -> str | None:
 
 def _body(part: Message) -> Parsed:
     try:
+        if part.get_content_subtype() == "rtf":
+            return _formats.parse_as("office.rtf", _content(part))
         text, warnings = decode(_content(part), _stated_charset(part))
     except UnreadableError as error:
         return Parsed([], warnings=(f"part of its body was not read: {error}",))
@@ -115,18 +114,9 @@ def _body(part: Message) -> Parsed:
     return Parsed(text_blocks(text), warnings=warnings)
 
 
-def _attachment(part: Message, depth: int) -> Parsed:
+def _attachment(part: Message) -> Parsed:
     path = _file_name(part)
-    try:
-        parsed = _attached_file(part, path, depth)
-    except UnreadableError as error:
-        return Parsed([], warnings=(f"attachment {path} was not read: {error}",))
-    # A document's title has level 0, and must stay below the attachment's name.
-    blocks = [
-        replace(block, level=block.level + 2) if block.kind == "heading" else block for block in parsed.blocks
-    ]
-    warnings = tuple(f"attachment {path}: {warning}" for warning in parsed.warnings)
-    return Parsed([Block("heading", str(path), 1), *blocks], warnings=warnings)
+    return enclosed("attachment", str(path), lambda: _attached_file(part, path))
 
 
 def _file_name(part: Message) -> Path:
@@ -135,15 +125,9 @@ def _file_name(part: Message) -> Path:
     return path if path.suffix else Path(f"{path}{mimetypes.guess_extension(kind) or ''}")
 
 
-def _attached_file(part: Message, path: Path, depth: int) -> Parsed:
-    if depth > DEEPEST_ATTACHMENT:
-        raise UnreadableError(
-            f"it lies more than {DEEPEST_ATTACHMENT} messages deep; save it and add it alone"
-        )
+def _attached_file(part: Message, path: Path) -> Parsed:
     if part.get_content_type() in _ENCRYPTED_TYPES:
         raise UnreadableError("it is encrypted; save a decrypted copy from your mail program")
     if part.get_content_type() == "message/rfc822":
-        return _message(_parts(part)[0], depth)
-    if path.suffix.lower() == ".eml":
-        return _message(_load(_content(part)), depth)
+        return read(_parts(part)[0])
     return _formats.parse(path, _content(part))

@@ -22,11 +22,21 @@ _TAGS = {
     "list_item": "li",
     "literal_block": "pre",
     "row": "tr",
+    "subscript": "sub",
+    "superscript": "sup",
     "table": "table",
     "term": "dt",
 }
+_NUMERALS = {"loweralpha": "a", "upperalpha": "A", "lowerroman": "i", "upperroman": "I"}
 _UNSEEN = (nodes.comment, nodes.substitution_definition, nodes.pending, nodes.colspec)
 _UNWRAPPED = (nodes.Inline, nodes.tgroup, nodes.thead, nodes.tbody)
+_CAPTIONS = {
+    "deprecated": "Deprecated since version",
+    "seealso": "See also:",
+    "versionadded": "Added in version",
+    "versionchanged": "Changed in version",
+    "versionremoved": "Removed in version",
+}
 _SILENT = 5  # above the level of every message
 
 
@@ -36,10 +46,14 @@ class _Contents(Directive):
     has_content = True
 
     def run(self) -> list[nodes.Node]:
+        if self.name in ("index", "toctree", "highlight", "currentmodule"):  # they show no text of their own
+            return []
         if self.name.endswith(("code", "doctest")):
             return [nodes.literal_block(text="\n".join(self.content))]
         holder = nodes.container()
         self.state.nested_parse(self.content, self.content_offset, holder)
+        if caption := _CAPTIONS.get(self.name):
+            return [nodes.paragraph(text=f"{caption} {holder.astext()}")]
         return [holder]
 
 
@@ -77,7 +91,8 @@ def _markup(node: nodes.Node, depth: int) -> Iterator[str]:
     elif not isinstance(node, _UNSEEN):
         tag = _tag(node, depth)
         spans = f"colspan={node.get('morecols', 0) + 1} rowspan={node.get('morerows', 0) + 1}"
-        yield f"<{tag} start={node.get('start', 1)} {spans}>" if tag else ""
+        numerals = f"start={node.get('start', 1)} type={_NUMERALS.get(node.get('enumtype', ''), 1)}"
+        yield f"<{tag} {numerals} {spans}>" if tag else ""
         if isinstance(node, nodes.Admonition) and not isinstance(node, nodes.admonition):
             yield f"{node.tagname.capitalize()}:"
         for child in node.children:
@@ -87,7 +102,7 @@ def _markup(node: nodes.Node, depth: int) -> Iterator[str]:
 
 def _tag(node: nodes.Element, depth: int) -> str | None:
     if isinstance(node, _UNWRAPPED):
-        return None
+        return _TAGS.get(node.tagname)
     if isinstance(node, nodes.title) and isinstance(node.parent, nodes.section | nodes.table):
         return f"h{min(depth, 6)}" if isinstance(node.parent, nodes.section) else "caption"
     if isinstance(node, nodes.entry) and isinstance(node.parent.parent, nodes.thead):

@@ -16,16 +16,37 @@ Header = Literal["marked", "usual", "unknown"]
 MOST_COLUMNS = 16_384  # as in Excel
 
 _LONGEST_HEADER = 50
+_LONGEST_REPEAT = 80  # characters of a cell that are given again under each header that it spans
+_WIDEST_SPAN = 100
+_NAMED_SHARE = 0.5  # of the values, below which a first row is no header
 _QUANTITY = re.compile(r"(?!(?:19|20)\d\d$)[^\w\s]?\s?\d[\d.,]*\s?\S{0,5}")  # a year may head a column
+
+
+class Label(str):
+    """A cell that its file sets off from others: in bold, shaded, or as a header cell."""
+
+
+class Spanned(str):
+    """A cell's text again, in a further column that the cell covers."""
+
+
+def spanning(text: str, columns: int) -> list[str]:
+    return [text, *[Spanned(text)] * (min(columns, _WIDEST_SPAN) - 1)]
+
+
+def tidied(cell: str) -> str:
+    return type(cell)(one_line(cell))
 
 
 def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") -> list[Block]:
     """`header` is what the format knows of the first full row. Unless it is marked, a heuristic decides."""
-    rows = [row for row in ([one_line(cell) for cell in row] for row in table) if any(row)]
+    rows = [row for row in (list(map(tidied, row)) for row in table) if any(row)]
     if any(len(row) > MOST_COLUMNS for row in rows):
         raise UnreadableError(f"it has a table of more than {MOST_COLUMNS:,} columns; turn them into rows")
     if len(rows) == 1 and WARNING.match(boxed := " ".join(_filled(rows[0]))):  # it belongs with its procedure
         return [Block("prose", boxed)]
+    if _is_form(rows):
+        return [block for row in rows for block in _form_row(row)]
     first = _end_of_preamble(rows)
     first -= first > 0 and _groups_columns(rows[first - 1 : first + 2])
     blocks = [Block("prose", " | ".join(_filled(row))) for row in rows[:first]]
@@ -33,6 +54,7 @@ def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") 
     if len(rows) < 2 or not (header == "marked" or _looks_like_header(rows, header == "usual")):
         return blocks + [_headless_row(row) for row in rows]
     names, *body = rows
+    names = [name.removesuffix(":") for name in names]
     if len(body) > 1 and _gives_units(body[0]):
         units = [cell.strip("()[]-") for cell in body.pop(0)]
         names = [
@@ -43,7 +65,7 @@ def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") 
     filled = {at for row in body for at, cell in enumerate(row) if cell}
     never_filled = [name for at, name in enumerate(names) if name and at not in filled]
     blocks += [Block("prose", " | ".join(never_filled))] if never_filled else []
-    return blocks + [_row(zip_longest(names[: len(row)], row, fillvalue="")) for row in body]
+    return blocks + [row_block(_under(names, row)) for row in body]
 
 
 def _filled(row: Sequence[str]) -> list[str]:
@@ -68,7 +90,14 @@ def _looks_like_header(rows: list[list[str]], is_usual: bool) -> bool:
     first = _filled(rows[0])
     if any(_QUANTITY.fullmatch(cell) for cell in first):
         return False
-    if is_usual:
+    width = len(rows[0])
+    values = [at for row in rows[1:] for at, cell in enumerate(row) if cell and not isinstance(cell, Spanned)]
+    named = sum(at < width and bool(rows[0][at]) for at in values)
+    has_second_row = _continues_header(rows[0], rows[1]) or _groups_columns(rows[:3])
+    if named < _NAMED_SHARE * len(values) and not has_second_row:
+        return False
+    are_set_off = [all(isinstance(cell, Label) for cell in _own(row)) for row in rows[:2]]
+    if is_usual or are_set_off == [True, False]:
         return True
     if max(map(len, first)) > _LONGEST_HEADER:
         return False
@@ -107,14 +136,67 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
     return header
 
 
+def _own(row: list[str]) -> list[str]:
+    return [cell for cell in row if cell and not isinstance(cell, Spanned)]
+
+
+def _under(names: list[str], row: list[str]) -> list[tuple[str, str]]:
+    """A value belongs to each column that it covers. A row's own name is given once."""
+    pairs: list[tuple[str, str]] = []
+    for name, cell in zip_longest(names[: len(row)], row, fillvalue=""):
+        if not isinstance(cell, Spanned) or not pairs:
+            pairs.append((name, cell))
+        elif len(pairs) > 1 and name not in ("", pairs[-1][0]):
+            is_short = len(cell) <= _LONGEST_REPEAT
+            pairs.append((name, cell) if is_short else (f"{pairs.pop()[0]}, {name}", cell))
+    return pairs
+
+
+def _is_form(rows: list[list[str]]) -> bool:
+    """A heuristic: labels and values alternate along most rows, the first among them."""
+    records = [row for row in rows if len(_own(row)) > 1]
+    if not records or not _pairs(records[0]):
+        return False
+    return sum(bool(_pairs(row)) for row in records) > len(records) * 2 / 3
+
+
+def _pairs(row: list[str]) -> list[tuple[str, str]]:
+    """Empty unless each value follows a label. A label with nothing beside it is a field left blank."""
+    cells = [cell for cell in row if not isinstance(cell, Spanned)]
+    has_colons = any(cell.endswith(":") for cell in cells)
+    pairs: list[tuple[str, str]] = []
+    for before, cell in pairwise(["", *cells]):
+        is_label = cell.endswith(":") if has_colons else isinstance(cell, Label)
+        is_awaited = bool(pairs) and not pairs[-1][1]
+        if not cell:
+            continue
+        if is_label and not (is_awaited and before) and cell != ":":
+            pairs.append((cell.removesuffix(":").strip(), ""))
+        elif is_awaited and not is_label:
+            pairs[-1] = pairs[-1][0], cell
+        else:
+            return []
+    return pairs if any(value for _, value in pairs) else []
+
+
+def _form_row(row: list[str]) -> list[Block]:
+    if len(_own(row)) == 1:
+        return [Block("prose", _own(row)[0])]
+    pairs = [(label, value) if value else ("", f"{label}:") for label, value in _pairs(row)]
+    return [row_block([pair]) for pair in pairs] or [_headless_row(row)]
+
+
 def _headless_row(row: list[str]) -> Block:
-    values = [cell for cell in row if cell]
+    values = _own(row)
+    if ":" in values[1:-1]:  # a data sheet gives the colon a column
+        at = values.index(":", 1)
+        return row_block([(" ".join(values[:at]), "; ".join(values[at + 1 :]))])
     if len(values) == 2 and values[0].rstrip(":"):
-        return _row([(values[0].removesuffix(":"), values[1])])
-    return _row(("", value) for value in values)
+        return row_block([(values[0].removesuffix(":"), values[1])])
+    return row_block(("", value) for value in values)
 
 
-def _row(pairs: Iterable[tuple[str, str]]) -> Block:
+def row_block(pairs: Iterable[tuple[str, str]]) -> Block:
     text, cells = "", []
     for header, value in pairs:
         if value:

@@ -12,7 +12,7 @@ from askance._formats.blocks import BARE_SIGNAL_WORD, CLAUSE_NUMBER, ITEM_MARKER
 # In a PDF an entry may have been read as a table's row, with separators before its page number.
 _CONTENTS_ENTRY = re.compile(r"(?:(?: ?\.){5}| …)[\W\d]{0,12}?(?P<page>\d{1,4})$", re.MULTILINE)
 _PROHIBITION = re.compile(r"(?:Do not|Don['’]t|Never)\b.*[.!]\Z")
-_TICK_BOX = re.compile(r"- \[[ xX]\] ")
+_TICK_BOX = re.compile(r"- (?:\[[ xX]\]|[☐☑☒]) ")
 _ROMAN = re.compile(r"\(?[ivx]+[.)]")
 _FEWEST_ENTRIES = 3
 _MOST_FALLS = 0.1  # of the page numbers; a list of figures starts again, and lines get out of order

@@ -41,7 +41,7 @@ class Outline:
 
         def key(at: int) -> tuple[object, ...]:
             block = self.blocks[at]
-            return owners[at], block.page, block.kind == "row" and at + 1, block.kind == "menu"
+            return owners[at], block.page, block.caption, block.kind == "row" and at + 1, block.kind == "menu"
 
         for _, group in groupby(range(len(self.blocks)), key):
             first, *others = group

@@ -14,3 +14,8 @@ def clean(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(clean(text).split())
+
+
+def tidy_lines(text: str) -> str:
+    """With single spaces, and no blank line."""
+    return "\n".join(filter(None, map(one_line, clean(text).split("\n"))))

@@ -143,7 +143,7 @@ def _whole_part(digits: str, tokens: list[str], *, is_grouped: bool) -> str:
     """Fills the places from the right. The first takes whatever is left over."""
     places = [at for at, token in enumerate(tokens) if token in _DIGITS]
     parts = ["" if token in (*_DIGITS, ",") else _literal(token) for token in tokens]
-    digits = digits.zfill(tokens.count("0"))
+    digits = digits.zfill(len("".join(tokens[at] for at in places).lstrip("#?")))
     if not places:
         return "".join(parts) + digits
     if is_grouped:

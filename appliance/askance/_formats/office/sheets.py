@@ -3,13 +3,13 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from askance._formats import pulse
-from askance._formats.blocks import Block, UnreadableError
-from askance._formats.tables import table_blocks
+from askance._formats.blocks import Block, Parsed, UnreadableError
+from askance._formats.tables import Spanned, table_blocks, tidied
 from askance._language.clean import one_line
 
 MOST_CELLS = 20_000_000
@@ -24,24 +24,53 @@ class Sheet:
     name: str
     rows: _Rows = field(default_factory=dict)
     merged: list[tuple[range, range]] = field(default_factory=list)  # the rows and the columns of each
+    is_hidden: bool = False
+    hidden_rows: set[int] = field(default_factory=set)  # but not by a filter or a fold, which are views
+    hidden_columns: list[range] = field(default_factory=list)
+    comments: list[Block] = field(default_factory=list)
 
     def add_row(self, number: int, cells: Iterable[tuple[int, str]]) -> None:
-        if filled := {column: text for column, cell in cells if (text := one_line(cell))}:
+        if filled := {column: text for column, cell in cells if (text := tidied(cell))}:
             self.rows[number] = filled
         if not number % _ROWS_BETWEEN_BEATS:
             pulse.beat()
 
 
-def sheet_blocks(sheets: Iterable[Sheet]) -> list[Block]:
+def read_sheets(sheets: Iterable[Sheet], assumptions: Callable[[], tuple[str, ...]]) -> Parsed:
+    """`assumptions` gives the warnings, once the sheets have been read."""
     blocks: list[Block] = []
+    hiding = []
     for sheet in sheets:
-        if sheet.rows:
-            _spread_merged_cells(sheet)
-            blocks.append(Block("heading", one_line(sheet.name) or "Sheet", 1))
-            for stacked in _stacked_tables(sheet.rows):
+        name = one_line(sheet.name) or "Sheet"
+        _spread_merged_cells(sheet)
+        if (rows := _shown_rows(sheet)) != sheet.rows:
+            hiding.append(name)
+        if rows:
+            blocks.append(Block("heading", name, 1))
+            for stacked in _stacked_tables(rows):
                 blocks += [block for table in _side_by_side(stacked) for block in _titled_table(table)]
+            blocks += sheet.comments
         pulse.beat()
-    return blocks
+    hidden = f"what is hidden in sheet {', '.join(hiding)} was not read; unhide it if it is still in force"
+    return Parsed(blocks, warnings=(*assumptions(), *([hidden] if hiding else [])))
+
+
+def _shown_rows(sheet: Sheet) -> _Rows:
+    """They close up as on the screen, since a gap parts two tables."""
+    if sheet.is_hidden or not (sheet.hidden_rows or sheet.hidden_columns):
+        return {} if sheet.is_hidden else sheet.rows
+    down = sorted(sheet.hidden_rows)
+    across = [at for at in _columns(sheet.rows.values()) if any(at in each for each in sheet.hidden_columns)]
+    if not across and sheet.hidden_rows.isdisjoint(sheet.rows):
+        return sheet.rows
+    rows = {
+        number - bisect_left(down, number): {
+            at - bisect_left(across, at): text for at, text in row.items() if at not in across
+        }
+        for number, row in sheet.rows.items()
+        if number not in sheet.hidden_rows
+    }
+    return {number: row for number, row in rows.items() if row}
 
 
 def merged_grid(sheet: Sheet) -> list[list[str]]:
@@ -79,12 +108,16 @@ def _spread_merged_cells(sheet: Sheet) -> None:
             is_label = across.start == columns[0] or (len(down) == 1 and _is_line(sheet.rows[down.start]))
             reach = [across.start] if is_label else _within(columns, across)
             for number in _within(numbers, down):
-                sheet.rows[number].update(dict.fromkeys(reach, text))
+                sheet.rows[number].update(dict.fromkeys(reach, Spanned(text)) | {across.start: text})
 
 
 def _is_line(row: dict[int, str]) -> bool:
     """A title or a remark, not a record."""
     return len(row) == 1
+
+
+def _own_cells(row: dict[int, str]) -> dict[int, str]:
+    return {column: text for column, text in row.items() if not isinstance(text, Spanned)}
 
 
 def _figures(row: dict[int, str]) -> set[int]:
@@ -102,7 +135,7 @@ def _stacked_tables(rows: _Rows) -> Iterator[_Rows]:
     columns: set[int] = set()
     last: dict[int, str] = {}
     for band in bands:
-        records = [row for row in band.values() if not _is_line(row)]
+        records = [_own_cells(row) for row in band.values() if not _is_line(row)]
         if not records:
             lines |= band
             continue

@@ -11,30 +11,43 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
 from askance._formats import pulse
-from askance._formats.blocks import ITEM_MARKER, Block, Parsed, heading
-from askance._formats.container import Element, open_container, xml_root
-from askance._formats.tables import table_blocks
+from askance._formats.blocks import ITEM_MARKER, Block, Parsed, comment, heading
+from askance._formats.container import Element, name_of, xml_root
+from askance._formats.equations import office_math
+from askance._formats.numerals import numeral
+from askance._formats.office.open_xml import transitional
+from askance._formats.runs import LOWERED, RAISED, Run, typeset
+from askance._formats.symbols import in_font
+from askance._formats.tables import Spanned, table_blocks
 from askance._language.clean import clean, one_line
 
 Slide = Any  # python-pptx leaves much of these untyped
 Shape = Any
 
 _BULLETED = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)
+_OFF = ("0", "false")
+_NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 _FURNITURE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER)
 
 
 def parse(data: bytes) -> Parsed:
-    open_container(data)
-    deck = pptx.Presentation(io.BytesIO(data))
+    deck = pptx.Presentation(io.BytesIO(transitional(data)))
     blocks: list[Block] = []
-    titles, unread = [], []
+    titles, unread, hidden = [], [], []
     for number, slide in enumerate(deck.slides, 1):
+        if slide.element.get("show") in _OFF:
+            hidden.append(str(number))
+            continue
         title_shape = slide.shapes.title
-        titles.append(one_line(title_shape.text) if title_shape and title_shape.has_text_frame else "")
+        titles.append(
+            one_line(_text(title_shape.element)) if title_shape and title_shape.has_text_frame else ""
+        )
         body = [
             *_shapes(shape for shape in slide.shapes if shape != title_shape),
+            *_equations(slide),
             *_diagrams(slide),
             *_notes(slide),
+            *_comments(slide),
         ]
         if body or titles[-1]:
             # Without a heading of its own, a slide would be cited under the title of the one before.
@@ -43,14 +56,20 @@ def parse(data: bytes) -> Parsed:
         if not body and slide.element.find(".//{*}pic") is not None:
             unread.append(str(number))
         pulse.beat()
-    warning = f"pictures are not read, and are all there is on slide {', '.join(unread)}; add them as images"
-    return Parsed(blocks, next(iter(titles), "") or None, (warning,) if unread else ())
+    warnings = [
+        (unread, "pictures are not read, and are all there is on slide {}; add them as images"),
+        (hidden, "hidden slide {} was not read; unhide it if it is still in force"),
+    ]
+    notes = tuple(text.format(", ".join(numbers)) for numbers, text in warnings if numbers)
+    return Parsed(blocks, next(iter(titles), "") or None, notes)
 
 
 def _shapes(shapes: Iterable[Shape]) -> Iterator[Block]:
     """In the file's order, which is the one that a screen reader follows."""
     for shape in shapes:
         role = shape.placeholder_format.type if shape.is_placeholder else None
+        if shape.element.find("*/{*}cNvPr[@hidden='1']") is not None:
+            continue
         if isinstance(shape, GroupShape):
             yield from _shapes(shape.shapes)
         elif getattr(shape, "has_table", False):
@@ -64,10 +83,26 @@ def _shapes(shapes: Iterable[Shape]) -> Iterator[Block]:
 
 
 def _text(element: Element) -> str:
-    pieces = (
-        node.text or "" if node.tag.endswith("}t") else "\n" for node in element.iter("{*}t", "{*}br", "{*}p")
-    )
-    return clean("".join(pieces)).strip()
+    return clean(typeset(_runs(element))).strip()
+
+
+def _runs(node: Element) -> Iterator[Run]:
+    for child in node:
+        name = name_of(child)
+        if name == "oMath":
+            yield from office_math(child)
+        elif name == "t" and (style := node.find("{*}rPr")) is not None:
+            rise = float(style.get("baseline", "0").removesuffix("%"))
+            font = next((each.get("typeface") for each in style.iterchildren("{*}latin")), None)
+            signs = next((each.get("typeface") for each in style.iterchildren("{*}sym")), None)
+            text = "".join(in_font(sign, signs if sign >= "\uf000" else font) for sign in child.text or "")
+            if style.get("strike", "noStrike") == "noStrike":
+                yield Run(text, RAISED if rise > 0 else LOWERED if rise < 0 else 0)
+        elif name == "t":
+            yield Run(child.text or "")
+        elif name != "Fallback":
+            yield Run("\n" * (name in ("br", "p")))
+            yield from _runs(child)
 
 
 def _paragraphs(element: Element, *, is_bulleted: bool = False) -> Iterator[Block]:
@@ -80,7 +115,8 @@ def _paragraphs(element: Element, *, is_bulleted: bool = False) -> Iterator[Bloc
         counts = Counter({at: count for at, count in counts.items() if at < depth + (numbering is not None)})
         inherits_bullet = is_bulleted and paragraph.find("{*}pPr/{*}buNone") is None
         if numbering is not None:
-            yield Block("item", f"{int(numbering.get('startAt', 1)) + counts[depth]}. {text}", depth=depth)
+            label = _label(int(numbering.get("startAt", 1)) + counts[depth], numbering.get("type", ""))
+            yield Block("item", f"{label} {text}", depth=depth)
             counts[depth] += 1
         elif ITEM_MARKER.match(text):
             yield Block("item", text, depth=depth)
@@ -88,6 +124,11 @@ def _paragraphs(element: Element, *, is_bulleted: bool = False) -> Iterator[Bloc
             yield Block("item", f"- {text}", depth=depth)
         else:
             yield Block("prose", text)
+
+
+def _label(number: int, scheme: str) -> str:
+    text = numeral(number, _NUMERALS.get(scheme[:7], "1"))
+    return f"({text})" if scheme.endswith("ParenBoth") else f"{text})" if "Paren" in scheme else f"{text}."
 
 
 def _grid(table: Any) -> Iterator[list[str]]:
@@ -99,7 +140,7 @@ def _grid(table: Any) -> Iterator[list[str]]:
             if cell.vMerge and len(cells) < len(above):
                 cells.append(above[len(cells)])
             else:
-                cells.append(cells[-1] if cell.hMerge and len(cells) > 1 else _text(cell))
+                cells.append(Spanned(cells[-1]) if cell.hMerge and cells else _text(cell))
         above = cells
         yield cells
 
@@ -131,6 +172,19 @@ def _diagrams(slide: Slide) -> Iterator[Block]:
     for link in slide.part.rels.values():
         if link.reltype.endswith("/diagramData") and not link.is_external:
             yield from _paragraphs(xml_root(link.target_part.blob), is_bulleted=True)
+
+
+def _equations(slide: Slide) -> Iterator[Block]:
+    """A shape that has one is stored as a choice between itself and its picture, which python-pptx skips."""
+    for shape in slide.element.iterfind(".//{*}AlternateContent/{*}Choice/{*}sp"):
+        yield from _paragraphs(shape)
+
+
+def _comments(slide: Slide) -> Iterator[Block]:
+    for link in slide.part.rels.values():
+        if link.reltype.endswith("/comments") and not link.is_external:
+            for note in xml_root(link.target_part.blob).iter("{*}text", "{*}txBody"):
+                yield from [comment(text)] if (text := _text(note) or (note.text or "").strip()) else []
 
 
 def _notes(slide: Slide) -> Iterator[Block]:

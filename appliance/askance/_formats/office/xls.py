@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import xlrd
@@ -11,13 +12,19 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from xlrd.biffh import XLRDError
 
 from askance import _formats
-from askance._formats.blocks import Parsed, UnreadableError
+from askance._formats.blocks import Parsed, UnreadableError, comment
 from askance._formats.container import HAS_PASSWORD, OLE_SIGNATURE, is_locked_office_file
 from askance._formats.office import xlsx
 from askance._formats.office.number_formats import Display
-from askance._formats.office.sheets import Sheet, sheet_blocks
+from askance._formats.office.sheets import Sheet, read_sheets
+from askance._formats.runs import LOWERED, RAISED, Run, typeset
+from askance._formats.symbols import in_font
+from askance._formats.tables import Label
 
 _FIRST_RECORD = re.compile(rb"\x09[\x00\x02\x04\x08].\x00")  # the oldest workbooks have no container
+_SHIFTS = {1: RAISED, 2: LOWERED}
+_FILTER = "_filterdatabase"  # the name that Excel gives to filtered rows
+_PLAIN_WEIGHT = 400
 _DAYS_TO_YEAR_9999 = 2_957_000
 
 
@@ -35,8 +42,7 @@ def parse(data: bytes) -> Parsed:
             raise UnreadableError(HAS_PASSWORD) from error
         raise
     display = Display()
-    blocks = sheet_blocks(_sheets(book, display))
-    return Parsed(blocks, warnings=display.warnings)
+    return read_sheets(_sheets(book, display), lambda: display.warnings)
 
 
 def _export(data: bytes) -> Parsed:
@@ -50,12 +56,43 @@ def _export(data: bytes) -> Parsed:
 def _sheets(book: Any, display: Display) -> Iterator[Sheet]:
     for index in range(book.nsheets):
         source = book.sheet_by_index(index)
-        sheet = Sheet(source.name)
+        sheet = Sheet(source.name, is_hidden=bool(source.visibility))
         for number, row in enumerate(source.get_rows()):
-            sheet.add_row(number, enumerate(_shown(cell, book, display) for cell in row))
+            changes = (source.rich_text_runlist_map.get((number, at), []) for at in range(len(row)))
+            cells = (
+                _in_type(_shown(cell, book, display), cell, book, each)
+                for cell, each in zip(row, changes, strict=True)
+            )
+            sheet.add_row(number, enumerate(cells))
+        if (_FILTER, index) not in book.name_and_scope_map:
+            sheet.hidden_rows = {
+                at for at, row in source.rowinfo_map.items() if row.hidden and not row.outline_level
+            }
+        sheet.hidden_columns = [
+            range(at, at + 1)
+            for at, each in source.colinfo_map.items()
+            if each.hidden and not each.outline_level
+        ]
+        sheet.comments = [
+            comment(note.text, note.author, sheet.rows.get(row, {}).get(column, ""))
+            for (row, column), note in source.cell_note_map.items()
+            if note.text.strip()
+        ]
         sheet.merged = [(range(*edges[:2]), range(*edges[2:])) for edges in source.merged_cells]
         book.unload_sheet(index)
         yield sheet
+
+
+def _in_type(text: str, cell: Any, book: Any, changes: list[tuple[int, int]]) -> str:
+    """`changes` are the places in the text at which another font begins."""
+    first = book.xf_list[cell.xf_index].font_index
+    fonts = [(start, book.font_list[font]) for start, font in [(0, first), *changes, (len(text), first)]]
+    shown = typeset(
+        Run(in_font(text[start:end], font.name), _SHIFTS.get(font.escapement, 0))
+        for (start, font), (end, _) in pairwise(fonts)
+        if not font.struck_out
+    )
+    return Label(shown) if fonts[0][1].weight > _PLAIN_WEIGHT else shown
 
 
 def _shown(cell: Any, book: Any, display: Display) -> str:

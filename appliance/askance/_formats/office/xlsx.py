@@ -4,50 +4,68 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from defusedxml import DefusedXmlException
 from openpyxl import load_workbook
-from openpyxl.utils import range_boundaries
+from openpyxl.cell.rich_text import CellRichText
+from openpyxl.utils import coordinate_to_tuple, range_boundaries
 from python_calamine import CalamineWorkbook
 
-from askance._formats.blocks import Parsed
-from askance._formats.container import open_container, read_member
+from askance._formats.blocks import Block, Parsed, comment
+from askance._formats.container import read_member, read_xml
 from askance._formats.office.number_formats import Display
-from askance._formats.office.sheets import Sheet, sheet_blocks
+from askance._formats.office.open_xml import links, transitional
+from askance._formats.office.sheets import Sheet, read_sheets
+from askance._formats.runs import SHIFTS, Run, typeset
+from askance._formats.symbols import in_font
+from askance._formats.tables import Label
 
 # openpyxl gives merged cells and formulas only if it holds the whole workbook in memory, or reads it twice.
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+_HIDDEN = re.compile(rb"""<(?:\w+:)?(row|col)\s(?=[^<>]*\bhidden=["'](?:1|true))([^<>]*)>""")
+_SETTING = re.compile(rb"""(\w+)=["'](\d+)""")
+_FILTERED = re.compile(rb"<(?:\w+:)?filterColumn|filterMode=")
+_WHITE = (0, 9, "FFFFFFFF", "00FFFFFF")  # in the theme, in the palette, and as it is
 _UNCALCULATED = re.compile(rb"""<c (?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>""")
 
 
+class _Look(NamedTuple):
+    font: str | None
+    is_struck: bool
+    is_set_off: bool
+
+
 def parse(data: bytes) -> Parsed:
-    archive, display = open_container(data), Display()
+    data, display = transitional(data), Display()
     try:
         with warnings.catch_warnings(action="ignore"):  # of features that would be lost on saving
-            blocks = sheet_blocks(_formatted_sheets(data, archive, display))
+            return read_sheets(_formatted_sheets(data, display), lambda: display.warnings)
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         if isinstance(error.__cause__ or error, DefusedXmlException):
             raise
         display = Display()
-        blocks = sheet_blocks(_plain_sheets(data, display))
-    return Parsed(blocks, warnings=display.warnings)
+        return read_sheets(_plain_sheets(data, display), lambda: display.warnings)
 
 
-def _formatted_sheets(data: bytes, archive: ZipFile, display: Display) -> Iterator[Sheet]:
-    book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+def _formatted_sheets(data: bytes, display: Display) -> Iterator[Sheet]:
+    book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False, rich_text=True)
+    archive = ZipFile(io.BytesIO(data))
+    looks: dict[int, _Look] = {}  # by the number of a style
     if not book.worksheets:
-        raise LookupError("no sheet, as in Strict Open XML")
+        raise LookupError("no sheet")
     source: Any
     for source in book.worksheets:
-        sheet = Sheet(source.title)
+        sheet = Sheet(source.title, is_hidden=source.sheet_state != "visible")
         source.reset_dimensions()  # some programs state too small a size
         for number, row in enumerate(source.iter_rows(), 1):
             filled = (cell for cell in row if cell.value is not None)
-            sheet.add_row(number, ((cell.column, _shown(cell, display)) for cell in filled))
+            sheet.add_row(number, ((cell.column, _in_type(cell, display, looks)) for cell in filled))
         markup = read_member(archive, source._worksheet_path)
         sheet.merged = [_area(reference.decode()) for reference in _MERGED.findall(markup)]
+        _note_what_is_hidden(sheet, markup)
+        sheet.comments = list(_comments(archive, source._worksheet_path, sheet))
         if _UNCALCULATED.search(markup):
             display.assume(
                 f"sheet {sheet.name} has formulas with no stored result, which were read as empty; "
@@ -56,9 +74,58 @@ def _formatted_sheets(data: bytes, archive: ZipFile, display: Display) -> Iterat
         yield sheet
 
 
+def _note_what_is_hidden(sheet: Sheet, markup: bytes) -> None:
+    is_filtered = _FILTERED.search(markup)
+    for kind, attributes in _HIDDEN.findall(markup):
+        settings = {name: int(value) for name, value in _SETTING.findall(attributes)}
+        if settings.get(b"outlineLevel"):
+            continue
+        if kind == b"col":
+            sheet.hidden_columns.append(range(settings[b"min"], settings[b"max"] + 1))
+        elif not is_filtered and b"r" in settings:
+            sheet.hidden_rows.add(settings[b"r"])
+
+
+def _comments(archive: ZipFile, part: str, sheet: Sheet) -> Iterator[Block]:
+    """A thread is also kept as a plain note, under a paragraph of advice for older programs."""
+    linked = dict(links(archive, part))
+    if name := linked.get("threadedComment") or linked.get("comments"):
+        root = read_xml(archive, name)
+        threads = {each.get("ref") for each in root.iter("{*}threadedComment")}
+        notes = read_xml(archive, linked.get("comments", name)).iter("{*}comment")
+        for note in [
+            *root.iter("{*}threadedComment"),
+            *(each for each in notes if each.get("ref") not in threads),
+        ]:
+            row, column = coordinate_to_tuple(note.get("ref"))
+            if (text := "".join(note.itertext())).strip() and row not in sheet.hidden_rows:
+                yield comment(text, about=sheet.rows.get(row, {}).get(column, ""))
+
+
+def _in_type(cell: Any, display: Display, looks: dict[int, _Look]) -> str:
+    if cell._style_id not in looks:
+        is_shaded = getattr(cell.fill, "fill_type", None) == "solid" and cell.fill.fgColor.value not in _WHITE
+        looks[cell._style_id] = _Look(cell.font.name, bool(cell.font.strike), cell.font.b or is_shaded)
+    look = looks[cell._style_id]
+    if isinstance(cell.value, CellRichText):
+        text = typeset(_run(part, look) for part in cell.value)
+    else:
+        text = _run(_shown(cell, display), look).text
+    text = re.sub(r"_x00([01][0-9A-F])_", " ", text)  # how Excel spells a control character
+    return Label(text) if look.is_set_off else text
+
+
+def _run(part: Any, look: _Look) -> Run:
+    if isinstance(part, str):
+        return Run("" if look.is_struck else in_font(part, look.font))
+    return Run(
+        "" if part.font.strike else in_font(part.text, part.font.rFont), SHIFTS.get(part.font.vertAlign, 0)
+    )
+
+
 def _shown(cell: Any, display: Display) -> str:
     if isinstance(cell.value, str):
-        return re.sub(r"_x00([01][0-9A-F])_", " ", cell.value)  # how Excel spells a control character
+        return cell.value
     code = cell.number_format.replace("_)_(", "_);_(")  # openpyxl's accounting format lacks its semicolons
     return display.show(cell.value, code, cell.style_array.numFmtId)
 
