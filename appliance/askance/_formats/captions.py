@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from askance._chunk import SECTION_SEPARATOR
 from askance._formats.blocks import WARNING, Block
 
 _NUMBERED = re.compile(r"(?:Table|Tab\.|Exhibit|Schedule) [A-Z]?\d")
@@ -14,7 +15,9 @@ def with_captions(blocks: list[Block]) -> Iterator[Block]:
     caption = None
     for block in blocks:
         if block.kind == "row":
-            yield replace(block, caption=caption)
+            yield replace(
+                block, caption=SECTION_SEPARATOR.join(filter(None, (caption, block.caption))) or None
+            )
         else:
             caption = block.text.removesuffix(":") if _is_caption(block) else None
             yield block

@@ -41,7 +41,14 @@ _WINGDINGS = _table(
     }
 )
 _WINGDINGS_2 = _table({0x20: " ", 0x2A: "☐", 0x4F: "✗✓☒☑☒☒", 0xA3: "☐"})
+# LibreOffice draws both with one font. Of the codes that they share, these are seldom meant as Symbol's.
+_OPEN_SYMBOL = {
+    code: sign
+    for code, sign in _SYMBOL.items()
+    if code > _PRIVATE or (chr(code).isascii() and chr(code).isalpha())
+} | {_PRIVATE + code: _WINGDINGS[code] for code in b"\x6f\xa7\xa8\xd8\xfb\xfc\xfd\xfe"}
 _FONTS = {
+    "opensymbol": _OPEN_SYMBOL,
     "symbol": _SYMBOL,
     "symbolmt": _SYMBOL,
     "wingdings": _WINGDINGS,

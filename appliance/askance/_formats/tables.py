@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise, zip_longest
 from statistics import median_low
 from typing import Literal
@@ -65,7 +66,22 @@ def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") 
     filled = {at for row in body for at, cell in enumerate(row) if cell}
     never_filled = [name for at, name in enumerate(names) if name and at not in filled]
     blocks += [Block("prose", " | ".join(never_filled))] if never_filled else []
-    return blocks + [row_block(_under(names, row)) for row in body]
+    section = None
+    for row in body:
+        section = row[0] if _names_section(row) else section
+        blocks.append(replace(row_block(_under(names, row)), caption=section and str(section)))
+    return blocks
+
+
+def _names_section(row: list[str]) -> bool:
+    """A heuristic: a title alone in its row, set off or across the table, holds for the rows below it."""
+    if len(row) < 3 or _own(row) != row[:1] or len(row[0]) > _LONGEST_HEADER:
+        return False
+    return isinstance(row[0], Label) or (_is_across(row) and row[0][0].isupper() and row[0][-1] != ".")
+
+
+def _is_across(row: list[str]) -> bool:
+    return len(row) > 1 and all(isinstance(cell, Spanned) for cell in row[1:])
 
 
 def _filled(row: Sequence[str]) -> list[str]:
@@ -90,6 +106,8 @@ def _looks_like_header(rows: list[list[str]], is_usual: bool) -> bool:
     first = _filled(rows[0])
     if any(_QUANTITY.fullmatch(cell) for cell in first):
         return False
+    if not is_usual and any(_are_alike_figures(*pair) for pair in zip(rows[0], rows[1], strict=False)):
+        return False
     width = len(rows[0])
     values = [at for row in rows[1:] for at, cell in enumerate(row) if cell and not isinstance(cell, Spanned)]
     named = sum(at < width and bool(rows[0][at]) for at in values)
@@ -105,6 +123,12 @@ def _looks_like_header(rows: list[list[str]], is_usual: bool) -> bool:
         return True
     # Two columns are as often a list of properties, unless the first row stands out.
     return not _has_digit("".join(first)) and all(_has_digit("".join(row)) for row in rows[1:4])
+
+
+def _are_alike_figures(upper: str, lower: str) -> bool:
+    """Such as two ranges or two dates. A year has no sign between its digits."""
+    form = re.sub(r"\d+", "0", upper)
+    return form.count("0") > 1 and not any(map(str.isalpha, form)) and form == re.sub(r"\d+", "0", lower)
 
 
 def _gives_units(row: list[str]) -> bool:
@@ -142,6 +166,8 @@ def _own(row: list[str]) -> list[str]:
 
 def _under(names: list[str], row: list[str]) -> list[tuple[str, str]]:
     """A value belongs to each column that it covers. A row's own name is given once."""
+    if _is_across(row):
+        return [("", row[0])]
     pairs: list[tuple[str, str]] = []
     for name, cell in zip_longest(names[: len(row)], row, fillvalue=""):
         if not isinstance(cell, Spanned) or not pairs:
@@ -181,7 +207,7 @@ def _pairs(row: list[str]) -> list[tuple[str, str]]:
 
 def _form_row(row: list[str]) -> list[Block]:
     if len(_own(row)) == 1:
-        return [Block("prose", _own(row)[0])]
+        return [Block("prose", str(_own(row)[0]))]
     pairs = [(label, value) if value else ("", f"{label}:") for label, value in _pairs(row)]
     return [row_block([pair]) for pair in pairs] or [_headless_row(row)]
 
@@ -201,6 +227,6 @@ def row_block(pairs: Iterable[tuple[str, str]]) -> Block:
     for header, value in pairs:
         if value:
             text += ("; " if text else "") + (f"{header}: " if header else "")
-            cells.append(Cell(header, Span(len(text), len(text) + len(value))))
+            cells.append(Cell(str(header), Span(len(text), len(text) + len(value))))
             text += value
     return Block("row", text, cells=tuple(cells))

@@ -116,6 +116,10 @@ def _is_line(row: dict[int, str]) -> bool:
     return len(row) == 1
 
 
+def _line_text(row: dict[int, str]) -> str:
+    return str(next(iter(row.values())))
+
+
 def _own_cells(row: dict[int, str]) -> dict[int, str]:
     return {column: text for column, text in row.items() if not isinstance(text, Spanned)}
 
@@ -197,8 +201,8 @@ def _titled_table(table: _Rows) -> list[Block]:
     rows = list(table.values())
     records = [at for at, row in enumerate(rows) if not _is_line(row)]
     if not records:
-        return [Block("prose", next(iter(row.values()))) for row in rows]
-    above = [next(iter(row.values())) for row in rows[: records[0]]]
+        return [Block("prose", _line_text(row)) for row in rows]
+    above = [_line_text(row) for row in rows[: records[0]]]
     grid = _grid(rows[records[0] :])
     title = [Block("heading", above.pop(0), 2)] if above and len(above) <= 3 else []
     return [*title, *(Block("prose", line) for line in above), *table_blocks(grid, header="usual")]

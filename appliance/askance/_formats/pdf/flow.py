@@ -7,7 +7,7 @@ from askance._formats.blocks import WARNING, Block
 from askance._formats.pdf.lines import run_on
 from askance._language.sentences import sentences
 
-_ENDED = re.compile(r"[.!?:。！？：][\"'”’)\]]*(?: ?\d{1,2})?$")
+_ENDED = re.compile(r"[.!?:。！？：][\"'”’)\]]*(?: ?[\d⁰¹²³⁴-⁹]{1,3})?$")
 _DECIMAL = re.compile(r"\d\.\d{1,2}$")
 CAPTION = re.compile(r"(?:Fig(?:ure|\.)|Table) \d[\d.-]*[.:]? [A-Z]")
 _MOST_ASIDES = 40  # footnotes, captions and rows between the two halves

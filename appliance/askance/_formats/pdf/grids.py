@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from askance._formats.pdf.lines import FIGURE, Line, Page, Segment, Table, lines_of, run_on
+from askance._formats.pdf.lines import FIGURE, FULL_LINE, Line, Page, Segment, Table, lines_of, run_on
 from askance._formats.pdf.rules import SLACK, Rule, Rules
+from askance._formats.tables import Label, spanning
 
 _LEADER = re.compile(r"\s*(?:\.\s?){4,}$|\s\.{2,}$")
 _LEAST_FILLED = 0.3  # of the cells; a chart's grid is emptier
@@ -20,11 +21,25 @@ class _Cell:
     """One that is merged downwards is the same object in each of its rows."""
 
     columns: range
+    left: float
+    right: float
     segments: list[Segment] = field(default_factory=list)
 
     @property
     def text(self) -> str:
-        return run_on(_LEADER.sub("", line.text) for line in lines_of(self.segments))
+        lines = lines_of(self.segments)
+        ends = [FULL_LINE * self._may_break_word(line) for line in lines[:-1]]
+        text = run_on(_LEADER.sub("", line.text) + end for line, end in zip(lines, [*ends, ""], strict=False))
+        return Label(text) if _is_bold([self]) else text
+
+    def room_after(self, line: Line) -> float:
+        """Taking the padding to be the same on both sides."""
+        padding = min(min(one.left - self.left, self.right - one.right) for one in self.segments)
+        return self.right - self.left - 2 * min(padding, line.size) - (line.right - line.left)
+
+    def _may_break_word(self, line: Line) -> bool:
+        is_one_word = line.text.isalnum() and line.text.isascii()
+        return is_one_word and self.room_after(line) < line.size
 
 
 def with_ruled_tables(page: Page, rules: Rules) -> Page:
@@ -91,7 +106,9 @@ def _rows(grid: Rules, xs: list[float], ys: list[float], segments: list[Segment]
         for start, stop in pairwise([*starts, len(xs) - 1]):
             columns = range(start, stop)
             is_closed = any(floor.covers((xs[start] + xs[stop]) / 2) for floor in floors)
-            row.append(above[columns] if columns in above and not is_closed else _Cell(columns))
+            row.append(
+                above[columns] if columns in above and not is_closed else _Cell(columns, xs[start], xs[stop])
+            )
         for segment in bands[band]:
             row[bisect(starts, bisect(xs, segment.middle) - 1) - 1].segments.append(segment)
         rows.append(row)
@@ -107,28 +124,36 @@ def _table(rows: list[list[_Cell]], xs: list[float]) -> Table | None:
         return None
     if len(filled) < _LEAST_FILLED * len(cells) and not _is_bold(rows[0]):
         return None
+    if any(_holds_columns(cell) for cell in filled):
+        return None
     depth = _header_depth(rows)
     is_body_unruled = len(rows) == depth + 1
     parts = [rows[0]] if depth > 1 else _unstacked(rows[0], is_expected=False)
-    body = parts[1:] + [part for row in rows[depth:] for part in _unstacked(row, is_expected=is_body_unruled)]
+    body = parts[1:] + [
+        part
+        for row in rows[depth:]
+        for part in _ungrouped(row) or _unstacked(row, is_expected=is_body_unruled)
+    ]
     header = rows[:depth] if depth > 1 else parts[:1]
     if any(len(cell.text.split()) > _MOST_WORDS for row in [*header, *body] for cell in row):
         return None
-    names = [
-        " ".join(dict.fromkeys(cell.text for row in header for cell in row if at in cell.columns)).strip()
-        for at in range(len(xs) - 1)
-    ]
-    values = [
-        [cell.text if at == cell.columns[0] else "" for cell in row for at in cell.columns] for row in body
-    ]
-    if depth == 1:  # a name that spans columns heads them all, but a value is given once
+    names, *values = (
+        [text for cell in row for text in spanning(cell.text, len(cell.columns))]
+        for row in [header[0], *body]
+    )
+    if depth > 1:
         names = [
-            name if not at or name != names[at - 1] or any(row[at] for row in values) else ""
-            for at, name in enumerate(names)
+            " ".join(dict.fromkeys(cell.text for row in header for cell in row if at in cell.columns)).strip()
+            for at in range(len(xs) - 1)
         ]
     is_bold = _is_bold(header[0])
     columns = [Segment(name, xs[at], xs[at + 1], 0, 1, is_bold) for at, name in enumerate(names)]
     return Table([names, *values], columns, depth > 1 or (is_bold and not all(map(_is_bold, body))))
+
+
+def _holds_columns(cell: _Cell) -> bool:
+    """Then the rules frame sections of the page, and are not those of its cells."""
+    return sum(len(line.segments) > 2 for line in lines_of(cell.segments)) > 1
 
 
 def _is_bold(row: list[_Cell]) -> bool:
@@ -145,6 +170,33 @@ def _header_depth(rows: list[list[_Cell]]) -> int:
             break
         depth += 1
     return depth
+
+
+def _ungrouped(row: list[_Cell]) -> list[list[_Cell]]:
+    """Rows that share a box: its cells have one line, which holds for all, or a line for each."""
+    stacks = {cell: lines for cell in row if len(lines := lines_of(cell.segments)) > 1}
+    if len(stacks) < 2 or len({len(lines) for lines in stacks.values()}) > 1:
+        return []
+    levels = list(zip(*stacks.values(), strict=True))
+    are_level = all(abs(line.ems_below(level[0])) < 0.3 for level in levels for line in level)
+    if not are_level or sum(not _is_wrapped(*stack) for stack in stacks.items()) <= max(1, len(stacks) / 2):
+        return []
+    return [
+        [replace(cell, segments=stacks[cell][at].segments) if cell in stacks else cell for cell in row]
+        for at in range(len(levels))
+    ]
+
+
+def _is_wrapped(cell: _Cell, lines: list[Line]) -> bool:
+    """Unless its lines are figures of one form, or each had room for the word that begins the next."""
+    if len({re.sub(r"[\d.,]+", "0", line.text) for line in lines}) == 1:
+        return False
+    return any(
+        (below.text[0].islower() and not above.text[0].islower())
+        or cell.room_after(above)
+        < (below.right - below.left) * (len(below.text.split()[0]) + 1) / len(below.text)
+        for above, below in pairwise(lines)
+    )
 
 
 def _unstacked(row: list[_Cell], *, is_expected: bool) -> list[list[_Cell]]:
@@ -167,7 +219,7 @@ def _unstacked(row: list[_Cell], *, is_expected: bool) -> list[list[_Cell]]:
     tops = [-line.baseline - line.size / 2 for line in first[1:] if opens_row(line)]
     if not has_figures and len(tops) < 2:
         return [row]
-    parts = [[_Cell(cell.columns) for cell in row] for _ in range(len(tops) + 1)]
+    parts = [[replace(cell, segments=[]) for cell in row] for _ in range(len(tops) + 1)]
     for at, cell in enumerate(row):
         for segment in cell.segments:
             parts[bisect(tops, -segment.baseline)][at].segments.append(segment)

@@ -19,12 +19,24 @@ from askance._formats.blocks import (
 )
 from askance._formats.pdf.columns import columns
 from askance._formats.pdf.flow import CAPTION, Piece, with_whole_sentences
-from askance._formats.pdf.lines import SOFT_HYPHEN, UNSPACED_SCRIPT, Line, Page, Table, body_size, run_on
+from askance._formats.pdf.lines import (
+    FULL_LINE,
+    SOFT_HYPHEN,
+    UNSPACED_SCRIPT,
+    Line,
+    Page,
+    Table,
+    body_size,
+    run_on,
+)
 from askance._formats.pdf.margins import without_margins
 from askance._formats.pdf.tables import table_at
 from askance._formats.tables import table_blocks
+from askance._language.terms import STOP_WORDS
 
 _BROKEN_WORD = re.compile(rf"\b(\w*){SOFT_HYPHEN}(\w*)")
+_CUT_WORD = re.compile(rf"\b\w++(?:{FULL_LINE}\w+){{1,4}}")
+_LONG_WORD = 12  # letters
 _CONTENTS_ENTRY = re.compile(r"(?: ?\.){5,} ?(?=\w{1,6}$)")
 _PART_OF_A_NAME = re.compile(r"[A-Z][a-z]+ [A-Z]")  # "Attention" in "Special Attention Bulletin"
 _HEADING_SIZE = 1.12  # times the body's
@@ -45,6 +57,7 @@ def laid_out(pages: list[Page]) -> Parsed:
     for number, page in enumerate(pages, 1):
         on_page = [piece for region in regions[number - 1] for piece in layout.pieces(region)]
         on_page += [Piece(Block("prose", segment.text)) for segment in page.turned]
+        on_page += map(Piece, page.asides)
         pieces += [replace(piece, block=replace(piece.block, page=number)) for piece in on_page]
         pulse.beat()
     blocks = [
@@ -72,6 +85,9 @@ class _Layout:
         leadings = Counter(gap for gap in wrapped if 0.8 < gap < 2.5)
         self._leading = leadings.most_common(1)[0][0] if leadings else 1.3
         self._words = {word for line in lines for word in re.findall(r"(?=\b(\w+-\w+))", line.text.lower())}
+        cells = (cell for line in lines if line.table for row in line.table.rows for cell in row)
+        whole = _CUT_WORD.sub("", " ".join([*(line.text for line in lines), *cells]))
+        self._vocabulary = set(re.findall(r"\w+", whole.lower()))
         self._carried: Table | None = None  # the table that the previous column or page ended in
 
     def pieces(self, region: list[Line]) -> Iterator[Piece]:
@@ -85,7 +101,7 @@ class _Layout:
                 continue
             yield from self._prose(region[done:at], margin, opens=not done)
             table, at = found
-            grid = [[self.mend(cell) for cell in row] for row in table.rows]
+            grid = [[type(cell)(self.mend(self._rejoined(cell))) for cell in row] for row in table.rows]
             blocks = table_blocks(grid, header="marked" if table.has_marked_header else "unknown")
             yield from map(Piece, blocks)
             done = at
@@ -106,6 +122,21 @@ class _Layout:
             return before + after if is_one_word and hyphenated.lower() not in self._words else hyphenated
 
         return _BROKEN_WORD.sub(join, text).replace(SOFT_HYPHEN, "-") if SOFT_HYPHEN in text else text
+
+    def _rejoined(self, cell: str) -> str:
+        """A narrow cell breaks a word without a hyphen. The document's other words tell that from a space."""
+
+        def join(cut: re.Match[str]) -> str:
+            first, *_, last = parts = cut[0].split(FULL_LINE)
+            if "".join(parts).lower() in self._vocabulary:
+                return "".join(parts)
+            if len(parts) > 2:
+                return f"{self._rejoined(FULL_LINE.join(parts[:-1]))} {last}"
+            are_words = not self._vocabulary.isdisjoint((first.lower(), last)) or last in STOP_WORDS
+            is_scrap = first.isalpha() and last.islower() and (len(last) < 3 or len(first) >= _LONG_WORD)
+            return "".join(parts) if is_scrap and not are_words else " ".join(parts)
+
+        return _CUT_WORD.sub(join, cell).replace(FULL_LINE, " ") if FULL_LINE in cell else cell
 
     def _prose(self, lines: list[Line], margin: float, *, opens: bool) -> Iterator[Piece]:
         starts = [at for at in range(len(lines)) if not at or self._starts_block(lines, at, margin)]

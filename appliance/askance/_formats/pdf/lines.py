@@ -6,8 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from askance._formats.blocks import Block
+
 SOFT_HYPHEN = "\xad"  # stands for a hyphen that ends a line
-FIGURE = re.compile(r"[^\w\s]{0,2}\d[\d., ]*[^\w\s]{0,2}")
+FULL_LINE = "\x01"  # stands between two lines of a cell if a word may be broken there
+FIGURE = re.compile(r"[^\w\s]{0,2}\d[\d., ]*[^\w\s]{0,2}[⁰¹²³⁴-⁹]*")
 UNSPACED_SCRIPT = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
 _LINE_END_HYPHEN = re.compile("(?<=\\w)[-\u2010]$")
@@ -85,12 +88,16 @@ class Table:
 
 @dataclass(frozen=True)
 class Page:
-    """`turned` runs in another direction than the rest, as a stamp in the margin or a watermark does."""
+    """`turned` runs in another direction than the rest, as a stamp in the margin does."""
 
     segments: list[Segment] = field(default_factory=list)
     turned: list[Segment] = field(default_factory=list)
     bottom: float = 0
     top: float = 1
+    asides: list[Block] = field(default_factory=list)  # comments and the like, which follow its text
+    watermark: str = ""
+    has_struck_text: bool = False
+    has_hidden_text: bool = False
 
 
 def lines_of(segments: Iterable[Segment]) -> list[Line]:
@@ -120,7 +127,7 @@ def run_on(lines: Iterable[str]) -> str:
         if parts:
             above = parts[-1] = _LINE_END_HYPHEN.sub(SOFT_HYPHEN, parts[-1])
             is_unspaced = UNSPACED_SCRIPT.match(above[-1]) and UNSPACED_SCRIPT.match(line)
-            is_broken = re.fullmatch(rf".?{SOFT_HYPHEN}|\w[–—]|[\w/]/", above[-2:])
+            is_broken = re.fullmatch(rf".?[{SOFT_HYPHEN}{FULL_LINE}]|\w[–—]|[\w/]/", above[-2:])
             parts.append("" if is_unspaced or is_broken else " ")
         parts.append(line)
     return "".join(parts)

@@ -6,11 +6,13 @@ from itertools import pairwise, product
 
 from askance._formats.blocks import CLAUSE_NUMBER, ITEM_MARKER
 from askance._formats.pdf.lines import FIGURE, Line, Segment, Table, run_on
+from askance._formats.tables import Label, spanning
 
 _SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d+)*\.?")
 _LONGEST_FIGURE = 16  # characters
 _SHORTEST_CLAUSE = 6  # words
 _ROW_GAP = 3.5  # in ems
+_ASIDE_GAP = 2.2
 _WRAP_GAP = 1.5
 _MISALIGNMENT = 0.3
 _PADDING = 1.12  # rows that are this many times further apart than lines are told by that
@@ -29,9 +31,11 @@ def table_at(lines: list[Line], start: int, carried: Table | None) -> tuple[Tabl
         body = cells[1:] if cells[0] == carried.rows[0] else cells
         if len(first.segments) == len(carried.columns) or len(rows) > 1:
             return replace(carried, rows=[carried.rows[0], *body]), start + sum(map(len, rows))
-    columns = _header(first, lines[start + 1 : start + 2])
+    columns = _header(first, lines[start + 1 : start + 3])
     rows = _rows(columns, lines, start)
-    pairs = list(pairwise(max(row, key=lambda line: len(line.segments)) for row in rows))
+    pairs = list(
+        pairwise(max(row, key=lambda line: len(line.segments)) for row in rows if _fits(columns, row[0]))
+    )
     if not pairs or sum(_are_aligned(*pair) for pair in pairs) < len(pairs) / 2:
         return None
     is_marked = first.is_bold and not all(row[0].is_bold for row in rows)
@@ -58,6 +62,8 @@ def _header(first: Line, following: list[Line]) -> list[Segment]:
     for line in following:
         if len(line.segments) == len(first.segments) + 1 and line.segments[0].right < first.left:
             return [line.segments[0], *first.segments]
+        if len(line.segments) > 1:  # else it may name a section of the table
+            break
     return first.segments
 
 
@@ -81,14 +87,17 @@ def _clause(line: Line) -> re.Match[str] | None:
 
 def _rows(columns: list[Segment], lines: list[Line], start: int) -> list[list[Line]]:
     stop = start + 1
-    while stop < len(lines) and _goes_on(columns, lines[stop - 1], lines[stop]):
+    while stop < len(lines) and (
+        _goes_on(columns, *lines[stop - 1 : stop + 1]) or _interrupts(columns, lines[stop - 1 : stop + 2])
+    ):
         stop += 1
     gaps = [line.ems_below(above) for above, line in pairwise(lines[start:stop])]
     tight = _PADDING * min((gap for gap in gaps if gap > 0.9), default=_WRAP_GAP)
     is_padded = sum(gap > tight for gap in gaps[1:]) > len(gaps) / 8
     rows = [[lines[start]]]
     for line, gap in zip(lines[start + 1 : stop], gaps, strict=True):
-        if gap < min(tight, _WRAP_GAP) and _wraps(columns, rows[-1], line, is_padded=is_padded):
+        are_cells = _fits(columns, line) and _fits(columns, rows[-1][0])
+        if are_cells and gap < min(tight, _WRAP_GAP) and _wraps(columns, rows[-1], line, is_padded=is_padded):
             rows[-1].append(line)
         else:
             rows.append([line])
@@ -100,6 +109,22 @@ def _rows(columns: list[Segment], lines: list[Line], start: int) -> list[list[Li
 def _goes_on(columns: list[Segment], above: Line, line: Line) -> bool:
     is_heading = len(line.segments) == 1 and line.size > _PADDING * above.size
     return not line.table and not is_heading and line.ems_below(above) <= _ROW_GAP and _fits(columns, line)
+
+
+def _interrupts(columns: list[Segment], lines: list[Line]) -> bool:
+    """Whether the middle line is a section's name or a remark, after which the figures go on."""
+    if len(lines) < 3 or len(lines[1].segments) > 1 or lines[1].table or len(columns) < 3:
+        return False
+    above, line, below = lines
+    figures = sum(any(map(str.isdigit, one.text)) for one in below.segments)
+    is_close = max(line.ems_below(above), below.ems_below(line)) < _ASIDE_GAP
+    return (
+        is_close
+        and figures > len(columns) / 2 - 1
+        and figures > 1
+        and not below.is_bold
+        and _fits(columns, below)
+    )
 
 
 def _wraps(columns: list[Segment], row: list[Line], line: Line, *, is_padded: bool) -> bool:
@@ -114,11 +139,14 @@ def _wraps(columns: list[Segment], row: list[Line], line: Line, *, is_padded: bo
 
 
 def _cells(columns: list[Segment], row: list[Line]) -> list[str]:
-    cells: list[list[str]] = [[] for _ in columns]
+    if not _fits(columns, row[0]) and len(row[0].segments) == 1:
+        return spanning(row[0].text, len(columns))
+    cells: list[list[Segment]] = [[] for _ in columns]
     for line in row:
         for segment, at in zip(line.segments, _places(columns, line), strict=True):
-            cells[at].append(segment.text)
-    return [run_on(parts) for parts in cells]
+            cells[at].append(segment)
+    texts = ((run_on(one.text for one in parts), all(one.is_bold for one in parts)) for parts in cells)
+    return [Label(text) if is_bold else text for text, is_bold in texts]
 
 
 def _places(columns: list[Segment], line: Line) -> list[int]:
