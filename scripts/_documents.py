@@ -1,6 +1,7 @@
 """Builds a parts manual in each format, of any length. The tests of the formats use these too."""
 
 import io
+import json
 import zipfile
 from collections.abc import Callable, Mapping
 from email.message import EmailMessage
@@ -123,6 +124,11 @@ def _eml(size: int) -> bytes:
     return bytes(message)
 
 
+def _rtf(size: int) -> bytes:
+    row = rb"\trowd\cellx900\cellx1800\intbl Part\cell V\'e9\u8364?\cell\row\pard "
+    return b"{\\rtf1{\\fonttbl{\\f0 Arial;}}%b%b}" % (row, _repeated("{{\\b Valve {}}}\\par {}\\par ")(size))
+
+
 def _pdf(size: int) -> bytes:
     canvas = Canvas(buffer := io.BytesIO())
     for page in range(size):
@@ -140,6 +146,10 @@ BUILDERS: dict[str, Callable[[int], bytes]] = {
     "manual.eml": _eml,
     "manual.epub": lambda size: book({f"{at}.xhtml": f"<p>{sentence(at)}</p>" for at in range(size)}),
     "manual.html": _repeated("<h2>Valve {}</h2><p>{}</p><table><tr><th>Part<th>Torque<tr><td>V<td>4</table>"),
+    "manual.json": lambda size: json.dumps(
+        [dict(zip(HEADER, record(at), strict=True)) for at in range(size)]
+    ).encode(),
+    "manual.mbox": _repeated("From a@example.org\nSubject: Valve {}\n\n{}\n\n"),
     "manual.md": _repeated("## Valve {}\n\n{}\n\n- Open it.\n- Shut it.\n\n"),
     "manual.ods": lambda size: open_document("spreadsheet", open_table([HEADER, *map(record, range(size))])),
     "manual.odt": _odt,
@@ -147,7 +157,10 @@ BUILDERS: dict[str, Callable[[int], bytes]] = {
     "manual.pptx": _pptx,
     "manual.py": _repeated('def valve_{}():\n    return "{}"\n\n\n'),
     "manual.rst": _repeated("Valve {}\n============\n\n{}\n\n- Open it.\n- Shut it.\n\n"),
+    "manual.rtf": _rtf,
     "manual.txt": _repeated("Valve {}\n\n{}\n\n"),
     "manual.xls": _xls,
     "manual.xlsx": _xlsx,
+    "manual.xml": lambda size: b"<parts>%b</parts>" % _repeated('<part id="{}"><use>{}</use></part>')(size),
+    "manual.zip": lambda size: zipped({f"valves/{at}.txt": sentence(at) for at in range(size)}),
 }

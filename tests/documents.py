@@ -4,9 +4,20 @@ import runpy
 from pathlib import Path
 from types import SimpleNamespace
 
+from hypothesis import strategies as st
+
 from askance._formats import parse
 
 build = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "scripts" / "_documents.py")))
+edits = st.lists(st.tuples(st.integers(0, 9999), st.integers(0, 8), st.binary(max_size=8)), max_size=4)
+
+
+def damaged(data, edits):
+    changed = bytearray(data)
+    for place, length, replacement in edits:
+        start = place * len(data) // 10_000
+        changed[start : start + length] = replacement
+    return bytes(changed)
 
 
 def read(name, content):

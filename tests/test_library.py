@@ -236,3 +236,27 @@ def test_an_older_library_is_migrated_when_opened(box, write, tmp_path, monkeypa
     migrations(name="900_later")(lambda db: db.execute("UPDATE documents SET title = 'migrated'"))
     with Appliance.open() as later:
         assert later.documents()[0].title == "migrated"
+
+
+def test_a_named_encoding_mends_a_wrong_guess_and_holds(tiny, write):
+    note = write("note.txt", "Печь № 2".encode("cp866"))
+    with Appliance.open(pack=tiny) as box:
+        assert "--encoding" in box.add(note).warnings[0].reason
+        assert (box.add(note, encoding="cp866").updated, box.add(note).unchanged) == (1, 1)
+        assert box.show(note) == "Печь № 2"
+        assert "not valid utf-8" in box.add(note, encoding="utf-8").skipped[0].reason
+        with pytest.raises(InputError, match="no encoding 'klingon'"):
+            box.add(note, encoding="klingon")
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"), [("CO2", "gas"), ("m2", "floor"), ("pounds", "fee"), ("106", None)]
+)
+def test_keywords_find_scripts_as_they_are_typed(tiny, write_rows, typed, found):
+    texts = {"gas": "It emits CO₂.", "floor": "It covers 10⁶ m².", "fee": "It costs nine pounds¹."}
+    with Appliance.open(pack=tiny) as box:
+        box.add(write_rows("a.jsonl", [{"id": id_, "text": text} for id_, text in texts.items()]))
+        steps = []
+        hits = box.search(typed, on_event=steps.append)
+    assert any(f"{int(bool(found))} by keywords" in getattr(step, "summary", "") for step in steps)
+    assert found in (None, hits[0].document)

@@ -11,7 +11,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 
 from askance._formats import container, pulse
 from askance._formats.blocks import UnreadableError
-from documents import build, read, shapes, texts
+from documents import build, damaged, edits, read, shapes, texts
 
 CONTAINERS = [f"manual.{suffix}" for suffix in ("docx", "epub", "ods", "odt", "pptx", "xlsx")]
 NAMES = [name for name in build.BUILDERS if not name.endswith(".pdf")]
@@ -149,26 +149,18 @@ def test_every_built_file_is_read_to_its_end(name):
     assert any(mark in " ".join(texts(name, sample(name))) for mark in (build.sentence(2), "V-2", "V 2"))
 
 
-def damage(data, edits):
-    damaged = bytearray(data)
-    for place, length, replacement in edits:
-        start = place * len(data) // 10_000
-        damaged[start : start + length] = replacement
-    return bytes(damaged)
-
-
 @pytest.mark.parametrize("name", NAMES)
 @settings(max_examples=30)
 @given(
-    edits=st.lists(st.tuples(st.integers(0, 9999), st.integers(0, 8), st.binary(max_size=8)), max_size=4),
+    edits=edits,
     member=st.none() | st.integers(0, 99),
 )
 def test_a_damaged_file_is_read_or_called_unreadable(name, edits, member):
-    data = damage(sample(name), edits)
+    data = damaged(sample(name), edits)
     if member is not None and name in CONTAINERS:  # past the checksums, so that the parser itself meets it
         members = members_of(sample(name))
         chosen = list(members)[member % len(members)]
-        data = build.zipped(members | {chosen: damage(members[chosen], edits)})
+        data = build.zipped(members | {chosen: damaged(members[chosen], edits)})
     try:
         blocks = read(name, data).blocks
     except UnreadableError:

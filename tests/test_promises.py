@@ -1,6 +1,7 @@
 """What a release promises to later ones: its public surface, and what users have stored."""
 
 import inspect
+import json
 import re
 import shutil
 import sqlite3
@@ -64,7 +65,7 @@ def test_every_command_flag_and_name_is_documented():
     assert [name for name in askance.__all__ if not re.search(rf"\b{name}\b", api)] == []
 
 
-@pytest.mark.parametrize("fixture", [*(f"library-format-{n}" for n in (1, 2, 3, 4, 5)), "export-format-1"])
+@pytest.mark.parametrize("fixture", [*(f"library-format-{n}" for n in range(1, 7)), "export-format-1"])
 def test_each_library_format_opens_whole(tiny, tmp_path, write, fixture):
     if fixture.startswith("library"):
         shutil.unpack_archive(FIXTURES / f"{fixture}.zip", tmp_path / "old")
@@ -163,3 +164,23 @@ def test_an_older_library_reads_its_files_again_or_derives_their_trees(standard,
         sections = [box.search("hire fee", within=[each.id])[0].section for each in box.documents()]
         assert sections == ["Hire fee", None]
         assert "Never bring" in (tmp_path / "old/marks.json").read_text()
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_what_an_older_reader_misread_is_read_again_and_its_mark_follows(tiny, tmp_path, is_named):
+    shutil.unpack_archive(FIXTURES / "library-format-5-misread.zip", tmp_path / "old")
+    page, marks = (tmp_path / "old/relay.html").rename(tmp_path / "relay.html"), tmp_path / "old/marks.json"
+    with closing(sqlite3.connect(tmp_path / "old/documents.db")) as db, db:
+        db.execute("UPDATE documents SET id = ?1, file = ?1", [str(page)])
+    marks.write_text(marks.read_text().replace("/srv/relay.html", page.as_posix()))
+    with askance.Appliance.open("old", pack=tiny) as box:
+        assert "106 or 80 cycles" in box.show(page)
+        assert box.add(*[page] * is_named).updated == is_named
+        assert box.show(page) == "The relay lasts 10⁶ cycles."
+        assert [each.label for each in box.documents()] == ["public"]
+        (mark,) = json.loads(marks.read_text())["marks"]
+        assert (mark["answer"], mark["quotes"][0][1]) == ("10⁶", "The relay lasts 10⁶ cycles.")
+
+        page.write_text("The relay lasts 10<sup>5</sup> cycles.")
+        box.add(page)
+        assert json.loads(marks.read_text())["marks"] == []

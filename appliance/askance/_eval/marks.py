@@ -13,6 +13,7 @@ from askance._eval.labelled import Labelled
 from askance._eval.stored import Versioned, read_stored
 from askance._files import replacing
 from askance._ingest.names import resolve
+from askance._language.alignment import counterpart
 from askance._language.terms import STOP_WORDS, words
 from askance._models.manifest import write_json
 from askance._qa.question import as_question
@@ -85,7 +86,7 @@ class Marks:
         return [Labelled(as_question(text), tuple(each), within) for (text, within), each in answers.items()]
 
     def sweep(self) -> None:
-        """Erases each mark that has text which the library no longer has."""
+        """Erases each mark whose text has left the library. If a file only reads otherwise, marks follow."""
         with self._locked(), self._library.reading() as store:
             for draft in self._path.parent.glob(f".{FILE}.*"):  # of a process that was killed
                 draft.unlink()
@@ -120,20 +121,33 @@ def _known_words(text: str, store: Store) -> tuple[str, ...]:
 def _standing(marks: Sequence[Mark], store: Store) -> list[Mark]:
     @cache
     def text_of(document: str) -> str:
-        return _unspaced(store.documents.text(document)) if store.documents.entry(document) else ""
+        return store.documents.text(document) if store.documents.entry(document) else ""
 
-    return [
-        mark
-        for mark in marks
-        if all(_unspaced(quote) in text_of(document) for document, quote in mark.quotes)
-        and all(map(store.documents.entry, mark.within))
-        and all(map(store.keywords.frequency, mark.known_words))
-    ]
+    letters_of = cache(lambda document: _unspaced(text_of(document)))
+
+    def as_now_read(document: str, quote: str) -> str:
+        if _unspaced(quote) in letters_of(document):
+            return quote
+        return counterpart(quote, text_of(document)) if store.places.was_reread(document) else ""
+
+    standing = []
+    for mark in marks:
+        quotes = tuple((document, as_now_read(document, quote)) for document, quote in mark.quotes)
+        quoted = "\n".join(quote for _, quote in quotes)
+        answer = mark.answer if quotes == mark.quotes else counterpart(mark.answer, quoted)
+        if (
+            all(quote for _, quote in quotes)
+            and (answer or not mark.answer)
+            and all(map(store.documents.entry, mark.within))
+            and all(map(store.keywords.frequency, mark.known_words))
+        ):
+            standing.append(msgspec.structs.replace(mark, answer=answer, quotes=quotes))
+    return standing
 
 
 def _unspaced(text: str) -> str:
     """Reading a file again may change its white space and punctuation."""
-    return "".join(words(text))
+    return "".join(filter(str.isalnum, text.lower()))
 
 
 def _read(path: Path) -> list[Mark]:

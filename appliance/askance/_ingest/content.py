@@ -17,14 +17,16 @@ from askance._models.manifest import TOKENIZER
 from askance._models.pack import Pack
 from askance._store.documents import Entry
 
-# Raise this whenever a file format changes its output, and `add` reads files anew.
-READERS_VERSION = 3
 LARGEST_FILE = 512 * 2**20
+
+# Labels and removals follow the stored stamps, so a change in a reader must leave these alone.
+_FILE, _FILE_WITH_OCR = " 3", " 3 ocr"
+_FORMER_CHUNKER, _FORMER_KINDS = 1, ("", " 2", " 2 ocr")  # in library formats 1 to 3
 
 
 @dataclass(frozen=True)
 class Stamps:
-    """A stamp changes whenever reading the content again would give other passages."""
+    """A stamp stands for some content, as one chunker and one tokenizer cut it."""
 
     pack: Pack
 
@@ -37,10 +39,16 @@ class Stamps:
         """A PDF is read again once OCR is installed, but keeps what OCR read if that goes away."""
         if path.suffix.lower() == ".pdf" and (has_ocr() or (known and known.stamp == self.with_ocr(data))):
             return self.with_ocr(data)
-        return self.of(data, f" {READERS_VERSION}")
+        return self.of(data, _FILE)
 
     def with_ocr(self, data: bytes) -> str:
-        return self.of(data, f" {READERS_VERSION} ocr")
+        return self.of(data, _FILE_WITH_OCR)
+
+    def ever_given(self, content: bytes) -> dict[str, bool]:
+        """Each stamp that a library may have for this content, and whether OCR then read it."""
+        kinds = [(kind, _FORMER_CHUNKER) for kind in _FORMER_KINDS]
+        kinds += [(kind, chunk.VERSION) for kind in (_FILE, _FILE_WITH_OCR)]
+        return {self.of(content, *kind): "ocr" in kind[0] for kind in kinds}
 
 
 def record_content(record: jsonl.Record) -> bytes:

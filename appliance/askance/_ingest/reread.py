@@ -1,4 +1,4 @@
-"""After an upgrade, reads again the files that are unchanged, since they show more of their tree."""
+"""After an upgrade, reads again the files that are unchanged, since today's readers see more in them."""
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -13,8 +13,6 @@ from askance._models.pack import Pack
 from askance._store.documents import Entry
 from askance._store.library import Store
 from askance._values import Listener, Progress
-
-_OLD_CHUNKER, _OLD_READERS = 1, ("", " 2", " 2 ocr")  # what the stamps of library formats 1 to 3 say
 
 
 def reread(store: Store, pack: Pack, listener: Listener) -> None:
@@ -34,6 +32,7 @@ def reread(store: Store, pack: Pack, listener: Listener) -> None:
                     with documents.together():  # copies share a stamp, by which they share their labels
                         for entry, parsed in copies:
                             documents.put(entry, parsed.title or "", *chunked(parsed, pack))
+                            store.places.note_reread(entry.id)
     listener(Progress(task="Reading files again", done=len(files), total=len(files)))
     documents.mark_reread()
 
@@ -46,13 +45,13 @@ def _read_again(
         for line in jsonl.read_lines(path, data, largest=LARGEST_FILE)[0]:
             with suppress(UnreadableError):
                 content = record_content(record := jsonl.parse_record(line))
-                copies = waiting.pop(stamps.of(content, chunker=_OLD_CHUNKER), ())
+                copies = [entry for stamp in stamps.ever_given(content) for entry in waiting.pop(stamp, [])]
                 yield [(replace(entry, stamp=stamps.of(content)), record.parse()) for entry in copies]
         return
-    for readers in _OLD_READERS:
-        if copies := waiting.pop(stamps.of(data, readers, _OLD_CHUNKER), ()):
+    for former, had_ocr in stamps.ever_given(data).items():
+        if copies := waiting.pop(former, []):
             stamp = stamps.of_file(path, data)
-            if "ocr" not in readers or stamp == stamps.with_ocr(data):  # else what OCR read would be lost
+            if not had_ocr or stamp == stamps.with_ocr(data):  # else what OCR read would be lost
                 yield [
                     (replace(entry, stamp=stamp), worker.parse(Path(entry.file), data)) for entry in copies
                 ]

@@ -10,6 +10,7 @@ from pathlib import Path
 from askance._errors import InputError
 from askance._formats import is_text_type, jsonl
 from askance._formats.blocks import Parsed, UnreadableError
+from askance._formats.ocr_notes import has_ocr
 from askance._ingest.content import LARGEST_FILE, Stamps, chunked, read_file, record_content
 from askance._ingest.freshness import folders_seen, sighting, state_of
 from askance._ingest.labelling import Labeller
@@ -92,6 +93,7 @@ class TextPass:
         self._skipped: list[Problem] = []
         self._warnings: list[Problem] = []
         self._seen: set[str] = set()
+        self._outdated = {entry.id for entry in store.documents.rereadable()}
         self._arrived: set[str] = set()  # the stamps of what this pass has stored
 
     def run(self, paths: Sequence[Path]) -> AddReport:
@@ -181,12 +183,14 @@ class TextPass:
             self._skipped.append(Problem(path=name, reason=f"{error}{kept}"))
 
     def _add_document(self, entry: Entry, data: bytes) -> None:
-        path, encoding = Path(entry.file), self._wishes.encoding
-        self._add(
-            replace(entry, stamp=self._stamps.of_file(path, data, self._documents.entry(entry.id))),
-            lambda: self._worker.parse(path, data, encoding),
-            is_outdated=bool(encoding and is_text_type(path)),
-        )
+        path, encoding, before = Path(entry.file), self._wishes.encoding, self._documents.entry(entry.id)
+        entry = replace(entry, stamp=self._stamps.of_file(path, data, before))
+        is_outdated = bool(encoding and is_text_type(path)) or entry.id in self._outdated
+        had_ocr = self._stamps.ever_given(data).get(before.stamp) if before and is_outdated else None
+        is_outdated &= not had_ocr or has_ocr()  # else what OCR read would be lost
+        self._add(entry, lambda: self._worker.parse(path, data, encoding), is_outdated=is_outdated)
+        if is_outdated and had_ocr is not None:
+            self._store.places.note_reread(entry.id)
 
     def _add_collection(self, whole: Entry, data: bytes) -> None:
         path = Path(whole.file)

@@ -8,6 +8,7 @@ from functools import lru_cache
 _PARENTHESIS = re.compile(r"(?<=[^\s(])\s?\([^()]*\)\s*\Z")
 _SILENT = re.compile(r"['’]s\Z|['’\u0300-\u036f]|(?<=\d),(?=\d{3}(?!\d))")
 _PIECE = re.compile(r"\d+(?:\.\d+)*\+*|[^\W\d_]+[+#]*")
+_RAISED = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹⁻]+")  # folded, 10⁶ would be 106
 _LEADING_ZEROS = re.compile(r"\A0+(?=\d)")
 _UNMARKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": " and "})
 
@@ -20,7 +21,11 @@ def without_parenthesis(name: str) -> str:
 @lru_cache(maxsize=2**14)
 def name_key(name: str) -> str:
     """Blind to case, accents, punctuation and a leading "the". `XR200` meets `XR-200`, and `U.S.` `US`."""
-    folded = unicodedata.normalize("NFKD", without_parenthesis(name)).casefold().translate(_UNMARKED)
+    folded = (
+        unicodedata.normalize("NFKD", _RAISED.sub(r"^\g<0>", without_parenthesis(name)))
+        .casefold()
+        .translate(_UNMARKED)
+    )
     pieces = _PIECE.findall(_SILENT.sub("", folded))
     key, follows_initial = "", False
     for piece in pieces[len(pieces) > 1 and pieces[0] == "the" :]:
@@ -37,7 +42,9 @@ def name_id(name: str, document: str = "") -> int:
 
 def amount_id(amount: str) -> int:
     """Signs and case count here: `-5 mW` is not `5 MW`."""
-    return _hashed("".join(unicodedata.normalize("NFKC", amount).replace("−", "-").split()))
+    return _hashed(
+        "".join(unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", amount)).replace("−", "-").split())
+    )
 
 
 def _hashed(key: str) -> int:

@@ -5,7 +5,10 @@ import re
 from askance._chunk import Span
 from askance._language.memo import remembered
 
-_BOUNDARY = re.compile(r"\n|[。！？]+|(?<![.!?])[.!?]++[\"'”’)\]]*+(?=[^\S\n]++[\"'“‘(\[]?[^\W_a-z])")
+_NOTE_MARK = r"(?:[⁰¹²³⁴-⁹]{1,3}|\[\d{1,3}\])?"
+_BOUNDARY = re.compile(
+    rf"\n|[。！？]+|(?<![.!?])[.!?]++[\"'”’)\]]*+{_NOTE_MARK}(?=[^\S\n]++[\"'“‘(\[]?[^\W_a-z])"
+)
 _ABBREVIATION = re.compile(
     r"(?:(?:^|[\s(.])(?:[A-Z]|e\.g|i\.e)|\b(?i:al|approx|art|ca|cf|ch|co|corp|dr|eq|figs?|inc|jr|ltd|max|min"
     r"|mrs?|ms|mt|nos?|pp?|prof|ref|rev|sec|sr|st|vol|vs?))\Z"

@@ -18,13 +18,20 @@ _ROOT = 5  # letters
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")  # Japanese, Chinese, Korean
+_SCRIPTED = re.compile(r"[₀-₉]+|\b[A-Za-z]{1,2}[²³](?!\w)|(?P<raised>[⁰¹²³⁴-⁹]+)")
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ies|ied|ed|es|ly|[esty])$")
 
 
 def words(text: str) -> list[str]:
     if text.isascii():  # the same, but quicker
         return text.translate(_ASCII_WORDS).split()
-    return _WORD.findall(text.lower())
+    return _WORD.findall(_SCRIPTED.sub(_as_typed, text).lower())
+
+
+def _as_typed(scripted: re.Match[str]) -> str:
+    """CO₂ and m² are typed as CO2 and m2. An exponent or a note's mark is a word of its own."""
+    plain = unicodedata.normalize("NFKC", scripted[0])
+    return f" {plain} " if scripted["raised"] else plain
 
 
 @lru_cache(maxsize=2**15)
@@ -47,7 +54,9 @@ def roots(text: str) -> frozenset[str]:
 
 def extra_index_terms(text: str) -> list[str]:
     """What SQLite's tokenizer would not find by itself."""
-    return [identifier.key for identifier in identifiers_and_parts(text)] + _bigrams(text)
+    scripted = [] if text.isascii() else [word for word in _WORD.findall(text) if _SCRIPTED.search(word)]
+    keys = [identifier.key for identifier in identifiers_and_parts(text)]
+    return keys + words(" ".join(scripted)) + _bigrams(text)
 
 
 def query_terms(question: str) -> list[str]:

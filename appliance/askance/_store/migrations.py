@@ -157,6 +157,15 @@ def _places_and_editions(db: Database) -> None:
         Editions(db).link(key)
 
 
+@migrations(name="006_as_a_person_sees_it")
+def _as_a_person_sees_it(db: Database) -> None:
+    # Whenever the readers give other text, a migration lists the files for `add` to read again.
+    db.execute("INSERT OR IGNORE INTO rereadable SELECT key FROM documents WHERE id = file")
+    db.execute(
+        "CREATE TABLE reread (document INTEGER PRIMARY KEY REFERENCES documents (key) ON DELETE CASCADE)"
+    )
+
+
 def known_migrations(schema: Migrations) -> set[str]:
     with Database(memory=True, execute_plugins=False) as empty:
         return {migration.name for migration in schema.pending(empty)}

@@ -59,6 +59,15 @@ class Places:
             for id_, file, label, stamp, text in self._db.execute(sql, [listed(ids)]):
                 self.remember(Departure(id_, file, label, stamp, sketch_of(text)))
 
+    def note_reread(self, id_: str) -> None:
+        """That its text has changed although its file has not. The next change of text ends that."""
+        with transaction(self._db):
+            self._db.execute("INSERT OR IGNORE INTO reread SELECT key FROM documents WHERE id = ?", [id_])
+
+    def was_reread(self, id_: str) -> bool:
+        sql = "SELECT 1 FROM reread JOIN documents ON key = document WHERE id = ?"
+        return self._db.execute(sql, [id_]).fetchone() is not None
+
     def remember(self, left: Departure) -> None:
         row = [left.id, left.file, left.label, left.stamp, listed(sorted(left.sketch)), left.removed_as]
         with transaction(self._db):

@@ -134,7 +134,7 @@ class _Translator:
             self._write("- " if len(label) == 1 and not label.isdigit() else f"{label} ", is_label=True)
         elif symbol := _SYMBOL_FIELD.match(text):
             self._write(in_font(chr(int(symbol[1])), symbol[2]))
-        elif "FORMCHECKBOX" in text:
+        elif "FORMCHECKBOX" in text and self._numbers.pop("fftype", 0):  # some writers lose its state
             state = self._numbers.pop("ffres", _AS_BY_DEFAULT)
             default = self._numbers.pop("ffdefres", 0)
             self._write(tick_box(default if state == _AS_BY_DEFAULT else state))

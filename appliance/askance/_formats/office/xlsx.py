@@ -9,8 +9,10 @@ from zipfile import ZipFile
 
 from defusedxml import DefusedXmlException
 from openpyxl import load_workbook
+from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
+from openpyxl.worksheet._reader import WorkSheetParser
 from python_calamine import CalamineWorkbook
 
 from askance._formats.blocks import Block, Parsed, comment
@@ -22,12 +24,8 @@ from askance._formats.runs import SHIFTS, Run, typeset
 from askance._formats.symbols import in_font
 from askance._formats.tables import Label
 
-# openpyxl gives merged cells and formulas only if it holds the whole workbook in memory, or reads it twice.
-_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
-_HIDDEN = re.compile(rb"""<(?:\w+:)?(row|col)\s(?=[^<>]*\bhidden=["'](?:1|true))([^<>]*)>""")
-_SETTING = re.compile(rb"""(\w+)=["'](\d+)""")
-_FILTERED = re.compile(rb"<(?:\w+:)?filterColumn|filterMode=")
 _WHITE = (0, 9, "FFFFFFFF", "00FFFFFF")  # in the theme, in the palette, and as it is
+# openpyxl gives formulas only if it reads the workbook twice.
 _UNCALCULATED = re.compile(rb"""<c (?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>""")
 
 
@@ -50,21 +48,31 @@ def parse(data: bytes) -> Parsed:
 
 
 def _formatted_sheets(data: bytes, display: Display) -> Iterator[Sheet]:
-    book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False, rich_text=True)
+    book: Any = load_workbook(
+        io.BytesIO(data), read_only=True, data_only=True, keep_links=False, rich_text=True
+    )
     archive = ZipFile(io.BytesIO(data))
     looks: dict[int, _Look] = {}  # by the number of a style
     if not book.worksheets:
         raise LookupError("no sheet")
-    source: Any
     for source in book.worksheets:
         sheet = Sheet(source.title, is_hidden=source.sheet_state != "visible")
-        source.reset_dimensions()  # some programs state too small a size
-        for number, row in enumerate(source.iter_rows(), 1):
-            filled = (cell for cell in row if cell.value is not None)
-            sheet.add_row(number, ((cell.column, _in_type(cell, display, looks)) for cell in filled))
         markup = read_member(archive, source._worksheet_path)
-        sheet.merged = [_area(reference.decode()) for reference in _MERGED.findall(markup)]
-        _note_what_is_hidden(sheet, markup)
+        # A read-only sheet's own rows come without their rich text, and without what is merged or hidden.
+        parser: Any = WorkSheetParser(
+            io.BytesIO(markup),
+            source._shared_strings,
+            True,
+            book.epoch,
+            book._date_formats,
+            book._timedelta_formats,
+            True,
+        )
+        for number, row in parser.parse():
+            filled = (ReadOnlyCell(source, **cell) for cell in row if cell["value"] is not None)
+            sheet.add_row(number, ((cell.column, _in_type(cell, display, looks)) for cell in filled))
+        sheet.merged = [_area(each.ref) for each in getattr(parser.merged_cells, "mergeCell", ())]
+        _note_what_is_hidden(sheet, parser)
         sheet.comments = list(_comments(archive, source._worksheet_path, sheet))
         if _UNCALCULATED.search(markup):
             display.assume(
@@ -74,16 +82,18 @@ def _formatted_sheets(data: bytes, display: Display) -> Iterator[Sheet]:
         yield sheet
 
 
-def _note_what_is_hidden(sheet: Sheet, markup: bytes) -> None:
-    is_filtered = _FILTERED.search(markup)
-    for kind, attributes in _HIDDEN.findall(markup):
-        settings = {name: int(value) for name, value in _SETTING.findall(attributes)}
-        if settings.get(b"outlineLevel"):
-            continue
-        if kind == b"col":
-            sheet.hidden_columns.append(range(settings[b"min"], settings[b"max"] + 1))
-        elif not is_filtered and b"r" in settings:
-            sheet.hidden_rows.add(settings[b"r"])
+def _note_what_is_hidden(sheet: Sheet, parser: Any) -> None:
+    def is_hidden(line: dict[str, str]) -> bool:
+        return line.get("hidden") in ("1", "true") and line.get("outlineLevel", "0") == "0"
+
+    columns = filter(is_hidden, parser.column_dimensions.values())
+    sheet.hidden_columns = [range(int(each["min"]), int(each["max"]) + 1) for each in columns]
+    # A table keeps its filter in a part of its own.
+    if (
+        not getattr(getattr(parser, "auto_filter", None), "filterColumn", None)
+        and not parser.tables.tablePart
+    ):
+        sheet.hidden_rows = {int(number) for number, row in parser.row_dimensions.items() if is_hidden(row)}
 
 
 def _comments(archive: ZipFile, part: str, sheet: Sheet) -> Iterator[Block]:

@@ -51,12 +51,10 @@ def _shift(word: Segment, line: Segment) -> int:
     if not (rise := (word.baseline - line.baseline) / line.size):
         return 0
     is_smaller = _SCRIPT_SIZES[0] <= word.size / line.size <= _SCRIPT_SIZES[1]
-    is_attached = (
-        word.size == line.size
-        and word.text.isdecimal()
-        and abs(word.left - line.right) < _TOUCHING * line.size
-    )
-    if not -_MOST_DROP < rise < _MOST_RISE or not (is_smaller or is_attached):
+    touches = abs(word.left - line.right) < _TOUCHING * line.size
+    if not (is_smaller or (touches and word.size == line.size and word.text.isdecimal())):
+        return 0
+    if not -(_MOST_RISE if touches else _MOST_DROP) < rise < _MOST_RISE:
         return 0
     return (
         RAISED
@@ -139,7 +137,11 @@ def _fraction(bar: Rule, near: list[Word]) -> tuple[Word, str, list[Word]] | Non
         or bar.end - bar.start > max(each.right - each.left for each in (above, below)) + above.size
     ):
         return None
-    return min(beside, key=lambda word: word.segment.left), typeset(fraction(above.text, below.text)), stack
+    return (
+        min(beside, key=lambda word: abs(word.segment.right - bar.start)),
+        typeset(fraction(above.text, below.text)),
+        stack,
+    )
 
 
 def _underscore(bar: Rule, near: list[Word]) -> tuple[Word, str, list[Word]] | None:
