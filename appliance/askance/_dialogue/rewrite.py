@@ -15,10 +15,12 @@ from askance._language.terms import stems
 Fit = Callable[[str, str], float]
 
 _SWAP = re.compile(
-    r"(?:(?:ok|okay|and|so|now|thanks)\b\W*)*(?:(?:what|how) about|and|same for|what of)"
+    r"(?:(?:ok|okay|and|so|now|thanks)\b\W*)*"
+    r"(?:(?:what|how) about|and|same for|what of|(?:(?:no|sorry|actually)\W+)*I meant?|(?:no|sorry|actually),)"
     r"(?: (?:for|in|at|on|with|of|under))? (.+?)(?: then| instead)?[?.! ]*",
     re.IGNORECASE,
 )
+_WHY = re.compile(r"(?:(?:and|but) )?(?:why(?: not| so| is that)?|how come)[?.! ]*", re.IGNORECASE)
 _MARKED = re.compile(rf"(\w+) {MARK}")
 _LONGEST_SWAP_WORDS = 5
 _SAYS_ENOUGH = 10  # content words
@@ -33,6 +35,8 @@ def unknown_fit(question: str, subject: str) -> float:
 def rewritten(question: str, topic: Topic, fit: Fit = unknown_fit) -> str:
     if len(stems(question)) > _SAYS_ENOUGH:
         return question
+    if topic.question and _WHY.fullmatch(question):
+        return f"{topic.question} Why?"
     if reference := reference_in(question):
         return _with_referent(question, reference, topic, fit)
     if topic.question and (swap := _SWAP.fullmatch(question)) and _is_fragment(swap[1]):
@@ -90,6 +94,9 @@ def _swaps(fragment: str, topic: Topic) -> Iterator[str]:
         return
     families = {identifier.family for identifier in identifiers(bare)}
     yield from (_replaced(last, old.span, bare) for old in identifiers(last) if old.family in families)
+    if bare.isdecimal():  # "the 300", after the XR-200
+        for old in identifiers(last):
+            yield _replaced(last, old.span, re.sub(r"\d+", bare, old.span.of(last), count=1))
     if (marked := _MARKED.fullmatch(bare)) and (old_mark := re.search(rf"(?i:{marked[1]}) {MARK}\b", last)):
         yield _replaced(last, Span(*old_mark.span()), bare)
     is_name = any(token.is_name for token in tokens_of(f"and {fragment}"))

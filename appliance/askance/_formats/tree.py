@@ -11,6 +11,7 @@ from askance._formats.blocks import BARE_SIGNAL_WORD, CLAUSE_NUMBER, ITEM_MARKER
 
 # In a PDF an entry may have been read as a table's row, with separators before its page number.
 _CONTENTS_ENTRY = re.compile(r"(?:(?: ?\.){5}| …)[\W\d]{0,12}?(?P<page>\d{1,4})$", re.MULTILINE)
+_PAGE = re.compile(r" (?P<page>\d{1,4})$")
 _PROHIBITION = re.compile(r"(?:Do not|Don['’]t|Never)\b.*[.!]\Z")
 _TICK_BOX = re.compile(r"- (?:\[[ xX]\]|[☐☑☒]) ")
 _ROMAN = re.compile(r"\(?[ivx]+[.)]")
@@ -50,12 +51,20 @@ def grow(blocks: Sequence[Block]) -> list[Branch]:
 def with_contents_marked(blocks: Sequence[Block]) -> list[Block]:
     """A list of contents is a run of lines whose dots lead to rising page numbers.
 
-    A chapter's line may have no dots. A price list can look the same, but names nothing that comes later.
+    A line with no dots counts if it is a later heading. A price list can look the same, but names
+    nothing that comes later.
     """
     marked = list(blocks)
     last_places = {_letters(block.text): at for at, block in enumerate(blocks) if block.kind != "row"}
+
+    def entries_in(at: int) -> list[re.Match[str]]:
+        text = blocks[at].text
+        later = last_places.get(_letters(text), 0)
+        is_undotted = blocks[at].kind == "row" and later > at and blocks[later].kind == "heading"
+        return list(_CONTENTS_ENTRY.finditer(text)) or list(_PAGE.finditer(text) if is_undotted else ())
+
     for _, run in groupby(range(len(blocks)), lambda at: blocks[at].text[-1].isdigit()):
-        entries = [(at, entry) for at in run for entry in _CONTENTS_ENTRY.finditer(blocks[at].text)]
+        entries = [(at, entry) for at in run for entry in entries_in(at)]
         pages = [int(entry["page"]) for _, entry in entries]
         falls = sum(page < before for before, page in pairwise(pages))
         if len(pages) < _FEWEST_ENTRIES or falls > _MOST_FALLS * len(pages):

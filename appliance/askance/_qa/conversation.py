@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
 
 from askance._dialogue.comparisons import comparison_in
 from askance._dialogue.gaps import Gap, gap_before, open_descriptions
 from askance._dialogue.intent import Intent, intent_of, topic_after
+from askance._dialogue.lookups import lookup_in
+from askance._dialogue.rewrite import unknown_fit
 from askance._dialogue.threads import threads_of
+from askance._dialogue.topic import Topic
 from askance._models.calibration import Calibration
 from askance._qa import explain
 from askance._qa.ambiguity.clarifier import Clarifier
@@ -15,6 +19,7 @@ from askance._qa.ambiguity.fit import LibraryFit
 from askance._qa.candidate import as_passages
 from askance._qa.decision import Decision
 from askance._qa.editions import Shelf, names_of
+from askance._qa.lookup import Lookups
 from askance._qa.multihop.hops import hops_from, with_hops
 from askance._qa.outcomes import Outcomes
 from askance._qa.pipeline import Inquiry
@@ -30,7 +35,8 @@ _IN_DOUBT = "These editions differ, and nothing says which is in force. Settle t
 
 class Conversation:
     def __init__(self, question: Question, history: Sequence[Turn], inquiry: Inquiry) -> None:
-        *self._earlier, self._thread = threads_of(history, question.text)
+        *earlier, self._thread = threads_of(history, question.text)
+        self._earlier = [thread for thread in earlier if not _is_aside(thread.question)]
         self._question = self._thread.question  # until it is made to stand alone
         self._history, self._inquiry, self._trace = history, inquiry, inquiry.trace
 
@@ -46,6 +52,8 @@ class Conversation:
         return as_passages(candidates)
 
     def ask(self, calibration: Calibration, risk: float) -> Outcome:
+        if outcome := self._looked_up(calibration, risk):
+            return outcome
         gap, lack = self._check()
         if gap:
             return Outcomes(self._question, self._trace).clarification(gap.prompt, gap.reason)
@@ -85,6 +93,27 @@ class Conversation:
             outcome=outcome.outcome if outcome else None,
             by=outcome.by if outcome else None,
         )
+
+    def _looked_up(self, calibration: Calibration, risk: float) -> Outcome | None:
+        if not lookup_in(self._question) or not self._inquiry.store.documents.count():
+            return None
+        question = intent_of(self._thread, Topic(), unknown_fit).question  # with any document that was chosen
+        if not (lookup := lookup_in(question)):
+            return None
+        self._shelf(question)
+        earlier = cache(lambda: self._last_outcome(calibration, risk))
+        return Lookups(self._inquiry, Outcomes(question, self._trace), earlier).outcome(lookup)
+
+    def _last_outcome(self, calibration: Calibration, risk: float) -> Outcome | None:
+        """A history has only words, and the same question in the same library leads to the same place."""
+        asked = [at for at, turn in enumerate(self._history) if turn.role == "user"]
+        for at in reversed(asked):
+            lookup = lookup_in(text := self._history[at].text)
+            if not lookup or lookup.kind not in ("help", "source"):
+                return Conversation(as_question(text), self._history[:at], self._inquiry).ask(
+                    calibration, risk
+                )
+        return None
 
     def _shelf(self, question: str) -> Shelf:
         shelf = Shelf.of(question, self._inquiry.within, self._inquiry.store)
@@ -140,3 +169,8 @@ class Conversation:
             self._trace.report("rewrite", intent.question)
         self._question = intent.question
         return intent
+
+
+def _is_aside(question: str) -> bool:
+    lookup = lookup_in(question)
+    return lookup is not None and lookup.keeps_the_topic

@@ -91,8 +91,9 @@ class Decision:
             return among
         if not (judged := self.inquiry.decide(found, self.calibration, self._threshold)):
             return outcomes.nothing_read(found, explain.nothing_read(self.inquiry.store.documents.count()))
-        # The far end of a hop rightly lacks the words that the question names things by.
-        if judged.is_sure and (is_of_two(judged.attempt.options) or not rivals.rules_out(judged.draft)):
+        # The far end of a hop rightly lacks the question's names, unless a sibling that has them answers.
+        is_a_hop = is_of_two(judged.attempt.options) and not any(m.judged.is_sure for m in rivals.members)
+        if judged.is_sure and (is_a_hop or not rivals.rules_out(judged.draft)):
             return outcomes.answer(judged)
         # Siblings that agree, or that the question rules out, may be all that the gate doubted.
         if among := self._among(rivals, outcomes, may_ask=self.may_ask):

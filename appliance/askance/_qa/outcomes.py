@@ -12,7 +12,7 @@ from askance._qa.candidate import as_passages
 from askance._qa.retrieve import Retrieved
 from askance._qa.select import Evidence
 from askance._qa.trace import Trace
-from askance._values import Abstention, Answer, Clarification, Excerpt, Passage
+from askance._values import Abstention, Answer, Citation, Clarification, Excerpt, Passage
 
 _PASSAGES_SHOWN = 5
 _WORTH_READING, _POSSIBLE = -9, 0.08  # a passage's relevance, and a confidence
@@ -65,6 +65,10 @@ class Outcomes:
     ) -> Abstention:
         return Abstention(reason=reason, **self._shared_by(sides, result, confidence))
 
+    def read_off(self, text: str, citations: tuple[Citation, ...], reason: str) -> Answer:
+        """No model chose it, so it has no confidence."""
+        return Answer(answer=text, citations=citations, reason=reason, **self._shared(None))
+
     def abstention(self, reason: str) -> Abstention:
         return Abstention(reason=reason, **self._shared(None))
 
@@ -74,9 +78,11 @@ class Outcomes:
     def nothing_read(self, found: Retrieved, reason: str) -> Abstention:
         return replace(self.abstention(reason), passages=_shown(found))
 
-    def clarification(self, prompt: Prompt, reason: str, judged: Judged | None = None) -> Clarification:
+    def clarification(
+        self, prompt: Prompt, reason: str, judged: Judged | None = None, *, is_after: bool = False
+    ) -> Clarification:
         return Clarification(
-            stage="after" if judged else "before",
+            stage="after" if judged or is_after else "before",
             prompt=prompt.text,
             options=prompt.options,
             reason=reason,

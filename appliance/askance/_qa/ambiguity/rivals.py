@@ -7,7 +7,7 @@ from functools import cached_property
 from askance._chunk import StoredChunk
 from askance._dialogue.labels import Facet
 from askance._language.identifiers import identifiers
-from askance._language.terms import stems, words
+from askance._language.terms import STOP_WORDS, stems, words
 from askance._qa.ambiguity.facets import best_split, facets_of
 from askance._qa.ambiguity.parallels import as_sentence
 from askance._qa.attempt import Judged
@@ -83,7 +83,9 @@ class Rivals:
     def as_named_in(self, question: str) -> "Rivals":
         """Nothing is asked that the question has said, even if every rival has those words somewhere."""
         values = set(self.split.values) if self.split else set()
-        named = [value for value in values if set(words(value)) <= set(words(question))]
+        shared = set.intersection(*(set(words(value)) for value in values)) if values else set()
+        telling = {value: set(words(value)) - shared - STOP_WORDS or set(words(value)) for value in values}
+        named = [value for value in values if telling[value] <= set(words(question))]
         if not 0 < len(named) < len(values):
             return self
         kept = self.chosen(named)

@@ -1,0 +1,221 @@
+"""Answers that are read off the documents: a section, an overview, a phrase's places, or what follows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby, takewhile
+from pathlib import PurePath
+
+from askance._chunk import StoredChunk
+from askance._dialogue.lookups import Lookup
+from askance._dialogue.prompts import Prompt, as_option
+from askance._language.clean import one_line
+from askance._language.terms import stems, words
+from askance._qa.outcomes import Outcomes
+from askance._qa.overview import overview
+from askance._qa.sections import Sections, quoted
+from askance._qa.stages import Stages
+from askance._qa.units import Unit, units_of
+from askance._values import Abstention, Answer, Citation, Document, Excerpt, Outcome
+
+ANY_DOCUMENT = stems(
+    """document documents file files text manual handbook report paper article page book guide main key points
+    contents everything whole entire briefly please me us few sentences words one two three four five"""
+)
+CHOSEN = "These are sentences chosen from the documents."
+
+_HELP = 'Ask about your documents, or ask "What can I ask?". After an answer, try "tell me more".'
+_GOES_ON = 'Say "go on" for more.'
+_MOST_WORDS = 100  # that are read out at once
+_MOST_LISTED, _MOST_PLACES, _MOST_DOCUMENTS = 10, 200, 12
+
+
+@dataclass(frozen=True)
+class Lookups:
+    """`earlier` gives the outcome of the last question, at the cost of asking it again."""
+
+    stages: Stages
+    outcomes: Outcomes
+    earlier: Callable[[], Outcome | None]
+
+    def outcome(self, lookup: Lookup) -> Outcome | None:
+        """None if the documents have nothing by that name, so that it is a question like any other."""
+        if lookup.kind == "help":
+            return self.outcomes.abstention(_HELP)
+        if lookup.keeps_the_topic:
+            return self._continued(lookup)
+        if lookup.kind == "mentions":
+            return self._mentions(lookup.subject)
+        named = self._named(lookup.subject)
+        if lookup.number:
+            return self._numbered(lookup, named)
+        if lookup.kind == "library" or (len(named) > 1 and not stems(lookup.subject) - ANY_DOCUMENT):
+            recent = [each for each in named if lookup.subject and each.id == self._recent()]
+            named = recent or named
+            if named[1:]:
+                return self._library(named)
+        if len(named) == 1:
+            sections = self._sections(named[0].id)
+            return self._overview(named[0].title, sections.units, sections)
+        return self._headed(lookup.subject)
+
+    def _named(self, subject: str) -> list[Document]:
+        """Those whose title or path has all the subject's words. One that has no others is the one meant."""
+        scope, wanted = set(self.stages.scope), stems(subject) - ANY_DOCUMENT
+        every = [each for each in self.stages.store.documents.all() if not scope or each.id in scope]
+        names = {
+            d: (d.title, PurePath(d.id).stem, PurePath(d.id).name, "/".join(PurePath(d.id).parts[-2:]))
+            for d in every
+        }
+        exact = [
+            d for d in every if wanted and any(stems(name) - ANY_DOCUMENT == wanted for name in names[d])
+        ]
+        is_a_document = not wanted or wanted != stems(subject)
+        return exact or [d for d in every if is_a_document and wanted <= stems(" ".join(names[d]))]
+
+    def _sections(self, document: str) -> Sections:
+        return Sections(self.stages.store.documents.chunks_of(document))
+
+    def _holding(self, phrase: str, among: Sequence[str] = ()) -> list[StoredChunk]:
+        found = self.stages.store.keywords.search([phrase], _MOST_PLACES, among or self.stages.scope)
+        return self.stages.store.documents.chunks(list(found))
+
+    def _recent(self) -> str | None:
+        """The document that the last answer was from, if it was from one."""
+        place, citations = _last_place(self.earlier()), getattr(self.earlier(), "citations", ())
+        return place.document if place and len({each.document for each in citations}) < 2 else None
+
+    def _numbered(self, lookup: Lookup, named: Sequence[Document]) -> Outcome | None:
+        chunks = self._holding(lookup.number.partition("(")[0], [each.id for each in named]) if named else []
+        found = {}
+        for document in list(dict.fromkeys(chunk.document for chunk in chunks))[:_MOST_DOCUMENTS]:
+            if units := (sections := self._sections(document)).numbered(lookup.number):
+                found[document] = units, sections
+        if len(found) > 1 and (recent := self._recent()) in found:
+            found = {recent: found[recent]}
+        if len(found) > 1:
+            firsts = [units[0].chunk for units, _ in found.values()]
+            self.stages.trace.opened(firsts, "read")
+            titles = [as_option(chunk.title) for chunk in firsts]
+            options = (
+                titles if len(set(titles)) == len(titles) else [as_option(_file(c.document)) for c in firsts]
+            )
+            reason = f"Each has a {lookup.number}."
+            return self.outcomes.clarification(Prompt.among("document", options), reason, is_after=True)
+        for units, sections in found.values():
+            heading = _heading(units, sections, lookup.number)
+            if lookup.kind == "overview" and sum(unit.words for unit in units) > _MOST_WORDS:
+                return self._overview(heading, units, sections)
+            return self._read_out(
+                units, f"This is the text of {heading if lookup.number in heading else lookup.number}."
+            )
+        return None
+
+    def _headed(self, subject: str) -> Outcome | None:
+        """As in "the chapter on backups". A bare subject may well be treated elsewhere too."""
+        parts = {"chapter", "section"}
+        if parts.isdisjoint(words(subject)):
+            return None
+        name = " ".join(word for word in words(subject) if word not in parts)
+        name = name.removeprefix("the ").removeprefix("on ").removeprefix("about ")
+        for document in list(dict.fromkeys(chunk.document for chunk in self._holding(name)))[
+            :_MOST_DOCUMENTS
+        ]:
+            if units := (sections := self._sections(document)).headed(name):
+                return self._overview(_heading(units, sections, name), units, sections)
+        return None
+
+    def _overview(self, title: str, units: Sequence[Unit], sections: Sections) -> Answer | None:
+        text, sentences = overview(title, units, sections)
+        cited = [[unit] for unit in sentences or units[:1]]
+        return self._answer(text, cited, CHOSEN) if cited else None
+
+    def _library(self, documents: Sequence[Document]) -> Answer | None:
+        largest = sorted(documents, key=lambda each: -each.passages)[: 2 * _MOST_LISTED]
+        openers = [unit for each in largest for unit in self._sections(each.id).units[:1]]
+        shown = [unit for unit in openers if not self.stages.is_guarded(unit.chunk)][:_MOST_LISTED]
+        lines = [
+            f"The library has {len(documents):,} documents{'. The largest' * (len(shown) < len(documents))}:"
+        ]
+        lines += [f"- {unit.chunk.title}" for unit in shown]
+        reason = 'Ask about any of them, or say "summarise" and its title.'
+        return self._answer("\n".join(lines), [[unit] for unit in shown], reason) if shown else None
+
+    def _mentions(self, phrase: str) -> Answer | None:
+        wanted, places = stems(phrase), dict[str, Unit]()
+        for chunk in self._holding(phrase.removeprefix("the ")) if wanted else ():
+            for unit in units_of(chunk) if not self.stages.is_guarded(chunk) else ():
+                if wanted <= stems(unit.text):
+                    places.setdefault(chunk.document, unit)
+        shown = list(places.values())[:_MOST_LISTED]
+        lines = [f"- {unit.chunk.title} ({_file(unit.chunk.document)})" for unit in shown]
+        more = f" So do at least {len(places) - len(shown)} more." if len(shown) < len(places) else ""
+        reason = f"These documents have those words.{more}"
+        return self._answer("\n".join(lines), [[unit] for unit in shown], reason) if shown else None
+
+    def _continued(self, lookup: Lookup) -> Outcome:
+        earlier = self.earlier()
+        if not (place := _last_place(earlier)):
+            return self.outcomes.abstention("There is no earlier answer to go on from. Ask a question first.")
+        if lookup.kind == "source":
+            return self._source(earlier, place)
+        sections = self._sections(place.document)
+        text = place.quote if isinstance(place, Citation) else place.text
+        if not (rest := sections.after(text, place.section)):
+            return self.outcomes.abstention("That was the end of the document.")
+        if lookup.kind == "step" and rest[0].node.kind in ("step", "item", "clause"):
+            step = list(takewhile(lambda unit: sections.is_below(unit, rest[0].node.number), rest))
+            return self._read_out(step, "This comes next.")
+        is_new = rest[0].chunk.section != place.section
+        section = list(takewhile(lambda unit: unit.chunk.section == rest[0].chunk.section, rest))
+        return self._read_out(
+            section, "That section ends there. This is the next." if is_new else "This comes next."
+        )
+
+    def _source(self, earlier: Outcome | None, place: Citation | Excerpt) -> Outcome:
+        if not isinstance(earlier, Answer):
+            doubt = self.outcomes.abstention("That was only the closest text.")
+            return replace(doubt, excerpt=place if isinstance(place, Excerpt) else None)
+        places = groupby(earlier.citations, _place_name)
+        lines = (f"{name}: “{' … '.join(one_line(each.quote) for each in own)}”" for name, own in places)
+        return self.outcomes.read_off("\n".join(lines), earlier.citations, "That is where it stands.")
+
+    def _read_out(self, units: Sequence[Unit], reason: str) -> Answer:
+        """Whole blocks where they fit, and never a heading or a term without what follows it."""
+        blocks = [list(block) for _, block in groupby(units, lambda unit: unit.node.number)]
+        parts = (
+            blocks
+            if all(sum(u.words for u in block) <= _MOST_WORDS for block in blocks[:2])
+            else [[u] for u in units]
+        )
+        totals = accumulate(sum(unit.words for unit in part) for part in parts)
+        count = max(sum(total <= _MOST_WORDS for total in totals), 1)
+        ends = [at for at, part in enumerate(parts, 1) if part[0].node.kind not in ("heading", "term")]
+        count = max((at for at in ends if at <= count), default=min(ends, default=count))
+        shown = [unit for part in parts[:count] for unit in part]
+        text = "\n".join(citation.quote for citation in quoted(shown))
+        return self._answer(text, [shown], f"{reason} {_GOES_ON}" if len(shown) < len(units) else reason)
+
+    def _answer(self, text: str, cited: Sequence[Sequence[Unit]], reason: str) -> Answer:
+        self.stages.trace.opened((unit.chunk for units in cited for unit in units), "cited")
+        self.stages.trace.report("lookup", reason)
+        return self.outcomes.read_off(text, tuple(each for units in cited for each in quoted(units)), reason)
+
+
+def _last_place(outcome: Outcome | None) -> Citation | Excerpt | None:
+    if isinstance(outcome, Answer):
+        return outcome.citations[-1] if outcome.citations else None
+    return outcome.excerpt if isinstance(outcome, Abstention) else None
+
+
+def _heading(units: Sequence[Unit], sections: Sections, fallback: str) -> str:
+    shared = takewhile(lambda names: len(set(names)) == 1, zip(*map(sections.path_of, units), strict=False))
+    return [fallback, *(name for name, *_ in shared)][-1]
+
+
+def _place_name(citation: Citation) -> str:
+    page = f"page {citation.page_label or citation.page}" if citation.page else None
+    return ", ".join(filter(None, (citation.title, citation.section, page)))
+
+
+def _file(document: str) -> str:
+    return PurePath(document).name
