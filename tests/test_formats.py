@@ -106,6 +106,7 @@ def test_a_table_of_properties_gets_no_invented_header():
     [
         'Glaze,Price\nBlue,"4,50"\nRed,"12,00"\n',
         "Glaze\tPrice\r\nBlue\t4,50\r\nRed\t12,00",
+        "```csv\nGlaze;Price\nBlue;4,50\nRed;12,00\n```\n",
         "sep=;\nGlaze;Price\nBlue;4,50\nRed;12,00\n",
         "Prices, spring;;\n;;\nGlaze;Price;\nBlue;4,50;\n\nRed;12,00;\n",
     ],
@@ -127,6 +128,12 @@ def test_two_header_rows_are_joined():
 def test_columns_of_one_name_are_told_apart_by_their_group(groups):
     assert texts("a.csv", f"{groups}\nKiln,Sold,Lost,Sold,Lost\nA,1,2,3,4\n") == [
         "Kiln: A; 2023 Sold: 1; 2023 Lost: 2; 2024 Sold: 3; 2024 Lost: 4"
+    ]
+
+
+def test_a_header_under_the_names_of_its_groups():
+    assert texts("a.csv", "Item,,Cost\nPart,Name,Price\nV-1,Tap,4.50\n") == [
+        "Item Part: V-1; Item Name: Tap; Cost Price: 4.50"
     ]
 
 

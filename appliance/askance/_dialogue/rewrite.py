@@ -16,7 +16,8 @@ Fit = Callable[[str, str], float]
 
 _SWAP = re.compile(
     r"(?:(?:ok|okay|and|so|now|thanks)\b\W*)*"
-    r"(?:(?:what|how) about|and|same for|what of|(?:(?:no|sorry|actually)\W+)*I meant?|(?:no|sorry|actually),)"
+    r"(?:(?:what|how) about|and|same for|what of|(?:(?:no|sorry|actually)\W+)*I meant?"
+    r"|(?:no|sorry|actually),)"
     r"(?: (?:for|in|at|on|with|of|under))? (.+?)(?: then| instead)?[?.! ]*",
     re.IGNORECASE,
 )

@@ -11,6 +11,7 @@ from askance._language.clean import one_line
 BlockKind = Literal["heading", "prose", "item", "term", "code", "row", "menu"]
 
 _LONGEST_ANCHOR = 80  # characters
+_FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
 _SIGNAL_WORDS = r"\W{0,4}(?:warning|caution|danger|attention|important|notice|note)s?"
 WARNING = re.compile(rf"{_SIGNAL_WORDS}(?:\s*[:!.\]\n–—-]|\s*$|\s+(?-i:[A-Z]))", re.IGNORECASE)
 BARE_SIGNAL_WORD = re.compile(rf"{_SIGNAL_WORDS}\W{{0,4}}", re.IGNORECASE)
@@ -62,6 +63,12 @@ def comment(text: str, author: str = "", about: str = "") -> Block:
     by = f" by {one_line(author)}" if author.strip() else ""
     on = f" on “{shorten(about, _LONGEST_ANCHOR, placeholder='…')}”" if about else ""
     return Block("prose", f"Comment{by}{on}: {one_line(text)}", caption="Comment")
+
+
+def unfenced(text: str) -> str:
+    """Data that was copied from a chat or a page may still stand between its code fences."""
+    fenced = _FENCED.fullmatch(text.strip())
+    return fenced[1] if fenced else text
 
 
 def item_number(text: str) -> int | None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from lxml import etree
 
 from askance._formats import source
-from askance._formats.blocks import Block, Parsed
+from askance._formats.blocks import Block, Parsed, unfenced
 from askance._formats.container import Element, name_of, xml_root
 from askance._formats.tables import row_block
 from askance._language.clean import one_line
@@ -21,6 +21,7 @@ _FEWEST_KEYED = 3  # records under names of their own; fewer are the parts of on
 
 
 def parse(text: str) -> Parsed:
+    text = unfenced(text)
     with suppress(ValueError, RecursionError, etree.XMLSyntaxError):
         if text.lstrip().startswith("<"):
             root = xml_root(_DECLARATION.sub("", text).encode(), with_comments=True)

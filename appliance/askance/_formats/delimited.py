@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from askance._formats.blocks import Parsed
+from askance._formats.blocks import Parsed, unfenced
 from askance._formats.tables import table_blocks
 
 _DELIMITERS = "\t;,|"  # on a tie the earlier wins: beside semicolons, commas are decimal marks
@@ -22,6 +22,7 @@ def parse(text: str) -> Parsed:
 
 def read_rows(text: str) -> tuple[list[list[str]], tuple[str, ...]]:
     """The cells of each row, and any warnings."""
+    text = unfenced(text)
     warnings: tuple[str, ...] = ()
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     if stated := _STATED_DELIMITER.match(text):

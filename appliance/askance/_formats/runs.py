@@ -16,6 +16,7 @@ _SCRIPTS = {
 _SIGNS = {RAISED: "^", LOWERED: "_"}
 _SLASHES = ("/", "⁄", "∕")
 _ORDINAL = re.compile("st|nd|rd|th|[ie]?[eè](?:re?|me)?s?", re.IGNORECASE)
+_PLAIN_MARK = re.compile(r"\[.*|\([a-z]\)|[^\w∞]+")  # that shows what it is, on any line
 _ONE_TERM = re.compile(r"[-−+]?[\w.,∞]+|\([^()]*\)")
 _MOST_WORDS = 3  # more are small print, not a script
 
@@ -77,7 +78,7 @@ def _script(text: str, shift: int, before: str) -> str:
         return "°" if text == "o" else text
     if shift == RAISED and text == "TM":
         return "™"
-    if text[0] == "[" or not any(map(str.isalnum, text.replace("∞", "8"))):  # a mark that shows what it is
+    if _PLAIN_MARK.fullmatch(text):
         return text
     if before.isspace() or sum(word.isalpha() for word in text.split()) > _MOST_WORDS:
         return text if before.isspace() else f" {text}"

@@ -149,7 +149,7 @@ def _groups_columns(rows: list[list[str]]) -> bool:
     is_merged = any(left == right != "" for left, right in pairwise(upper))
     has_gap = any(below and not above for above, below in zip_longest(upper[1:], lower[1:]))
     names_repeat = len(_filled(lower)) < sum(map(bool, lower))
-    return len(_filled(upper)) > 1 and (is_merged or (has_gap and names_repeat))
+    return len(_filled(upper)) > 1 and (is_merged or (has_gap and (names_repeat or all(lower))))
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
@@ -208,6 +208,8 @@ def _pairs(row: list[str]) -> list[tuple[str, str]]:
 def _form_row(row: list[str]) -> list[Block]:
     if len(_own(row)) == 1:
         return [Block("prose", str(_own(row)[0]))]
+    if len(_own(row)) == 2 and WARNING.match(boxed := ": ".join(cell.rstrip(":") for cell in _own(row))):
+        return [Block("prose", boxed)]
     pairs = [(label, value) if value else ("", f"{label}:") for label, value in _pairs(row)]
     return [row_block([pair]) for pair in pairs] or [_headless_row(row)]
 
