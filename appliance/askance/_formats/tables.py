@@ -109,7 +109,9 @@ def _looks_like_header(rows: list[list[str]], is_usual: bool) -> bool:
     if not is_usual and any(_are_alike_figures(*pair) for pair in zip(rows[0], rows[1], strict=False)):
         return False
     width = len(rows[0])
-    values = [at for row in rows[1:] for at, cell in enumerate(row) if cell and not isinstance(cell, Spanned)]
+    stub = rows[0].index(first[0])  # the columns of the rows' names often have none
+    own = (at for row in rows[1:] for at, cell in enumerate(row) if cell and not isinstance(cell, Spanned))
+    values = [at for at in own if at >= stub]
     named = sum(at < width and bool(rows[0][at]) for at in values)
     has_second_row = _continues_header(rows[0], rows[1]) or _groups_columns(rows[:3])
     if named < _NAMED_SHARE * len(values) and not has_second_row:
