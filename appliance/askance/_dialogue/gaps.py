@@ -17,6 +17,7 @@ _FEW_WORDS = 2
 class Gap:
     prompt: Prompt
     reason: str
+    may_be_the_subject: bool = False  # of the library, if that has only one
 
 
 def gap_before(question: str, topic: Topic, lack: float | None, *, has_setting: bool) -> Gap | None:
@@ -32,7 +33,8 @@ def gap_before(question: str, topic: Topic, lack: float | None, *, has_setting: 
             noun = reference.noun or ("model" if all(map(identifiers, options)) else "one")
             return Gap(Prompt.among(noun, options), f'"{said}" could mean any of them.')
         if not has_setting and _dangles(question, reference, topic, lack):
-            return Gap(Prompt.about(reference), f'Nothing said so far tells what "{said}" stands for.')
+            reason = f'Nothing said so far tells what "{said}" stands for.'
+            return Gap(Prompt.about(reference), reason, may_be_the_subject=not _is_bare(question))
     is_terse = len(stems(question)) <= _FEW_WORDS and not phrases(question) and _is_above(lack, _SURE)
     if not topic.subjects and (is_vague(question) or is_terse):
         prompt = next(map(Prompt.about, descriptions_in(question)), Prompt())
@@ -48,10 +50,13 @@ def open_descriptions(question: str, lack: float | None) -> list[Reference]:
 def _dangles(question: str, reference: Reference, topic: Topic, lack: float | None) -> bool:
     if reference.noun:
         return not topic.subjects if lack is None else lack > _LIKELY
-    is_bare = len(stems(question)) <= _FEW_WORDS and not any(phrase.is_name for phrase in phrases(question))
     if topic.subjects or topic.answered:
         return not topic.are_names and _is_above(lack, _SURE)
-    return is_bare or _is_above(lack, _SURE)
+    return _is_bare(question) or _is_above(lack, _SURE)
+
+
+def _is_bare(question: str) -> bool:
+    return len(stems(question)) <= _FEW_WORDS and not any(phrase.is_name for phrase in phrases(question))
 
 
 def _is_above(lack: float | None, level: float) -> bool:

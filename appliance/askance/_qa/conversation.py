@@ -16,6 +16,7 @@ from askance._models.calibration import Calibration
 from askance._qa import explain
 from askance._qa.ambiguity.clarifier import Clarifier
 from askance._qa.ambiguity.fit import LibraryFit
+from askance._qa.ambiguity.subjects import is_one_thing
 from askance._qa.candidate import as_passages
 from askance._qa.decision import Decision
 from askance._qa.editions import Shelf, names_of
@@ -157,6 +158,8 @@ class Conversation:
         has_setting = bool(self._inquiry.within) or documents == 1
         lack = None if has_setting else Clarifier(self._inquiry.pack).lack(self._question, self._history)
         gap = gap_before(self._question, topic_after(self._earlier), lack, has_setting=has_setting)
+        if gap and gap.may_be_the_subject and is_one_thing(self._question, self._inquiry.store, ()):
+            gap = None
         self._trace.report("clarify", explain.lack(lack, is_asked=gap is not None))
         return gap, lack
 

@@ -1,11 +1,11 @@
 """For a question that stands alone: answer, ask which reading is meant, or abstain."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from askance._dialogue.comparisons import Comparison, comparison_in
 from askance._dialogue.intent import Intent
-from askance._dialogue.prompts import Prompt, in_order
+from askance._dialogue.prompts import Prompt, as_option, in_order
 from askance._dialogue.references import Reference
 from askance._language.terms import query_terms, stems
 from askance._models.calibration import Calibration
@@ -13,6 +13,7 @@ from askance._qa import explain
 from askance._qa.ambiguity.contest import Contest
 from askance._qa.ambiguity.parallels import are_sibling_titles
 from askance._qa.ambiguity.rivals import Rivals
+from askance._qa.ambiguity.subjects import is_one_thing
 from askance._qa.attempt import Judged
 from askance._qa.compare.comparer import Comparer, is_made_in
 from askance._qa.confidence import is_of_two
@@ -23,6 +24,8 @@ from askance._qa.retrieve import Retrieved
 from askance._qa.risk import threshold_for
 from askance._values import Abstention, Answer, Outcome, Turn
 
+_SEVERAL = "The documents speak of more than one, and the question does not say which."
+_PLAUSIBLE = -2  # a logit of relevance
 _SPECIFIC, _ALL = 4, 0.9  # a passage with all of so many words is what the question describes
 
 
@@ -94,7 +97,7 @@ class Decision:
         # The far end of a hop rightly lacks the question's names, unless a sibling that has them answers.
         is_a_hop = is_of_two(judged.attempt.options) and not any(m.judged.is_sure for m in rivals.members)
         if judged.is_sure and (is_a_hop or not rivals.rules_out(judged.draft)):
-            return outcomes.answer(judged)
+            return self._among_namesakes(judged, outcomes) or outcomes.answer(judged)
         # Siblings that agree, or that the question rules out, may be all that the gate doubted.
         if among := self._among(rivals, outcomes, may_ask=self.may_ask):
             return among
@@ -146,17 +149,32 @@ class Decision:
         old_titles = [p.title for p in doubt.passages if stems(old_subject) & stems(p.title) - stems(title)]
         return None if any(are_sibling_titles(title, old) for old in old_titles) else outcome
 
-    def _unsure(self, judged: Judged, outcomes: Outcomes) -> Outcome:
-        wording = judged.attempt.found.wording
-        is_settled = (
-            len(wording.stems) >= _SPECIFIC
-            and wording.coverage(judged.draft.candidate.chunk.with_context) > _ALL
-        )
-        for description in () if is_settled else self.descriptions:
+    def _open_descriptions(self, judged: Judged) -> Iterator[tuple[Reference, str]]:
+        """Those that neither the rest of the question nor the library settles, each with its last word."""
+        wording, chunk = judged.attempt.found.wording, judged.draft.candidate.chunk
+        is_settled = len(wording.stems) >= _SPECIFIC and wording.coverage(chunk.with_context) > _ALL
+        for description in self.descriptions if self.may_ask and not is_settled else ():
             *_, head = query_terms(description.noun or "") or [""]
+            if head and not is_one_thing(head, self.inquiry.store, self.inquiry.scope):
+                yield description, head
+
+    def _among_namesakes(self, judged: Judged, outcomes: Outcomes) -> Outcome | None:
+        """An answer about "the country" is sure of one country, of the several that the question fits."""
+        fitting = [
+            c.chunk
+            for c in judged.attempt.found.judged
+            if (c.logit or 0) > _PLAUSIBLE and not c.is_distrusted
+        ]
+        titles = list(dict.fromkeys(as_option(chunk.title) for chunk in fitting if chunk.title))
+        for description, _ in self._open_descriptions(judged) if titles[1:] else ():
+            self.inquiry.trace.opened(fitting, "read")
+            return outcomes.clarification(Prompt.among(description.noun or "one", titles), _SEVERAL, judged)
+        return None
+
+    def _unsure(self, judged: Judged, outcomes: Outcomes) -> Outcome:
+        for description, head in self._open_descriptions(judged):
             asked_of_it = [term for term in query_terms(outcomes.question) if term != head]
-            if head and self.inquiry.store.keywords.is_in_several_documents(head, asked_of_it):
-                reason = "The documents speak of more than one, and the question does not say which."
-                return outcomes.clarification(Prompt.about(description), reason, judged)
+            if self.inquiry.store.keywords.is_in_several_documents(head, asked_of_it):
+                return outcomes.clarification(Prompt.about(description), _SEVERAL, judged)
         reason = explain.doubt(judged.attempt.options, judged.verdict, self.calibration, self.risk)
         return outcomes.doubt(reason, judged, self.inquiry.closest_text(judged.attempt))
