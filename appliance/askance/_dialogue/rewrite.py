@@ -21,6 +21,7 @@ _SWAP = re.compile(
     r"(?: (?:for|in|at|on|with|of|under))? (.+?)(?: then| instead)?[?.! ]*",
     re.IGNORECASE,
 )
+_BARE_NAME = re.compile(r"(\S+?) ?\?")
 _WHY = re.compile(r"(?:(?:and|but) )?(?:why(?: not| so| is that)?|how come)[?.! ]*", re.IGNORECASE)
 _MARKED = re.compile(rf"(\w+) {MARK}")
 _LONGEST_SWAP_WORDS = 5
@@ -40,7 +41,13 @@ def rewritten(question: str, topic: Topic, fit: Fit = unknown_fit) -> str:
         return f"{topic.question} Why?"
     if reference := reference_in(question):
         return _with_referent(question, reference, topic, fit)
-    if topic.question and (swap := _SWAP.fullmatch(question)) and _is_fragment(swap[1]):
+    swap = _SWAP.fullmatch(question) or _BARE_NAME.fullmatch(question)
+    if (
+        topic.question
+        and swap
+        and _is_fragment(swap[1])
+        and (swap.re is _SWAP or _in_its_place(swap[1], topic.question))
+    ):
         options = list(_swaps(swap[1], topic))
         return _fittest(options, [fit(option, swap[1]) for option in options]) if options else question
     return (
@@ -93,6 +100,7 @@ def _swaps(fragment: str, topic: Topic) -> Iterator[str]:
     if YEAR.fullmatch(bare):
         yield YEAR.sub(bare, last, count=1) if YEAR.search(last) else qualified(last, bare)
         return
+    yield from _in_its_place(fragment, last)
     families = {identifier.family for identifier in identifiers(bare)}
     yield from (_replaced(last, old.span, bare) for old in identifiers(last) if old.family in families)
     if bare.isdecimal():  # "the 300", after the XR-200
@@ -116,6 +124,27 @@ def _swaps(fragment: str, topic: Topic) -> Iterator[str]:
         yield about
     yield from (_replaced(last, span, fragment) for span in (*others[::-1], *names[::-1]))
     yield qualified(last, fragment)
+
+
+def _in_its_place(fragment: str, last: str) -> list[str]:
+    """Of as many words that are the same or are spelt alike, as `--create` and `--clean` are."""
+    new, old = fragment.split(), list(re.finditer(r"\S*[^\s?.!,]", last))
+
+    def likeness(at: int) -> int:
+        pairs = zip(new, (word[0] for word in old[at:]), strict=False)
+        return sum(
+            ours.lower() == theirs.lower() or _shape(ours) == _shape(theirs) != "a" for ours, theirs in pairs
+        )
+
+    starts = range(1, len(old) - len(new) + 1)  # the first word is a capital for its place alone
+    best = max(map(likeness, starts), default=0)
+    spans = (Span(old[at].start(), old[at + len(new) - 1].end()) for at in starts if likeness(at) == best > 0)
+    return [text for span in spans if (text := _replaced(last, span, fragment)) != last]
+
+
+def _shape(word: str) -> str:
+    marked = re.sub(r"\d+", "0", re.sub("[A-Z]+", "A", re.sub("[a-z]+", "a", word)))
+    return re.sub(r"(?:([_.-])a)+", r"\1a", marked)
 
 
 def _fittest(options: list[str], fits: list[float]) -> str:

@@ -33,15 +33,18 @@ def with_terms(text: str, names: Sequence[Name], known: Collection[str]) -> list
     return overlaid(names, overlaid([Name.at(text, span, "term") for span in spans], longer))
 
 
-def with_acronyms(text: str, names: Sequence[Name]) -> list[Name]:
-    """Both halves of "variable frequency drive (VFD)", where they have not been found as names."""
-    halves = []
+def acronyms_in(text: str) -> Iterator[tuple[Span, Span]]:
+    """Both halves of each "variable frequency drive (VFD)"."""
     for found in _ACRONYM.finditer(text):
         letters = [letter.lower() for letter in found[1] if letter.isupper()]
         words = list(_WORD.finditer(text, max(0, found.start() - 150), found.start()))[-len(letters) :]
         if [word[0][0].lower() for word in words] == letters:
-            spans = Span(words[0].start(), words[-1].end()), Span(*found.span(1))
-            halves += [Name.at(text, span, "other") for span in spans]
+            yield Span(words[0].start(), words[-1].end()), Span(*found.span(1))
+
+
+def with_acronyms(text: str, names: Sequence[Name]) -> list[Name]:
+    """Their halves, where they have not been found as names."""
+    halves = [Name.at(text, span, "other") for spans in acronyms_in(text) for span in spans]
     return overlaid(halves, names) if halves else list(names)
 
 

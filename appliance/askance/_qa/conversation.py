@@ -14,6 +14,7 @@ from askance._dialogue.threads import threads_of
 from askance._dialogue.topic import Topic
 from askance._models.calibration import Calibration
 from askance._qa import explain
+from askance._qa.abbreviations import glossed
 from askance._qa.ambiguity.clarifier import Clarifier
 from askance._qa.ambiguity.fit import LibraryFit
 from askance._qa.ambiguity.subjects import is_one_thing
@@ -166,7 +167,10 @@ class Conversation:
     def _resolve(self) -> Intent:
         fit = LibraryFit(self._inquiry.store, self._inquiry.within)
         intent = intent_of(self._thread, topic_after(self._earlier, fit), fit)
-        spelt = {text: corrected(text, self._inquiry) for text in {intent.question, intent.unnarrowed}}
+        spelt = {
+            text: corrected(glossed(text, self._inquiry.glossary), self._inquiry)
+            for text in {intent.question, intent.unnarrowed}
+        }
         intent = replace(intent, question=spelt[intent.question], unnarrowed=spelt[intent.unnarrowed])
         if intent.question != self._question:
             self._trace.report("rewrite", intent.question)

@@ -10,6 +10,7 @@ from askance._dialogue.references import Reference
 from askance._language.terms import query_terms, stems
 from askance._models.calibration import Calibration
 from askance._qa import explain
+from askance._qa.abbreviations import with_abbreviations
 from askance._qa.ambiguity.contest import Contest
 from askance._qa.ambiguity.parallels import are_sibling_titles
 from askance._qa.ambiguity.rivals import Rivals
@@ -54,6 +55,8 @@ class Decision:
             if outcome := self._among(rivals, outcomes, may_ask=self.may_ask and not intent.each):
                 return outcome
         outcome = self._each(intent, outcomes) if intent.each else self._afresh(outcomes)
+        if isinstance(outcome, Abstention) and not intent.each:
+            outcome = self._spelt_out(intent.question) or outcome
         if isinstance(outcome, Abstention) and intent.borrowed:
             return self._on_a_new_topic(*intent.borrowed, outcome) or replace(
                 outcome, ms=self.inquiry.trace.ms
@@ -138,6 +141,17 @@ class Decision:
         results = [(label, silent._afresh(replace(outcomes, question=text))) for label, text in intent.each]
         answers = [(label, result if isinstance(result, Answer) else None) for label, result in results]
         return outcomes.answers(answers) if any(answer for _, answer in answers) else results[0][1]
+
+    def _spelt_out(self, question: str) -> Answer | None:
+        if (fuller := with_abbreviations(question, self.inquiry)) == question:
+            return None
+        self.inquiry.trace.report("rewrite", fuller)
+        deciding = self.inquiry.trace.deciding
+        outcome = self._afresh(Outcomes(fuller, self.inquiry.trace))
+        if isinstance(outcome, Answer):
+            return outcome
+        self.inquiry.trace.deciding = deciding
+        return None
 
     def _on_a_new_topic(self, question: str, old_subject: str, doubt: Abstention) -> Answer | None:
         """The question as it was asked. The manual of a sibling product is no change of topic."""

@@ -1,6 +1,6 @@
 """The stages that take a question to passages, and passages to a possible answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from askance._chunk import StoredChunk
@@ -33,6 +33,7 @@ class Stages:
     is_guarded: Callable[[StoredChunk], bool] = lambda _: False
     hidden: frozenset[str] = frozenset()  # editions that are not searched
     is_comparing: bool = False
+    glossary: Mapping[str, str] = field(default_factory=dict)
     _readings: dict[tuple[str, StoredChunk], list[Reading]] = field(default_factory=dict)
     _judgements: dict[tuple[Question, str], float] = field(default_factory=dict)
 

@@ -14,7 +14,7 @@ _NAME = re.compile(r"(?<=[a-z,] )[A-Za-z]*[A-Z][A-Za-z]{2,}\b|(?<=[a-z,] )[A-Z][
 
 
 def is_one_thing(wording: str, store: Store, within: Sequence[str]) -> bool:
-    """Whether the passages that best fit these words are from one document, or from some that share a name."""
+    """Whether the passages that best fit these words are from one document, or from some with one name."""
     found = store.keywords.search(query_terms(wording), _PASSAGES, within)
     documents = {chunk.document for chunk in store.documents.chunks(list(found))}
     if len(documents) < 2:
