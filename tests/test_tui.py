@@ -5,6 +5,7 @@ import os
 import shutil
 import threading
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from filelock import FileLock
@@ -415,3 +416,23 @@ def test_it_shows_the_outcomes_of_the_api(full):
     shown = [replace(each, ms=0) for each in outcomes_in_the_tui(full, questions)]
     assert shown == [replace(full.ask(each, cache=False), ms=0) for each in questions]
     assert [each.outcome for each in shown] == ["answer", "clarify", "abstain"]
+
+
+@driven
+async def test_the_palette_narrows_the_search_and_sets_the_risk(fresh, write):
+    fresh.add(
+        write("a.txt", "The red kiln reaches 900 degrees."),
+        write("b.txt", "The blue kiln reaches 1280 degrees."),
+    )
+    async with running(fresh, (120, 40)) as user:
+        commands = {each.title: each.callback for each in user.app.get_system_commands(user.app.screen)}
+        for command, title, chosen in (
+            ("Narrow", "Look only in", "in: b.txt"),
+            ("Risk", "The risk", "risk 25%"),
+        ):
+            commands[command]()
+            await user.until(title)
+            await user.press("down", "down", "enter")
+            await user.until(chosen)
+        outcome = await user.ask("How hot does the kiln get?")
+        assert {Path(each.document).name for each in outcome.passages} == {"b.txt"}

@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from askance import Abstention, Answer, Citation, Clarification, Outcome, Passage, Step
+from askance_tui._preview import from_the_match
 from askance_tui._text import plain, short_path, source
 
 Namer = Callable[[str], str]
@@ -30,7 +31,7 @@ def outcome_view(outcome: Outcome, name: Namer = short_path, *, asked: str | Non
 
 
 def hits_view(
-    hits: Sequence[Passage], name: Namer = short_path, *, excerpt: int = 2 * _EXCERPT
+    hits: Sequence[Passage], name: Namer = short_path, *, question: str = "", excerpt: int = 2 * _EXCERPT
 ) -> RenderableType:
     grid = Table.grid(padding=(0, 1))
     grid.add_column(justify="right", style="dim")
@@ -39,7 +40,7 @@ def hits_view(
         grid.add_row(
             f"{rank}.", Text.assemble(source(hit, name(hit.document)), (f"  {hit.score:.2f}", "dim"))
         )
-        text = textwrap.wrap(" ".join(hit.text.split()), excerpt)
+        text = textwrap.wrap(" ".join(from_the_match(hit.text, question).split()), excerpt)
         grid.add_row("", plain(text[0] + (" …" if text[1:] else "")))
     return grid
 
@@ -66,9 +67,8 @@ def _answer(answer: Answer, name: Namer) -> Iterator[RenderableType]:
     is_own_quote = "\n".join(citation.quote for citation in answer.citations).split() == answer.answer.split()
     for number, citation in enumerate(answer.citations, 1):
         if is_composed:
-            yield from _numbered(
-                number, citation, name, is_shown=f"{citation.quote} [{number}]" in answer.answer
-            )
+            is_shown = "".join(citation.quote.split()) in "".join(answer.answer.split())
+            yield from _numbered(number, citation, name, is_shown=is_shown)
             continue
         if not is_own_quote:
             start, end = citation.span
@@ -110,7 +110,9 @@ def _abstention(abstention: Abstention, name: Namer) -> Iterator[RenderableType]
         ):
             yield Padding(line, (0, 0, 0, 2), expand=False)
         return
-    yield Text.assemble(("I don't know. ", "bold yellow"), plain(abstention.reason))
+    yield Text.assemble(
+        ("I don't know. " * bool(abstention.passages), "bold yellow"), plain(abstention.reason)
+    )
     if abstention.passages:
         yield Text("\nThe nearest passages:", "dim")
-        yield hits_view(abstention.passages[:_NEAREST], name, excerpt=_EXCERPT)
+        yield hits_view(abstention.passages[:_NEAREST], name, question=abstention.question, excerpt=_EXCERPT)

@@ -8,6 +8,7 @@ from askance._cli.common import LibraryOption, PackOption
 from askance._engine import Appliance
 from askance._errors import InputError
 from askance._places import pack_choice, pack_folder
+from askance._qa.risk import DEFAULT_RISK
 from askance._runtime.providers import provider_in_use
 from askance._values import Listener
 from askance_packs._blueprint import read_blueprint
@@ -45,5 +46,9 @@ def host_for(pack: str | None) -> Host:
         return PackOffer(name=name, megabytes=round(sum(sizes.values()) / 2**20), build=build)
 
     return Host(
-        provider=provider_in_use, pack_offer=offer, sample=demo.SAMPLE, sample_questions=demo.QUESTIONS
+        provider=provider_in_use,
+        pack_offer=offer,
+        sample=demo.SAMPLE,
+        usual_risk=DEFAULT_RISK,
+        sample_questions=demo.QUESTIONS,
     )

@@ -1,6 +1,6 @@
 """The program: four tabs, a status line, and the commands that belong to none of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from functools import partial
 from itertools import count
 from typing import ClassVar
@@ -25,6 +25,7 @@ from askance_tui._app.graph import Graph
 from askance_tui._app.help import keys_page
 from askance_tui._app.host import Host
 from askance_tui._app.picker import Pick, Picker
+from askance_tui._app.settings import choose_risk, choose_scope
 from askance_tui._app.threads import in_thread, wait_for_threads
 from askance_tui._app.view import View
 from askance_tui._app.words import FAILURES, MUTED, text
@@ -93,6 +94,11 @@ class AskanceApp(App[None]):
         if self.backend.chores.count:
             yield SystemCommand("Stop indexing", "What is done so far is kept", self._offer_to_stop)
         yield from self.ask.commands() if self.ask.display else ()
+        for title, about, choose in (
+            ("Narrow", "Look only in one document or folder", choose_scope),
+            ("Risk", "How many answers may be wrong", choose_risk),
+        ):
+            yield SystemCommand(title, about, partial(self._set, choose))
         yield SystemCommand("Policy", "What may leave this machine", self.action_policy)
         yield SystemCommand("Status", "The library, the pack and the calibration", self._show_status)
         yield SystemCommand("Help", "Every key (F1)", self.action_help)
@@ -142,6 +148,7 @@ class AskanceApp(App[None]):
 
     async def on_documents_changed(self, event: Documents.Changed) -> None:
         if event.removed:  # it may quote them
+            self.backend.within = ()
             await self.ask.action_clear()
         self._look_again()
 
@@ -163,6 +170,11 @@ class AskanceApp(App[None]):
         host = self.backend.host
         if await self._adding.add(pick) and pick.path == host.sample and not self.ask.cards:
             self.ask.offer(host.sample_questions)
+
+    @work
+    async def _set(self, choose: Callable[[App[None], Backend], Awaitable[None]]) -> None:
+        await choose(self, self.backend)
+        await self._look(with_status=False)
 
     @work
     async def _offer_to_stop(self) -> None:

@@ -194,7 +194,9 @@ class Ask(View):
             before, mark = card.mark, None if card.mark == is_right else is_right
             card.set_mark(mark)
             try:
-                count = await in_thread(lambda _: self.backend.box.mark(answer, right=mark))
+                count = await in_thread(
+                    lambda _: self.backend.box.mark(answer, right=mark, within=card.within)
+                )
             except FAILURES as error:
                 card.set_mark(before)
                 self.backend.say(error, "error")

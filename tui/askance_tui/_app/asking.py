@@ -37,6 +37,7 @@ class Asking:
                     await asyncio.sleep(0.2)
                 if is_new:
                     card.history = self._conversation.history_for(card.typed)
+                    card.within = self._backend.within
                 try:
                     await self._see_through(card, escalate)
                 finally:
@@ -78,7 +79,9 @@ class Asking:
         return await in_thread(
             lambda listener: box.ask(
                 card.typed,
+                within=card.within,
                 history=card.history,
+                risk=self._backend.risk,
                 escalate=escalate,
                 approve=approval,
                 purpose=purpose,

@@ -25,6 +25,8 @@ class Backend:
         self.policy_mode = "never"  # likewise
         self.is_building = False  # the pack
         self.purpose: str | None = None  # holds until the conversation is cleared
+        self.within: tuple[str, ...] = ()
+        self.risk = host.usual_risk
         self.skipped: list[Problem] = []
         self.warnings: list[Problem] = []
         self._app = app

@@ -11,7 +11,7 @@ from textual.widgets import ProgressBar, Static
 from askance import PolicyCheck
 from askance_tui._app.backend import Backend
 from askance_tui._app.chores import Chores
-from askance_tui._app.words import MUTED, dotted, shortened, text
+from askance_tui._app.words import MUTED, dotted, file_name, shortened, text
 
 _POLICIES = {
     "never": text("● Nothing leaves", "$text-success"),
@@ -38,7 +38,11 @@ class StatusBar(Horizontal):
 
     def show(self, policy: PolicyCheck, machine: Content) -> None:
         purpose = self._backend.purpose and text(f"for: {shortened(self._backend.purpose, 24)}", MUTED)
-        self._policy.update(dotted(_FAULTY if policy.fault else _POLICIES[policy.mode], purpose or None))
+        backend = self._backend
+        chosen = [f"in: {shortened(file_name(place), 24)}" for place in backend.within]
+        chosen += [f"risk {backend.risk:.0%}"] * (backend.risk != backend.host.usual_risk)
+        state = _FAULTY if policy.fault else _POLICIES[policy.mode]
+        self._policy.update(dotted(state, purpose or None, *(text(each, "$text-accent") for each in chosen)))
         self._machine.update(machine)
 
 

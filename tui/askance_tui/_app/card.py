@@ -29,6 +29,7 @@ class Card(VerticalGroup):
         super().__init__()
         self.typed = typed
         self.history: tuple[Turn, ...] = ()
+        self.within: tuple[str, ...] = ()
         self.outcome: Outcome | None = None
         self.steps: list[Step] = []
         self.notes: list[str] = []

@@ -24,3 +24,4 @@ class Host:
     pack_offer: Callable[[], PackOffer | None]
     sample: Path
     sample_questions: tuple[str, ...]
+    usual_risk: float

@@ -6,6 +6,7 @@ from textual.content import Content
 
 from askance import Abstention, Answer, Citation, Clarification, Excerpt, Outcome, Passage, Step
 from askance_tui._app.words import MUTED, dotted, lines, place, shortened, text
+from askance_tui._preview import from_the_match
 
 _NEAREST, _EXCERPT, _METER = 3, 140, 10
 _WAYS = {"local": ("local", MUTED), "cache": ("cached", MUTED), "remote": ("remote", "bold $text-warning")}
@@ -32,7 +33,9 @@ def headline(outcome: Outcome, typed: str) -> Content:
         parts += [text("Not sure. The closest text:", "bold $text-warning"), text(outcome.excerpt.text)]
         parts.append(text(_reason(outcome), MUTED))
     else:
-        parts.append(text("I don't know. ", "bold $text-warning") + text(_reason(outcome)))
+        parts.append(
+            text("I don't know. " * bool(outcome.passages), "bold $text-warning") + text(_reason(outcome))
+        )
         parts += [text("The nearest passages:", MUTED)] * bool(outcome.passages)
     return lines(*parts)
 
@@ -42,7 +45,7 @@ def source_line(source: Citation | Excerpt | Passage, outcome: Outcome) -> Conte
         return place(source)
     if isinstance(source, Passage):
         body = source.text.removeprefix(f"{source.section}\n")
-        return lines(place(source), text(shortened(body, _EXCERPT), MUTED))
+        return lines(place(source), text(shortened(from_the_match(body, outcome.question), _EXCERPT), MUTED))
     if isinstance(outcome, Answer) and "".join(source.quote.split()) in "".join(outcome.answer.split()):
         return place(source)  # a sentence or a procedure is its own quote
     quote = text(source.quote.replace("\n", " ")).stylize("bold underline", *source.span)
