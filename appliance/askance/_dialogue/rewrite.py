@@ -9,7 +9,7 @@ from askance._dialogue.topic import Topic, is_introduced
 from askance._language import word_classes as classes
 from askance._language.identifiers import identifiers
 from askance._language.phrases import MARK, YEAR, name_in, phrases, tokens_of
-from askance._language.terms import stems
+from askance._language.terms import STOP_WORDS, stems
 
 # How much of a question's wording one passage has, from 0 to 1, among the passages that mention a subject.
 Fit = Callable[[str, str], float]
@@ -133,7 +133,8 @@ def _in_its_place(fragment: str, last: str) -> list[str]:
     def likeness(at: int) -> int:
         pairs = zip(new, (word[0] for word in old[at:]), strict=False)
         return sum(
-            ours.lower() == theirs.lower() or _shape(ours) == _shape(theirs) != "a" for ours, theirs in pairs
+            ours == theirs not in STOP_WORDS or _shape(ours) == _shape(theirs) != "a"
+            for ours, theirs in pairs
         )
 
     starts = range(1, len(old) - len(new) + 1)  # the first word is a capital for its place alone

@@ -100,7 +100,8 @@ class Decision:
         # The far end of a hop rightly lacks the question's names, unless a sibling that has them answers.
         is_a_hop = is_of_two(judged.attempt.options) and not any(m.judged.is_sure for m in rivals.members)
         if judged.is_sure and (is_a_hop or not rivals.rules_out(judged.draft)):
-            return self._among_namesakes(judged, outcomes) or outcomes.answer(judged)
+            all_agree = len(rivals.members) > 1 and rivals.are_agreed
+            return (not all_agree and self._among_namesakes(judged, outcomes)) or outcomes.answer(judged)
         # Siblings that agree, or that the question rules out, may be all that the gate doubted.
         if among := self._among(rivals, outcomes, may_ask=self.may_ask):
             return among

@@ -83,7 +83,17 @@ class Sections:
     def _branch(self, among: Sequence[Unit], opening: str) -> list[Unit]:
         openers = (u for u in among if u.span.start == u.node.span.start and u.node.kind != "menu")
         first = next((u for u in openers if re.match(opening, f"{u.text} ", re.IGNORECASE)), None)
-        return [unit for unit in self.units if self.is_below(unit, first.node.number)] if first else []
+        if not first:
+            return []
+
+        def belongs(unit: Unit) -> bool:
+            """A clause also has the paragraphs up to the next."""
+            is_its_paragraph = first.node.kind == "clause" and unit.node.kind not in ("clause", "heading")
+            return self.is_below(unit, first.node.number) or (
+                is_its_paragraph and unit.chunk.section == first.chunk.section
+            )
+
+        return list(takewhile(belongs, self.units[self.units.index(first) :]))
 
 
 def _unnumbered(heading: str) -> list[str]:
