@@ -248,3 +248,11 @@ def test_data_loses_no_value(value):
     content = json.dumps([{"x": "ant"}, {"x": value}])
     shown = " ".join(texts("a.json", content))
     assert all(shown.count(word) >= content.count(word) for word in ("ant", "bee", "cow", "doe"))
+
+
+def test_a_grid_with_no_emphasis_is_pairs_only_if_its_values_are_mixed():
+    form = "Order,PX-19,Supplier,Oakley Ltd\nDate,3 May 2027,Total,410 euros\nBuyer,J. Marsh,Terms,Net"
+    assert texts("a.csv", form)[:2] == ["Order: PX-19", "Supplier: Oakley Ltd"]
+    assert texts("a.csv", "Item,Q1,Owner,Note\nPump,5,Ann,3 left\nFan,6.5,Bo,none")[0].startswith(
+        "Item: Pump; Q1: 5"
+    )

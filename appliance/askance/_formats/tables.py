@@ -18,6 +18,7 @@ MOST_COLUMNS = 16_384  # as in Excel
 
 _LONGEST_HEADER = 50
 _LONGEST_REPEAT = 80  # characters of a cell that are given again under each header that it spans
+_LONGEST_FORM = 12  # rows, if nothing but its words shows it to be one
 _WIDEST_SPAN = 100
 _NAMED_SHARE = 0.5  # of the values, below which a first row is no header
 _QUANTITY = re.compile(r"(?!(?:19|20)\d\d$)[^\w\s]?\s?\d[\d.,]*\s?\S{0,5}")  # a year may head a column
@@ -46,6 +47,8 @@ def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") 
         raise UnreadableError(f"it has a table of more than {MOST_COLUMNS:,} columns; turn them into rows")
     if len(rows) == 1 and WARNING.match(boxed := " ".join(_filled(rows[0]))):  # it belongs with its procedure
         return [Block("prose", boxed)]
+    if header != "marked" and _is_plain_form(rows):
+        rows = [[cell if at % 2 else Label(cell) for at, cell in enumerate(row)] for row in rows]
     if _is_form(rows):
         return [block for row in rows for block in _form_row(row)]
     first = _end_of_preamble(rows)
@@ -186,6 +189,20 @@ def _is_form(rows: list[list[str]]) -> bool:
     if not records or not _pairs(records[0]):
         return False
     return sum(bool(_pairs(row)) for row in records) > len(records) * 2 / 3
+
+
+def _is_plain_form(rows: list[list[str]]) -> bool:
+    """A heuristic for one with no emphasis: every other column has names, and the rest have mixed values."""
+    if not 1 < len(rows) <= _LONGEST_FORM or {len(row) for row in rows} not in ({4}, {6}):
+        return False
+    labels = [cell for row in rows for cell in row[::2] if cell]
+    if len(set(labels)) < len(labels) or any(map(_has_digit, labels)) or not any(map(_has_digit, rows[0])):
+        return False
+    forms = [
+        {re.sub(r"[^\W\d]+", "a", re.sub(r"[\d.,]+", "0", row[at])) for row in rows[1:]}
+        for at in range(1, len(rows[0]), 2)
+    ]
+    return all(len(each) > 1 and not each <= {"", "0", "-0", "-"} for each in forms)
 
 
 def _pairs(row: list[str]) -> list[tuple[str, str]]:

@@ -134,7 +134,8 @@ class OpenDocument:
             yield self._run(child.tail, style)
 
     def _run(self, text: str | None, style: _Style) -> Run:
-        if not text or style.get("text-line-through-style", "none") != "none":
+        strokes = {style.get(f"text-line-through-{setting}") for setting in ("style", "type")} - {None}
+        if not text or (strokes and "none" not in strokes):
             return Run("")
         self._has_light_type |= not text.isspace() and style.get("font-weight") != "bold"
         font, position = style.get("font-name", ""), style.get("text-position", "0")
