@@ -153,7 +153,7 @@ def test_import_refuses_what_is_no_pack(tiny, own_packs, tmp_path, cli, write):
     [
         ('embed = "e5-small-v2"', "missing required field"),
         ('embed = "a"\nrerank = "b"\nread = "c"\nraed = "d"', "unknown field"),
-        ('extends = "mine.toml"', "must be one of large, standard"),
+        ('extends = "mine.toml"', "must be one of escalation, large, standard"),
         ('embed = "absent"\nrerank = "b"\nread = "c"', "not a blueprint"),
         ('embed = "tinyroberta-squad2"\nrerank = "b"\nread = "c"', "exported to read"),
     ],

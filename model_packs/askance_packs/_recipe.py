@@ -27,6 +27,7 @@ class _RecipeFile(msgspec.Struct, forbid_unknown_fields=True):
     verify: str | None = None
     clarify: str | None = None
     extract: str | None = None
+    entail: str | None = None
     calibration: str | None = None
     description: str = ""
 

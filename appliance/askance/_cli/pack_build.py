@@ -12,7 +12,8 @@ from askance_packs._recipe import read_recipe, shipped_recipes
 
 def build(
     name: Annotated[
-        str | None, typer.Argument(help="standard, large, a recipe's .toml file, or an older pack.")
+        str | None,
+        typer.Argument(help="standard, large, escalation, a recipe's .toml file, or an older pack."),
     ] = None,
     fp32: Annotated[
         bool, typer.Option("--fp32", help="Do not quantise. The pack is named NAME-fp32.")

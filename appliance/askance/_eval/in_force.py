@@ -29,11 +29,11 @@ class InForce:
 
 
 def basis_of(manifest: Manifest) -> dict[str, str]:
-    """What the gate's features depend on. The clarifier and the extractor give it none."""
+    """What the gate's features depend on. The models left out here give it none."""
     models = {
         f"{role} model": model.fingerprint
         for role, model in manifest.models.items()
-        if role not in ("clarify", "extract")
+        if role not in ("clarify", "extract", "entail")
     }
     return {**models, "chunker": str(chunk.VERSION), _FEATURES: str(features.VERSION)}
 

@@ -17,7 +17,7 @@ GRAPH, WEIGHTS, TOKENIZER, PROBES = "model.onnx", "weights.bin", "tokenizer.json
 MODEL_FILES = (GRAPH, WEIGHTS, TOKENIZER, PROBES)
 LINKER, SCHEMA = "linker.onnx", "schema.json"  # an extractor has these as well
 
-BaseRole = Literal["embed", "rerank", "read"]  # the forge exports these
+BaseRole = Literal["embed", "rerank", "read", "entail"]  # the forge exports these
 PairRole = Literal["critique", "verify", "clarify"]
 TrainedRole = Literal[PairRole, "select", "extract"]  # and trains these
 Role = Literal[BaseRole, TrainedRole]

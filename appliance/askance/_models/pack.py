@@ -63,6 +63,16 @@ class Pack:
         return self._optional("verify")
 
     @property
+    def entailer(self) -> PairScorer | None:
+        """Scores whether the second text follows from the first."""
+        return self._optional("entail")
+
+    @property
+    def question_roles(self) -> list[Role]:
+        """The models that a question may need, short of checking a remote reply."""
+        return [role for role in self.manifest.models if role not in ("extract", "entail")]
+
+    @property
     def clarifier(self) -> PairScorer | None:
         return self._optional("clarify")
 

@@ -93,7 +93,7 @@ class PlacedEncoder(Encoder):
                 self._give_up(accelerator, error)
         tuning = Tuning(
             # The largest models often have one text to read while the other cores wait.
-            threads=self._host.threads if self._role in ("read", "critique") else 1,
+            threads=self._host.threads if self._role in ("read", "critique", "entail") else 1,
             arena=not self._host.shelf.budget,
             quick_start=self._role != "extract",  # no question waits for that one, and its head is large
         )

@@ -29,7 +29,7 @@ def catch_up(library: Library, pack: Pack, listener: Listener) -> bool:
     is_embedded = is_embedded or _catch_up_vectors(library, pack, listener)
     is_graphed = is_graphed or catch_up_graph(library, lambda: pack, listener)
     if pack.host.accelerator:  # only loading shows what it refuses, and that should be said now
-        pack.load(*(role for role in pack.manifest.models if role != "extract"))
+        pack.load(*pack.question_roles)
     pack.announce(listener)
     return is_embedded and is_graphed
 

@@ -20,7 +20,9 @@ def make_static(role: Role, model: Model, folder: Path) -> Model:
     network = onnx.load(folder / GRAPH, load_external_data=False)
     products = unfuse(network.graph)
     _drop_unused(network)
-    if foreign := sorted({node.op_type for node in network.graph.node if node.domain}):
+    if foreign := sorted(
+        {node.op_type for node in network.graph.node if node.domain or node.op_type == "If"}
+    ):
         raise InputError(
             f"{model.card.source} has no static variant, as it uses the operator {foreign[0]}.\n"
             "Choose a model of the BERT, DistilBERT or RoBERTa kind."

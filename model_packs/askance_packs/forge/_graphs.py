@@ -24,20 +24,37 @@ _PRECISIONS: tuple[Precision, ...] = ("fp32", "int8")
 
 
 def fused_graph(network: Any, task: str, folder: Path) -> onnx.ModelProto:
-    config = network.config
-    options = FusionOptions("bert")
-    options.enable_embed_layer_norm = False  # the fused operator cannot take a scale for each word
+    config, exported = network.config, folder / "model.onnx"
     try:
         onnx_export_from_model(network, folder, task=task, opset=OPSET, do_validation=False)
-        heads, width = config.num_attention_heads, config.hidden_size
-        fused = optimize_model(str(folder / "model.onnx"), "bert", heads, width, options, opt_level=0)
+        # onnxruntime cannot fuse DeBERTa's attention, and runs out of memory in trying.
+        model = _unshared(exported) if "deberta" in config.model_type else _fused(exported, config)
     except (ValueError, KeyError, AttributeError, OSError) as error:
         raise InputError(f"Cannot export a {config.model_type} model.\nChoose a BERT-family one.") from error
+    del model.graph.value_info[:]
+    onnx.helper.strip_doc_string(model)  # stack traces, with the exporting machine's paths
+    return model
+
+
+def _fused(exported: Path, config: Any) -> onnx.ModelProto:
+    options = FusionOptions("bert")
+    options.enable_embed_layer_norm = False  # the fused operator cannot take a scale for each word
+    heads, width = config.num_attention_heads, config.hidden_size
+    fused = optimize_model(str(exported), "bert", heads, width, options, opt_level=0)
     fused.topological_sort(is_deterministic=True)
     model: onnx.ModelProto = fused.model
-    del model.graph.value_info[:]
-    for node in model.graph.node:
-        node.ClearField("doc_string")  # a stack trace, with the exporting machine's paths
+    return model
+
+
+def _unshared(exported: Path) -> onnx.ModelProto:
+    """A weight that serves twice gets a copy for each use, since each is quantised to suit its input."""
+    model = onnx.load(exported)
+    weights = {weight.name: weight for weight in model.graph.initializer}
+    for node in list(model.graph.node):
+        if node.op_type == "Identity" and node.input[0] in weights:
+            model.graph.initializer.append(weights[node.input[0]])
+            model.graph.initializer[-1].name = node.output[0]
+            model.graph.node.remove(node)
     return model
 
 

@@ -32,6 +32,17 @@ class FirstTokenHead(nn.Module):
         return self.score(self.activation(self.dense(states[:, 0])))
 
 
+class EntailmentHead(nn.Module):
+    """From the logits of a model of natural language inference to the log-odds of one of its labels."""
+
+    def __init__(self, label: int, labels: int) -> None:
+        super().__init__()
+        self.label, self.others = label, [each for each in range(labels) if each != label]
+
+    def forward(self, logits: Tensor) -> Tensor:
+        return logits[:, [self.label]] - logits[:, self.others].logsumexp(1, keepdim=True)
+
+
 class SelectorHead(nn.Module):
     """A passage's relevance, from the reranker's own head; whether it answers; and a logit for each token."""
 

@@ -8,6 +8,8 @@ PROBE_PAIRS = (
 )
 # A verifier's scores spread only if it is shown a near miss.
 NEAR_MISS = ("When did the bank sue the builder?", "The builder sued the bank in 2004.")
+# And an entailment model's only if it is shown a sentence that follows.
+ENTAILED = ("The builder sued the bank in 2004.", "The bank was taken to court.")
 # Outlier channels belong to the model more than to the text, so a few texts find them.
 OUTLIER_PAIRS = (
     (
