@@ -29,7 +29,7 @@ def is_supported(row: Row, pack: Pack) -> bool:
     chunk = StoredChunk(
         text=row["a"], context="", section=None, page=None, id=0, document="", title="", document_stamp=""
     )
-    return bool(support_for(row["b"], [Pick(chunk, Span(0, len(row["a"])))], pack.verifier))
+    return bool(support_for(row["b"], [Pick(chunk, Span(0, len(row["a"])))], pack))
 
 
 def main() -> None:

@@ -6,15 +6,25 @@ import pytest
 
 pytest.importorskip("optimum", reason="needs the forge extra")
 
+import os
+from pathlib import Path
+
 import onnx
 import transformers
+from safetensors.numpy import load_file, save_file
 
 from askance._chunk import Span
 from askance._files import sha256_of
 from askance._models.extract import Schema
+from askance._models.manifest import MANIFEST, read_manifest, write_json
 from askance._models.pack import Pack
+from askance._values import ignore
+from askance._writing.picks import picks_in
+from askance._writing.support import support_for
+from askance_packs._build import build_model
 from askance_packs.forge._extractor.examples import Entity, Example
 from askance_packs.forge._extractor.lessons import UNKNOWN, lessons_of
+from test_writing import chunk
 from tiny_models import ownership_examples, save_tiny_model
 
 ROLES = ("embed", "rerank", "read")
@@ -36,6 +46,26 @@ def test_exported_folders_become_a_pack_that_matches_torch(recipe, cli, write):
     assert cli("pack", "build", recipe).status == 0
     assert cli("add", write("a.txt", "The kiln is hot."), "--pack", "mine").status == 0
     assert cli("ask", "What is hot?", "--pack", "mine", "--json").json["guess"] in "The kiln is hot."
+
+
+def test_an_entailment_model_has_the_last_word_on_a_rewording(standard, tmp_path, cli, write):
+    """Its weights are random, but for a bias that finds everything entailed, or nothing."""
+    sent = picks_in(chunk("Drain the tank before you remove the filter."))
+    for bias, claim in ((50, "Empty the tank ahead of taking that part out."), (-50, "Drain the tank.")):
+        model = save_tiny_model("entail", tmp_path / f"model{bias}")
+        weights = load_file(model / "model.safetensors")
+        weights["classifier.bias"][1] = bias
+        save_file(weights, model / "model.safetensors", {"format": "pt"})
+        assert cli("forge", "export", model, f"entail{bias}", "--role", "entail").status == 0
+        folder = shutil.copytree(standard, tmp_path / f"pack{bias}", copy_function=os.link)
+        manifest = read_manifest(folder)
+        manifest.models["entail"] = build_model(
+            Path(f"entail{bias}"), "fp32", folder / "entail", ignore, static=False
+        )
+        (folder / MANIFEST).unlink()
+        write_json(folder / MANIFEST, manifest)
+        with closing(Pack(folder)) as pack, closing(Pack(standard)) as without:
+            assert [bool(support_for(claim, sent, each)) for each in (pack, without)] == [bias > 0, bias < 0]
 
 
 def test_weights_that_changed_after_the_export_are_refused(recipe, tmp_path, cli):

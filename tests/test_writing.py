@@ -4,6 +4,7 @@ import pytest
 
 from askance._chunk import StoredChunk
 from askance._qa.candidate import Candidate
+from askance._writing.answers import UNSUPPORTED, of_reply
 from askance._writing.picks import picks_in
 from askance._writing.sections import LONGEST_UNIT, widened
 from askance._writing.support import support_for
@@ -54,7 +55,7 @@ def test_a_sentence_is_supported_only_by_what_says_the_same(models, claim, cited
         *picks_in(chunk("The maximum pressure is 25 bar.", "XR-300 pump")),
         *picks_in(chunk("The bank sued the builder in 2004.")),
     ]
-    assert len(support_for(claim, sent, models.verifier)) == cited
+    assert len(support_for(claim, sent, models)) == cited
 
 
 def test_a_unit_is_its_section_nearest_first_up_to_its_limit():
@@ -67,3 +68,41 @@ def test_a_unit_is_its_section_nearest_first_up_to_its_limit():
     assert [pick.chunk.id for pick in picks[:3]] == [40, 39, 41]
     assert {pick.chunk.section for pick in picks} == {"Cooling", "Cooling > Fan"}
     assert 0.95 * LONGEST_UNIT < sum(len(pick.text) for pick in picks) <= LONGEST_UNIT
+
+
+TORQUES = (
+    "Tighten the oil plug to 25 Nm. Tighten the drum bolt to 80 Nm. Marta Lind inspects the drum. "
+    "Oskar Brandt signs the logbook. The cover must not be opened while the drum turns. "
+    "Order spares at https://parts.example/drum or from desk@works.example."
+)
+
+
+@pytest.mark.parametrize(
+    ("claim", "is_supported"),
+    [
+        ("Tighten the oil plug to 80 Nm.", False),
+        ("The plug needs tightening to 80 Nm.", False),
+        ("Tighten the oil plug to 80 Nm and the drum bolt to 25 Nm.", False),
+        ("The logbook is signed by Marta Lind.", False),
+        ("You may open the cover while the drum turns.", False),
+        ("Do not tighten the oil plug to 25 Nm.", False),
+        ("The oil plug should be tightened to a torque of 25 Nm.", True),
+        ("Tighten the oil plug to 25 Nm and the drum bolt to 80 Nm.", True),
+        ("The logbook is signed by Oskar Brandt.", True),
+        ("Never open the cover when the drum is turning.", True),
+        ("Spares are ordered at https://parts.example/drum.", True),
+        ("Order spares at https://parts.example/drum?oil=25.", False),
+        ("Order spares at https://parts.example/dru.", False),
+        ("Order spares at drum.example or from desk@works.example.", False),
+        ("Order spares from works@desk.example.", False),
+        ("Order [spares](//drum/parts) from desk@works.example.", False),
+    ],
+)
+def test_each_figure_name_negation_and_link_stays_with_its_subject(models, claim, is_supported):
+    assert bool(support_for(claim, picks_in(chunk(TORQUES)), models)) == is_supported
+
+
+@pytest.mark.parametrize("reply", ["Order spares at the.is.to", "Tighten the oil plug to 25 Nm. a.to"])
+def test_a_link_is_marked_even_if_it_is_made_of_small_words(models, reply):
+    local = SimpleNamespace(question="", guess=None, passages=(), ms=0)
+    assert of_reply(reply, picks_in(chunk(TORQUES)), models, local)[0].answer.endswith(UNSUPPORTED)

@@ -10,6 +10,7 @@ CLASSES = {
     "embed": transformers.BertModel,
     "rerank": transformers.BertForSequenceClassification,
     "read": transformers.BertForQuestionAnswering,
+    "entail": transformers.BertForSequenceClassification,
 }
 
 
@@ -50,6 +51,8 @@ def save_tiny_model(role, folder, layers=1):
         max_position_embeddings=128,
         num_labels=2 if role == "read" else 1,
     )
+    if role == "entail":
+        config.id2label = dict(enumerate(["contradiction", "entailment", "neutral"]))
     torch.manual_seed(0)
     model = CLASSES[role](config)
     for name, parameter in model.named_parameters():

@@ -81,9 +81,9 @@ class Desk:
             outcome, errand = self._planned(request, conversation, inquiry, calibration)
         # The snapshot is over, so a slow endpoint keeps no `remove` waiting.
         if errand:
-            entry, verifier = asdict(self._entry(conversation, outcome)), self.pack.verifier
+            entry = asdict(self._entry(conversation, outcome))
             intent = {name: entry[name] for name in INTENT}
-            outcome = errand.carried_out(self.door, outcome, intent, request.approve, verifier, trace)
+            outcome = errand.carried_out(self.door, outcome, intent, request.approve, self.pack, trace)
         if not inquiry.is_indexed and not isinstance(outcome, Clarification):
             outcome = noted(outcome, UNFINISHED)
         outcome = replace(outcome, ms=trace.ms)
@@ -109,7 +109,7 @@ class Desk:
     ) -> tuple[Outcome, Errand | None]:
         if request.is_declined:
             return Outcomes(request.question.text, inquiry.trace).abstention(_DECLINED), None
-        self.pack.load(*(role for role in self.pack.manifest.models if role != "extract"))
+        self.pack.load(*self.pack.question_roles)
         inquiry.trace.restart()
         escalation = Escalation(self.door, self.access, request.escalate, inquiry)
         return escalation.planned(conversation.ask(calibration, request.risk), conversation.typed)

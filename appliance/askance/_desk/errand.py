@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from askance._egress.checkpoint import NotSentError
 from askance._egress.door import Door, NoReplyError, Parcel
 from askance._egress.payload import UNKNOWN
-from askance._models.pairs import PairScorer
+from askance._models.pack import Pack
 from askance._qa.trace import Trace
 from askance._values import Outcome
 from askance._writing.answers import UNSUPPORTED, of_reply
@@ -28,7 +28,7 @@ class Errand:
         local: Outcome,
         intent: Mapping[str, object],
         approval: str | None,
-        verifier: PairScorer | None,
+        pack: Pack,
         trace: Trace,
     ) -> Outcome:
         proposal = self.parcel.proposal
@@ -50,11 +50,13 @@ class Errand:
         if reply.strip(" \n.*\"'").upper() in ("", UNKNOWN):
             return noted(local, f"{told} It found no answer in them.")
 
-        answer, cited, unsupported = of_reply(reply, self.sent, verifier, local)
+        answer, cited, unsupported = of_reply(reply, self.sent, pack, local)
         trace.opened((pick.chunk for pick in cited), "cited")
         trace.report("support", f"quotes cited: {len(cited)}; sentences unsupported: {unsupported}")
         told += " Some evidence was kept here because of its label." if self.is_partial else ""
         told += f" What is marked {UNSUPPORTED} was not found in what was sent." if unsupported else ""
+        if unsupported and "entail" not in pack.manifest.models:
+            told += " A free rewording is marked too, unless the pack `escalation` checks it."
         return replace(answer, reason=told)
 
 

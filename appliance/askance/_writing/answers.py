@@ -8,8 +8,9 @@ from askance._language.citations import cite
 from askance._language.clean import clean
 from askance._language.sentences import sentences
 from askance._language.terms import stems
-from askance._models.pairs import PairScorer
+from askance._models.pack import Pack
 from askance._values import Answer, Outcome
+from askance._writing.particulars import links
 from askance._writing.picks import Pick
 from askance._writing.support import support_for
 
@@ -22,16 +23,14 @@ def of_sentences(picks: Sequence[Pick], local: Outcome) -> Answer:
     return _answer("\n".join(f"{pick.text} [{number}]" for number, pick in enumerate(picks, 1)), picks, local)
 
 
-def of_reply(
-    reply: str, sent: Sequence[Pick], verifier: PairScorer | None, local: Outcome
-) -> tuple[Answer, list[Pick], int]:
+def of_reply(reply: str, sent: Sequence[Pick], pack: Pack, local: Outcome) -> tuple[Answer, list[Pick], int]:
     """Each sentence gets its citations' numbers, or a mark. Also gives the cited, and a count of marks."""
     text, cited = _OWN_CITATION.sub("", clean(reply)).strip(), list[Pick]()
     parts, at, unsupported = [], 0, 0
     for span in sentences(text):
         parts.append(text[at : (at := span.end)])
-        if stems(span.of(text)):
-            support = support_for(span.of(text), sent, verifier)
+        if stems(span.of(text)) or links(span.of(text)):
+            support = support_for(span.of(text), sent, pack)
             cited += [pick for pick in support if pick not in cited]
             parts.append(f" {''.join(f'[{cited.index(pick) + 1}]' for pick in support) or UNSUPPORTED}")
             unsupported += not support
