@@ -65,17 +65,17 @@ class _Handler(BaseHTTPRequestHandler):
         self.respond(200, {"content-type": "text/event-stream"})
         self.wfile.write("".join(events).encode())
 
-    def events(self, text):
+    def events(self, text, ending=None):
         """As each protocol's documentation shows them."""
         parts = [text[at : at + 7] for at in range(0, len(text), 7)]
-        if self.path.endswith("/chat/completions"):
+        if "/chat/completions" in self.path:
             deltas = [
                 ({"role": "assistant", "content": None}, None),
                 *(({"content": p}, None) for p in parts),
             ]
             chunks = [
                 {"choices": [{"index": 0, "delta": d, "finish_reason": r}]}
-                for d, r in [*deltas, ({}, "stop")]
+                for d, r in [*deltas, ({}, ending or "stop")]
             ]
             return [
                 ": keep-alive\n\n",
@@ -91,7 +91,7 @@ class _Handler(BaseHTTPRequestHandler):
                 for p in parts
             ),
             {"type": "content_block_stop", "index": 0},
-            {"type": "message_delta", "delta": {"stop_reason": "end_turn"}},
+            {"type": "message_delta", "delta": {"stop_reason": ending or "end_turn"}},
             {"type": "message_stop"},
         ]
         return [f"event: {event['type']}\r\ndata: {json.dumps(event)}\r\n\r\n" for event in events]

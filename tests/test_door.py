@@ -19,7 +19,7 @@ from askance._chunk import Span
 from askance._egress.door import MOST_ATTEMPTS, Door, NoReplyError, NotSentError
 from askance._egress.payload import Excerpt, Payload
 from askance._egress.policy_file import read_policy
-from askance._egress.protocols import text_of
+from askance._egress.protocols import reply_of
 from askance._store.journal import Journal
 from recorder import Recorder, allow
 
@@ -65,7 +65,7 @@ def recorded(folder, kind):
 @pytest.mark.parametrize(
     ("api", "path", "headers", "keys"),
     [
-        ("openai", "/v1/chat/completions", {"authorization": f"Bearer {KEY}"}, {"max_completion_tokens"}),
+        ("openai", "/v1/chat/completions", {"authorization": f"Bearer {KEY}"}, {"max_tokens"}),
         (
             "anthropic",
             "/v1/messages",
@@ -251,4 +251,4 @@ def test_the_days_budget_holds_across_processes(server, tmp_path):
 def test_a_stream_may_be_split_anywhere(text, end, size):
     chunk = json.dumps({"choices": [{"delta": {"content": text}}]}, ensure_ascii=False)
     stream = f"data:{chunk}{end}{end}: note{end}data: [DONE]{end}{end}: bye".encode()
-    assert text_of(stream[at : at + size] for at in range(0, len(stream), size)) == text
+    assert reply_of(stream[at : at + size] for at in range(0, len(stream), size)).text == text

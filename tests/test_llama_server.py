@@ -46,7 +46,7 @@ def is_ready(url):
 
 @pytest.mark.parametrize("api", ["openai", "anthropic"])
 def test_a_real_server_streams_an_answer_and_refuses_a_wrong_key(works, box, llama, monkeypatch, api):
-    allow(llama, api=api, endpoint={"key_env": "LLAMA_KEY", "reply_tokens": 24, "timeout_seconds": 120})
+    allow(llama, api=api, endpoint={"key_env": "LLAMA_KEY", "reply_tokens": 200, "timeout_seconds": 120})
     monkeypatch.setenv("LLAMA_KEY", "another")
     assert "status 401" in box.ask(PRESSURE, escalate=True).reason
     monkeypatch.setenv("LLAMA_KEY", KEY)

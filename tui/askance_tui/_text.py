@@ -1,4 +1,4 @@
-"""Text from documents and users, made safe to show: never markup, never an escape code."""
+"""Text from documents and users, made safe to show: never markup, an escape code or a change of direction."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,7 @@ from rich.text import Text
 
 from askance import Citation, Excerpt, Passage
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def plain(text: str, style: str = "") -> Text:

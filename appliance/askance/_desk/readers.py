@@ -9,7 +9,7 @@ from askance._chunk import StoredChunk
 from askance._desk.desk import Desk
 from askance._desk.excerpts import excerpts_of, labels_of
 from askance._egress.checkpoint import NotSentError
-from askance._egress.door import NoReplyError, Parcel
+from askance._egress.door import NoReplyError, Parcel, UnfinishedReplyError
 from askance._egress.payload import Payload
 from askance._errors import SetupError
 from askance._eval.labelled import Labelled
@@ -72,9 +72,12 @@ def _marks(labelled: Labelled, desk: Desk) -> Marks:
         }
     for retrieval, chunks in retrieved.items():
         why = f"Readers were compared, with retrieval: {retrieval}."
-        reply = desk.door.send(
-            parcels[retrieval], {"why": why, "original": question, "purpose": desk.access.purpose}
-        )
+        try:
+            reply = desk.door.send(
+                parcels[retrieval], {"why": why, "original": question, "purpose": desk.access.purpose}
+            )
+        except UnfinishedReplyError as error:  # it is scored as it stands, and shown to nobody
+            reply = error.text
         # Our reader chooses among the passages with no help from the selector, as the remote model does.
         readings = read(question, wording, list(map(Candidate.unsearched, chunks)), desk.pack.reader)
         marks["local", retrieval] = bool(readings) and is_right(readings[0].text, labelled.answers)

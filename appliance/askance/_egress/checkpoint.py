@@ -1,7 +1,9 @@
 """What all that leaves must pass: it is judged afresh, and then put on the record, before it goes."""
 
 import hashlib
+import json
 import math
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
@@ -18,6 +20,8 @@ from askance._errors import SetupError
 from askance._store.journal import Journal
 
 _BYTES_TO_A_TOKEN = 4  # the remote tokenizer is not known, and anyone can check this count
+# Controls of direction can reorder what a person reads, and tag characters spell what none sees.
+_UNSEEN = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 
 
 class NotSentError(Exception):
@@ -115,15 +119,21 @@ class Checkpoint:
 
 
 def proposal_of(url: str, body: bytes, text: str, documents: tuple[str, ...]) -> Proposal:
+    """The `body` is JSON, and so means the same with its escapes."""
+    body = _spelt_out(body.decode()).encode()
     return Proposal(
         url=url,
         body=body.decode(),
-        text=text,
+        text=_spelt_out(text),
         tokens=math.ceil(len(body) / _BYTES_TO_A_TOKEN),
         documents=documents,
         labels=(),
         approval=hashlib.sha256(f"{url}\n".encode() + body).hexdigest(),
     )
+
+
+def _spelt_out(text: str) -> str:
+    return _UNSEEN.sub(lambda found: json.dumps(found[0]).strip('"'), text)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from askance._audit_values import Proposal
 from askance._egress.checkpoint import Checkpoint, NotSentError, proposal_of
@@ -14,6 +15,7 @@ from askance._egress.policy import Endpoint
 from askance._egress.protocols import body_of, headers_of, url_of
 from askance._egress.redaction import Find, Redactor
 from askance._errors import SetupError
+from askance._runtime.cancellation import cancellable, safe_point
 
 MOST_ATTEMPTS = 3
 
@@ -22,6 +24,14 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 30  # seconds
 
 class NoReplyError(Exception):
     """A request left, or may have, and no reply came of it."""
+
+
+class UnfinishedReplyError(NoReplyError):
+    """The endpoint refused, or was stopped. `text` is what it had written, which is no answer."""
+
+    def __init__(self, message: str, text: str) -> None:
+        super().__init__(message)
+        self.text = text
 
 
 @dataclass(frozen=True)
@@ -52,24 +62,33 @@ class Door(Checkpoint):
         """The reply, with its placeholders restored. `intent` says why, for the record."""
         from askance._egress.client import attempt  # a question that stays here loads no network code
 
-        headers, failure = headers_of(self._endpoint, self._key()), None
+        endpoint, failure = self._endpoint, None
+        key, login = (
+            _secret(endpoint.key_env, "key_env"),
+            _secret(endpoint.proxy_login_env, "proxy_login_env"),
+        )
+        post = partial(attempt, endpoint, headers_of(endpoint, key), parcel.proposal.body.encode(), login)
         for number in range(1, MOST_ATTEMPTS + 1):
+            safe_point()
             try:
                 id_ = self._admit(
                     parcel.proposal, parcel.payload.excerpts, {"attempt": number, **intent}, approval
                 )
             except NotSentError as error:
                 raise NoReplyError(f"{failure} {error}") if failure else error from None
-            result = attempt(self._endpoint, headers, parcel.proposal.body.encode())
+            result = cancellable(post)
             with suppress(SetupError):  # what left is on the record, and the reply is not to be lost for this
                 ending = {"request": id_, "status": result.status, "failure": result.failure}
                 self.journal.commit("result", ending)
-            if not result.failure:
-                return parcel.redactor.restored(result.text)
             failure = f"{self.model} gave no answer: {result.failure}."
+            if result.text is not None:
+                text = parcel.redactor.restored(result.text)
+                if result.failure:
+                    raise UnfinishedReplyError(failure, text)
+                return text
             if result.retry_after is None or result.retry_after > _LONGEST_PAUSE or number == MOST_ATTEMPTS:
                 break
-            time.sleep(max(result.retry_after, _FIRST_PAUSE * number))
+            cancellable(partial(time.sleep, max(result.retry_after, _FIRST_PAUSE * number)))
         raise NoReplyError(failure)
 
     @property
@@ -78,13 +97,14 @@ class Door(Checkpoint):
             raise NotSentError(self.file.why_closed)
         return self.file.policy.endpoint
 
-    def _key(self) -> str | None:
-        if not (name := self._endpoint.key_env):
-            return None
-        # The name is not repeated, in case it is a key that was pasted in its place.
-        if not re.fullmatch(r"[!-~]+", key := os.environ.get(name, "").strip()):
-            raise NotSentError("The variable that `key_env` names is not set to a key.")
-        return key
+
+def _secret(variable: str | None, setting: str) -> str | None:
+    if not variable:
+        return None
+    # The name is not repeated, in case it is a key that was pasted in its place.
+    if not re.fullmatch(r"[!-~]+", secret := os.environ.get(variable, "").strip()):
+        raise NotSentError(f"The variable that `{setting}` names is not set, or holds more than one word.")
+    return secret
 
 
 def _parcel(endpoint: Endpoint, payload: Payload, finds: Mapping[str, list[Find]]) -> Parcel:

@@ -16,11 +16,14 @@ Label = Annotated[str, Meta(pattern=LABEL)]
 Tokens = Annotated[int, Meta(ge=0)]
 Sensitive = Literal["email", "phone", "card", "iban", "secret", "person"]
 
-# Narrower than a URL may be, so that no parser could find another host in it: no user, query or escape.
+# Narrower than a URL may be, so that no parser could find another host in it: no user or escape.
+# The one query that it may have is Azure's.
 _URL = re.compile(
     r"(?P<scheme>https?)://(?:(?P<name>[A-Za-z0-9][A-Za-z0-9._-]*)|\[(?P<address>[0-9A-Fa-f:]+)\])"
-    r"(?::(?P<port>[0-9]{1,5}))?(?:/[A-Za-z0-9._~-]+)*/?"
+    r"(?::(?P<port>[0-9]{1,5}))?(?P<path>(?:/[A-Za-z0-9._~-]+)*)/?"
+    r"(?P<query>\?api-version=[A-Za-z0-9.-]+)?"
 )
+_Variable = Annotated[str, Meta(pattern=r"\A[A-Za-z_][A-Za-z0-9_]*\Z")]
 
 
 class _Table(Struct, frozen=True, forbid_unknown_fields=True):
@@ -45,17 +48,37 @@ class Endpoint(_Table, frozen=True):
     api: Literal["openai", "anthropic"]
     url: str
     model: Annotated[str, Meta(min_length=1, max_length=200)]
-    key_env: Annotated[str, Meta(pattern=r"\A[A-Za-z_][A-Za-z0-9_]*\Z")] | None = None
+    key_env: _Variable | None = None
     allow_http: bool = False
     ca_file: Annotated[str, Meta(pattern=r"\A[^\x00]+\Z")] | None = None
     timeout_seconds: Annotated[float, Meta(gt=0, le=600)] = 30
     reply_tokens: Annotated[int, Meta(ge=1, le=100_000)] = 600
+    reply_tokens_field: Literal["max_tokens", "max_completion_tokens"] | None = None
+    proxy: str | None = None
+    proxy_login_env: _Variable | None = None
 
     def __post_init__(self) -> None:
-        if not (url := _URL.fullmatch(self.url)) or not 0 < int(url["port"] or 1) < 2**16:
-            raise ValueError("`url` must be like https://host:port/v1, with no user, password or query")
-        if url["scheme"] == "http" and not (self.allow_http or _is_loopback(url["name"] or url["address"])):
+        if not (url := _parsed(self.url)):
+            raise ValueError(
+                "`url` must be like https://host:port/v1, with no user, password or query but ?api-version="
+            )
+        if url["scheme"] == "http" and not (self.allow_http or _is_loopback(url)):
             raise ValueError("`url` must be https, unless it is on loopback or `allow_http` is true")
+        if self.api == "anthropic" and self.reply_tokens_field == "max_completion_tokens":
+            raise ValueError("`reply_tokens_field` can only be max_tokens in the anthropic protocol")
+        if self.proxy is None:
+            if self.proxy_login_env:
+                raise ValueError("`proxy_login_env` needs a `proxy`")
+        elif not (proxy := _parsed(self.proxy)) or proxy["path"] or proxy["query"]:
+            raise ValueError("`proxy` must be like http://host:port, with no user, password or path")
+        elif url["scheme"] == "http" and not (self.allow_http or _is_loopback(proxy)):
+            raise ValueError("`url` must be https to go by a `proxy` elsewhere, unless `allow_http` is true")
+
+    @property
+    def host(self) -> str:
+        url = _parsed(self.url)
+        assert url, "it was checked"
+        return (url["name"] or url["address"]).lower()
 
 
 class Access(_Table, frozen=True):
@@ -102,7 +125,12 @@ def refusal(rules: Escalation, *, labels: Set[str], tokens: int, spent: int, is_
     return None
 
 
-def _is_loopback(host: str) -> bool:
+def _parsed(url: str) -> re.Match[str] | None:
+    found = _URL.fullmatch(url)
+    return found if found and 0 < int(found["port"] or 1) < 2**16 else None
+
+
+def _is_loopback(url: re.Match[str]) -> bool:
     with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host.lower() == "localhost"
+        return ipaddress.ip_address(url["name"] or url["address"]).is_loopback
+    return (url["name"] or "").lower() == "localhost"
