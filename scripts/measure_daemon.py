@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Puts questions to a daemon from many clients while it ingests, and then leaves it idle.
+"""Puts questions to a daemon from many clients while it ingests, leaves it idle, and stops it.
 
-Prints JSON. Exits with 1 on any error, if memory grows over the second half, or if it is not at rest.
+Prints JSON. Exits with 1 on any error or wrong answer, if memory grows over the second half, or if it
+is not at rest.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import os
 import random
 import re
 import secrets
+import socket
 import statistics
 import subprocess
 import sys
@@ -45,10 +47,14 @@ def machine(number: int) -> str:
     return f"QX-{100 + number} {_MACHINES[number % len(_MACHINES)]}"
 
 
-def manual(number: int, rng: random.Random) -> str:
+def value(number: int, fact: str) -> str:
+    return f"{random.Random(f'{number} {fact}').randint(5, 990)} {_FACTS[fact]}"
+
+
+def manual(number: int) -> str:
     sections = (
-        f"## {fact.capitalize()}\n\nThe {fact} of the {machine(number)} is {rng.randint(5, 990)} {unit}."
-        for fact, unit in _FACTS.items()
+        f"## {fact.capitalize()}\n\nThe {fact} of the {machine(number)} is {value(number, fact)}."
+        for fact in _FACTS
     )
     return "\n\n".join([f"# {machine(number)}", *sections])
 
@@ -78,7 +84,7 @@ def serving(folder: Path, *flags: str) -> Iterator[tuple[httpx.Client, psutil.Pr
 class Load:
     def __init__(self, client: httpx.Client, daemon: psutil.Process, watched: Path) -> None:
         self._client, self._daemon, self._watched = client, daemon, watched
-        self._manuals, self._rng = 0, random.Random(0)
+        self._manuals = 0
         self.errors: list[str] = []
         self.outcomes: list[str] = []
         self.megabytes: list[float] = []
@@ -86,7 +92,7 @@ class Load:
 
     def upload(self, count: int) -> None:
         numbers = range(self._manuals, self._manuals + count)
-        files = [("file", (f"{number}.md", manual(number, self._rng))) for number in numbers]
+        files = [("file", (f"{number}.md", manual(number))) for number in numbers]
         self._call("POST", "/v1/documents", files=files)
         self._manuals += count
 
@@ -101,11 +107,15 @@ class Load:
             self.changes += _MANUALS_AT_ONCE + 2
 
     def ask(self, number: int) -> None:
+        """About a manual that stays: the last of each upload is removed again."""
         rng = random.Random(number)
-        question = f"What is the {rng.choice(list(_FACTS))} of the {machine(rng.randrange(self._manuals))}?"
-        self.outcomes.append(
-            self._call("POST", "/v1/ask", json={"question": question}).get("outcome", "error")
-        )
+        fact = rng.choice(list(_FACTS))
+        asked = rng.choice([each for each in range(self._manuals) if (each + 1) % _MANUALS_AT_ONCE])
+        question = f"What is the {fact} of the {machine(asked)}?"
+        reply = self._call("POST", "/v1/ask", json={"question": question})
+        self.outcomes.append(reply.get("outcome", "error"))
+        if not re.search(rf"\b{value(asked, fact)}", reply.get("answer") or ""):
+            self.errors.append(f"{question} {reply.get('answer') or reply.get('reason')}")
         self.megabytes.append(self._daemon.memory_info().rss / 2**20)
 
     def _call(self, method: str, path: str, **more: Any) -> Any:
@@ -152,11 +162,32 @@ def share_of_a_core(daemon: psutil.Process, seconds: float) -> float:
     return round((sum(daemon.cpu_times()[:4]) - before) / seconds, 4)
 
 
+def seconds_to_stop(client: httpx.Client, daemon: psutil.Process) -> float:
+    """From SIGTERM, while it indexes a large upload and another client has sent half of a request."""
+    rows = "\n".join(json.dumps({"id": f"row {n}", "text": manual(n)}) for n in range(1000, 3000))
+    head = f"POST /v1/ask HTTP/1.1\r\nHost: localhost\r\nAuthorization: {client.headers['authorization']}"
+    with (
+        ThreadPoolExecutor(1) as pool,
+        socket.create_connection(("127.0.0.1", client.base_url.port or 0)) as slow,
+    ):
+        slow.sendall(f"{head}\r\nContent-Length: 9\r\n\r\n{{".encode())
+        pool.submit(client.post, "/v1/documents", files=[("file", ("rows.jsonl", rows))])
+        while not client.get("/v1/status").json()["pending"]:
+            time.sleep(0.1)
+        began = time.monotonic()
+        daemon.terminate()
+        while daemon.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.01)
+        return round(time.monotonic() - began, 1)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clients", type=int, default=16)
     parser.add_argument("--questions", type=int, default=1000)
-    parser.add_argument("--idle", type=float, default=60, metavar="SECONDS", help="0 leaves it out")
+    parser.add_argument(
+        "--idle", type=float, default=60, metavar="SECONDS", help="0 leaves out that, and stopping"
+    )
     arguments = parser.parse_args()
     idle = {}
     with tempfile.TemporaryDirectory() as name:
@@ -172,6 +203,7 @@ def main() -> int:
                     "/v1/ask", json={"question": f"How heavy is the {machine(0)}?"}
                 ).raise_for_status()
                 idle["plain"] = share_of_a_core(daemon, arguments.idle)
+                figures["seconds_to_stop"] = seconds_to_stop(client, daemon)
     print(json.dumps(figures | {"idle": idle}, indent=2))
     is_restless = any(share >= MOST_IDLE for share in idle.values())
     return int(bool(figures["errors"]) or figures["growth"] > MOST_GROWTH or is_restless)

@@ -43,7 +43,9 @@ class Http(httpx.Client):
 
     def __init__(self, url, token=TOKEN, **more):
         headers = {"Authorization": f"Bearer {token}"}
-        super().__init__(base_url=url, headers=headers, timeout=PATIENCE, trust_env=False, **more)
+        super().__init__(
+            base_url=url, headers=headers, timeout=PATIENCE, trust_env=False, limits=httpx.Limits(), **more
+        )
         self.url, self.token = url, token
 
     def ask(self, question, **more):
@@ -97,11 +99,11 @@ def daemon(*flags, **client_options):
 
 
 @contextmanager
-def daemon_here(*folders, label=None, exclude=()):
+def daemon_here(*folders, label=None, exclude=(), origins=()):
     """The same server on a thread, which starts at once and shares this process's models. Gives a client."""
     with Served.open() as box:
         service = Service(box, box.follower(folders, label, exclude))
-        server = Daemon(service, Address(host=ip_address("127.0.0.1"), port=0), TOKEN)
+        server = Daemon(service, Address(host=ip_address("127.0.0.1"), port=0, origins=origins), TOKEN)
         (thread := threading.Thread(target=server.serve_until_stopped)).start()
         try:
             with Http(server.url) as http:

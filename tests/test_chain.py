@@ -85,6 +85,8 @@ def test_a_saved_head_finds_a_cut_tail_and_a_chain_made_anew(journal, tmp_path):
     assert journal.verify(head).fault is None
     run(tmp_path, "DELETE FROM entries WHERE id > 3; DELETE FROM openings WHERE entry > 3")
     run(tmp_path, "UPDATE sqlite_sequence SET seq = 3")
+    assert "cut short" in journal.verify().fault
+    (tmp_path / "anchor.json").unlink()  # as one who can write the journal also can
     assert journal.verify().fault is None
     assert "once went on to 4" in journal.verify(head).fault
     journal.commit("request", request("other"))
@@ -135,8 +137,8 @@ def test_the_same_words_never_leave_the_same_leaves():
     assert one.seal != other.seal
 
 
-def at_days_ago(days):
-    return (datetime.now(UTC) - timedelta(days=days)).isoformat(timespec="seconds")
+def at_days_ago(days, now=datetime.now(UTC)):  # noqa: B008  (the gaps must be whole days)
+    return (now - timedelta(days=days)).isoformat(timespec="seconds")
 
 
 def test_old_records_expire_and_the_rest_still_verify(tmp_path):

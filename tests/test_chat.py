@@ -1,5 +1,7 @@
 """The chat route, with the official client."""
 
+import json
+
 import openai
 import pytest
 from hypothesis import given
@@ -9,7 +11,7 @@ from markdown_it import MarkdownIt
 from askance import Answer, Citation, Turn
 from askance._server.transcript import conversation, message_for
 from recorder import allow
-from serving import TOKEN, daemon_here
+from serving import TOKEN, Http, daemon_here
 from works import ALARM, PRESSURE
 
 
@@ -97,3 +99,47 @@ def test_a_documents_markup_makes_no_link_image_or_html_and_comes_back_as_it_was
     assert not kinds & {"link_open", "image", "html_inline", "html_block"}
     (said,), _, _ = conversation([Turn(role="assistant", text=message), Turn(role="user", text="Why?")])
     assert said.text == text
+
+
+HISTORY = f"### Chat History:\n<chat_history>\nUSER: {PRESSURE}\nASSISTANT: 16 bar\n</chat_history>"
+TITLE = "What is the maximum pressure of"
+
+
+def test_a_chat_tools_own_prompts_are_neither_searched_nor_escalated(works, server, box):
+    """Each has the opening words and the layout of that tool's default."""
+    allow(server)
+    librechat = "Provide a concise, 5-word-or-less title for the conversation.\n\nConversation:\nUser: "
+    prompts = {librechat + PRESSURE: TITLE} | {
+        f'### Task:\n{task}\nJSON format: {{ "{key}": … }}\n{HISTORY}': json.dumps({key: value})
+        for task, key, value in [
+            ("Generate a concise, 3-5 word title with an emoji.", "title", TITLE),
+            ("Generate 1-3 broad tags categorizing the themes.", "tags", []),
+            ("Suggest 3-5 relevant follow-up questions.", "follow_ups", []),
+        ]
+    }
+    with daemon_here() as http, openai.OpenAI(base_url=f"{http.url}/v1", api_key=TOKEN) as client:
+        for prompt, reply in prompts.items():
+            assert [Chat(client, stream).say(prompt, escalate=True) for stream in (False, True)] == [
+                reply
+            ] * 2
+        assert (server.log, box.journal()) == ([], ())
+        Chat(client, False).say("Which title for the conversation log does the Halvex press use?")
+        assert len(box.journal()) == 1
+
+
+def test_a_browser_is_let_in_by_its_origin_and_still_needs_a_token(works, cli):
+    ours, route = "https://chat.example", "/v1/chat/completions"
+    wishes = {
+        "access-control-request-method": "POST",
+        "access-control-request-headers": "authorization,x-own",
+    }
+    with daemon_here(origins=(ours,)) as http, Http(http.url, "wrong") as browser:
+        leave = browser.options(route, headers={"origin": ours, **wishes})
+        assert (leave.status_code, leave.headers["access-control-allow-origin"]) == (200, ours)
+        other = browser.options(route, headers={"origin": "https://other.example", **wishes})
+        assert "access-control-allow-origin" not in other.headers
+        refused = browser.get("/v1/models", headers={"origin": ours})
+        assert (refused.status_code, refused.headers["access-control-allow-origin"]) == (401, ours)
+    with daemon_here() as http:
+        assert "access-control-allow-origin" not in http.get("/v1/models", headers={"origin": ours}).headers
+    assert cli("serve", "--allow-origin", "*").status == 2

@@ -110,9 +110,11 @@ def test_over_tls_it_shares_the_library_logs_no_text_and_stops_cleanly(works, ce
     assert box.verify_journal().fault is None
 
 
-def test_sixteen_clients_get_no_error_during_an_ingest(standard):
+def test_64_clients_get_every_answer_right_during_an_ingest(standard):
     """So short a run says nothing of memory: the script's full run does."""
-    run = subprocess.run([sys.executable, SCRIPT, "--questions", "32", "--idle", "0"], capture_output=True)
+    run = subprocess.run(
+        [sys.executable, SCRIPT, "--clients", "64", "--questions", "64", "--idle", "0"], capture_output=True
+    )
     figures = json.loads(run.stdout or run.stderr)
-    assert (figures["errors"], figures["outcomes"]) == ([], {"answer": 32})
+    assert (figures["errors"], figures["outcomes"]) == ([], {"answer": 64})
     assert figures["changes"]

@@ -7,7 +7,15 @@
 The names below are the whole public API.
 """
 
-from askance._audit_values import PolicyCheck, Proposal, ReaderComparison, ReaderScore, Record, Verification
+from askance._audit_values import (
+    PolicyCheck,
+    Proposal,
+    ReaderComparison,
+    ReaderScore,
+    Record,
+    Token,
+    Verification,
+)
 from askance._desk.access import is_a_purpose
 from askance._engine import Appliance
 from askance._errors import AskanceError, InputError, PurposeError, SetupError
@@ -75,6 +83,7 @@ __all__ = [
     "SetupError",
     "Status",
     "Step",
+    "Token",
     "Triple",
     "Turn",
     "Verification",

@@ -1,4 +1,4 @@
-"""The frozen values of the public API that concern escalation and its record."""
+"""The frozen values of the public API that concern callers, escalation and the record."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -32,6 +32,16 @@ class PolicyCheck:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Token:
+    """What a caller of the daemon may do. With no `labels`, it sees every document."""
+
+    name: str
+    labels: tuple[str, ...]
+    write: bool
+    created: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Record:
     """One link of the journal's chain. What `fields` holds depends on its `kind`."""
 
@@ -48,13 +58,17 @@ class Record:
 
 @dataclass(frozen=True, kw_only=True)
 class Verification:
-    """`records` were found sound, up to `head`. `fault` says what is wrong, if anything is."""
+    """`records` were found sound, up to `head`. `fault` says what is wrong, if anything is.
+
+    `losses` counts the times that the journal was found deleted or replaced.
+    """
 
     records: int
     expired: int
     erased: int
     head: str
     fault: str | None
+    losses: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)

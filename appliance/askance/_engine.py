@@ -5,16 +5,18 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Self, TextIO
 
-from askance._audit_values import PolicyCheck, ReaderComparison, Record, Verification
+from askance._audit_values import PolicyCheck, ReaderComparison, Record, Token, Verification
 from askance._desk.access import Access
 from askance._desk.desk import Desk, scope
 from askance._desk.listing import Blinds, listed
 from askance._desk.readers import compare_readers
 from askance._desk.request import checked_request
 from askance._dialogue.threads import AnyTurn
-from askance._egress.policy_file import check_policy, read_policy
+from askance._egress.policy_file import PolicyFile, check_policy, read_policy
 from askance._errors import InputError, SetupError
 from askance._eval.calibrate import calibrate, require_enough
 from askance._eval.evaluate import evaluate
@@ -23,30 +25,34 @@ from askance._eval.labelled import Labelled, read_labelled
 from askance._eval.marks import Marks
 from askance._eval.trials import Rated, Trial, run_trial
 from askance._extract.text import checked_text, extract_text
+from askance._files import sha256_of
 from askance._graph.browse import names_holding
 from askance._graph.export import write_graph, writer_for
 from askance._graph.path import find_path
 from askance._graph.show import USUAL_PASSAGES, describe
 from askance._graph.whole import WholeGraph
 from askance._graph_values import Entity, Extraction, Fact
-from askance._ingest.graph import graph_pending
 from askance._ingest.labelling import relabel
 from askance._ingest.names import documents_named, resolve, the_document
 from askance._ingest.removed import removable, remove
-from askance._ingest.reread import reread
 from askance._ingest.texts import TextPass, Wishes, existing_paths
-from askance._ingest.vectors import embed_pending
 from askance._label_rules import checked_label
+from askance._language.clean import clean, one_line
 from askance._models.calibration import Calibration
 from askance._models.pack import Pack
 from askance._places import StrPath, absolute, library_folder, pack_folder
 from askance._qa.pipeline import Inquiry
 from askance._qa.question import parse_question
 from askance._qa.risk import DEFAULT_RISK, checked_risk, threshold_for
+from askance._runtime.cancellation import with_safe_points
+from askance._store.chain import Kind
 from askance._store.journal import Journal
-from askance._store.library import Library, StillInUseError, Store
+from askance._store.library import Library, Store
+from askance._store.tokens import Tokens
 from askance._upkeep.catch_up import catch_up, catch_up_graph
+from askance._upkeep.changes import or_off_the_record, record_labels, recorded_policy
 from askance._upkeep.doctor import Doctor
+from askance._upkeep.indexing import index_pending
 from askance._upkeep.status import status_of
 from askance._upkeep.transfer import export_library, import_library
 from askance._values import (
@@ -75,8 +81,11 @@ class Appliance:
     """
 
     def __init__(self, library: StrPath | None = None, *, pack: StrPath | None = None) -> None:
-        self._library = Library(folder := library_folder(library), lambda: read_policy(folder).label_rules)
-        self._journal = Journal(self._library.folder)
+        self._journal = Journal(folder := library_folder(library))
+        self._library = Library(
+            folder, lambda: read_policy(folder).label_rules, partial(record_labels, folder, self._journal)
+        )
+        self._tokens = Tokens(folder, self._journal)
         self._marks = Marks(self._library)
         self._pack_folder = pack_folder(pack)
         self._loaded_pack: Pack | None = None
@@ -124,19 +133,12 @@ class Appliance:
         With `replace`, a row of a JSON Lines file may take the id of a document from another file.
         """
         wishes = Wishes.checked(label, exclude, password, encoding=encoding, replace=replace)
-        found, pack, listener = existing_paths(paths), self._pack, on_event or ignore
+        found, pack, listener = existing_paths(paths), self._pack, with_safe_points(on_event or ignore)
         pack.load("embed")  # a bad pack is refused before anything is written
+        self._policy()  # which labels what is added
         with pack.indexing(listener), self._library.writing() as store:
             report = TextPass(store, self._library.folder, pack, wishes, listener).run(found)
-            reread(store, pack, listener)
-            embed_pending(store, pack, listener)
-            try:
-                if store.documents.have_left_traces():
-                    self._marks.sweep()
-                    store.sweep()
-            except StillInUseError as error:
-                listener(Notice(text=str(error).replace("\n", " ")))
-            graph_pending(store, pack, listener)
+            index_pending(store, pack, self._marks, listener)
         return report
 
     def remove(self, *ids: StrPath) -> tuple[str, ...]:
@@ -144,7 +146,7 @@ class Appliance:
         with self._library.reading() as store:
             named = removable(store, self._journal, ids)
         if found := tuple(dict.fromkeys(id_ for each in named.values() for id_ in each)):
-            with self._library.writing() as store:
+            with self._library.writing(is_urgent=True) as store:
                 remove(named, store, self._journal)
                 self._marks.sweep()
                 store.sweep()
@@ -169,17 +171,22 @@ class Appliance:
         with self._library.writing() as store:
             store.editions.rule(older, newer)
 
-    def export_library(self, archive: StrPath, *, purpose: str | None = None) -> int:
+    def export_library(
+        self, archive: StrPath, *, purpose: str | None = None, on_event: Listener | None = None
+    ) -> int:
         """Writes a consistent copy, without the journal or the policy, and counts its documents."""
         with self._library.reading() as store:
             (access := self._access("export", purpose)).require(labels := store.labels.in_use)
-        return export_library(self._library, absolute(archive), access.file.guarded(labels))
+        count = export_library(self._library, path := absolute(archive), access.file.guarded(labels))
+        self._record("export", on_event, command="export", **_copy(path, count), labels=sorted(labels))
+        return count
 
-    def import_library(self, archive: StrPath, *, replace: bool = False) -> int:
+    def import_library(
+        self, archive: StrPath, *, replace: bool = False, on_event: Listener | None = None
+    ) -> int:
         """Takes in such a copy. A library that has documents gives them up only with `replace`."""
-        count = import_library(
-            self._library, read_policy(self._library.folder), absolute(archive), replace=replace
-        )
+        count = import_library(self._library, self._policy(), path := absolute(archive), replace=replace)
+        self._record("import", on_event, **_copy(path, count), replace=replace)
         self._marks.sweep()
         return count
 
@@ -253,7 +260,7 @@ class Appliance:
         on_event: Listener | None = None,
     ) -> PolicyCheck:
         """The policy in words and, for a question, what `ask` would send if told to escalate."""
-        check = check_policy(self._library.folder)
+        check = check_policy(self._library.folder, self._policy())
         if question is None:
             return check
         request = replace(checked_request(question, within, history, purpose), escalate=True)
@@ -308,9 +315,13 @@ class Appliance:
         """Writes `json`, `graphml` or `html`, by default as the file's name ends. Counts the entities."""
         writer = writer_for(output, form)
         with self._graph(purpose, on_event) as store:
-            graph = WholeGraph(store, scope(store, within))
+            graph = WholeGraph(store, ids := scope(store, within))
             write_graph(writer(graph), output)
-            return len(graph.nodes)
+        file = clean(str(absolute(output))) if isinstance(output, str | os.PathLike) else None
+        self._record(
+            "export", on_event, command="graph export", file=file, count=len(graph.nodes), documents=ids
+        )
+        return len(graph.nodes)
 
     def journal(
         self, *, last: int = 20, document: StrPath | None = None, purpose: str | None = None
@@ -333,6 +344,23 @@ class Appliance:
 
     def verify_journal(self, *, head: str | None = None) -> Verification:
         return self._journal.verify(head)
+
+    def acknowledge_loss(self, reason: str) -> None:
+        """Records why the journal was deleted or replaced, after which the new one verifies."""
+        if not (reason := one_line(reason)):
+            raise InputError("That is no reason.\nSay what became of the journal.")
+        self._journal.acknowledge(reason)
+
+    def create_token(self, name: str, *, labels: Iterable[str] = (), write: bool = False) -> str:
+        """A token for the daemon, which cannot be shown again. With `labels`, it sees only such documents."""
+        return self._tokens.create(name, labels, write=write)
+
+    def tokens(self) -> tuple[Token, ...]:
+        return tuple(self._tokens.all())
+
+    def revoke_token(self, name: str, *, on_event: Listener | None = None) -> None:
+        self._tokens.revoke(name)
+        self._record("token", on_event, command="revoke", name=name)
 
     def evaluate(
         self, questions: StrPath, *, risk: float = DEFAULT_RISK, on_event: Listener | None = None
@@ -454,10 +482,19 @@ class Appliance:
 
     def _desk(self, command: str, purpose: str | None, listener: Listener | None) -> Desk:
         pack, access = self._pack, self._access(command, purpose)
-        return Desk(self._library, self._journal, pack, access, listener or ignore)
+        return Desk(self._library, self._journal, pack, access, with_safe_points(listener or ignore))
 
     def _access(self, command: str, purpose: str | None, documents: Sequence[str] = ()) -> Access:
-        return Access.recorded(read_policy(self._library.folder), self._journal, command, purpose, documents)
+        return Access.recorded(self._policy(), self._journal, command, purpose, documents)
+
+    def _policy(self) -> PolicyFile:
+        return recorded_policy(self._library.folder, self._journal)
+
+    def _record(self, kind: Kind, listener: Listener | None, **fields: object) -> None:
+        """Of what has been done, and stands even if this cannot be written."""
+        with or_off_the_record(listener or ignore):
+            if self._library.folder.exists():
+                self._journal.commit(kind, fields)
 
     def _journalled(self, document: StrPath | None) -> list[str]:
         """A document that has been removed keeps its records."""
@@ -465,6 +502,10 @@ class Appliance:
             return []
         with self._library.reading() as store:
             return documents_named(store, name := os.fspath(document)) or [name, str(absolute(name))]
+
+
+def _copy(archive: Path, count: int) -> dict[str, object]:
+    return {"file": clean(str(archive)), "file_sha256": sha256_of(archive), "count": count}
 
 
 def _counted(number: int, things: str) -> int:

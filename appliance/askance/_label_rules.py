@@ -21,6 +21,7 @@ class LabelRules:
     folders: Mapping[Path, str] = field(default_factory=dict)
     leaving: Set[str] = frozenset()
     guarded: Set[str] = frozenset()
+    are_in_doubt: bool = False  # the policy is faulty, and may mean to label some folders
 
     def rank(self, label: str) -> int:
         """Higher is stricter. A label that nothing speaks of was surely meant to protect."""

@@ -158,6 +158,7 @@ class JournalEntry:
     outcome: str | None
     by: str | None = None
     purpose: str | None = None
+    caller: str | None = None  # the name of the daemon's token that asked
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,10 @@ from askance_tui._reports import table
 from askance_tui._text import counted, plain, short_path
 
 _SHOWN = {
+    "caller": "Caller",
     "command": "Command",
+    "name": "Token",
+    "write": "Writes",
     "original": "Question",
     "purpose": "Purpose",
     "why": "Why",
@@ -19,6 +22,10 @@ _SHOWN = {
     "tokens": "Tokens",
     "documents": "Documents",
     "labels": "Labels",
+    "from": "From",
+    "to": "To",
+    "file": "File",
+    "count": "Count",
     "policy": "Policy",
     "approval": "Approval",
     "sha256": "SHA-256",
@@ -27,6 +34,8 @@ _SHOWN = {
     "status": "Status",
     "failure": "Failure",
     "through": "Up to record",
+    "head": "Last head",
+    "reason": "Reason",
 }
 
 
@@ -54,6 +63,7 @@ def verification_view(found: Verification, head: str | None) -> RenderableType:
         f"{counted(found.records, 'record')}, up to {found.head}.",
         *([f"The first {found.expired:,} have expired."] if found.expired else []),
         *([f"Text was erased from {found.erased:,}, as `askance audit show` says."] if found.erased else []),
+        *(["Earlier records were lost, as `askance audit export` says."] if found.losses else []),
         *([] if head else ["Only a head saved earlier, given with --head, shows that it was not made anew."]),
     ]
     return Text.assemble(("The chain is sound: ", "bold green"), "\n".join(notes))
@@ -63,9 +73,12 @@ def _record_rows(record: Record) -> Iterator[tuple[str, str]]:
     for name, heading in _SHOWN.items():
         if value := record.fields.get(name):
             yield heading, ", ".join(map(short_path, value)) if isinstance(value, list) else str(value)
+    yield from (("" if at else "Rules", rule) for at, rule in enumerate(record.fields.get("rules", ())))
 
 
 def _rows(entry: JournalEntry) -> Iterator[tuple[str, str]]:
+    if entry.caller:
+        yield "Caller", entry.caller
     yield "Question", entry.original
     if entry.purpose:
         yield "Purpose", entry.purpose

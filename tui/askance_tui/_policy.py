@@ -1,10 +1,12 @@
-"""The policy, a request that is about to leave, and the readers' scores."""
+"""The policy, the tokens, a request that is about to leave, and the readers' scores."""
+
+from collections.abc import Sequence
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from askance import PolicyCheck, Proposal, ReaderComparison
+from askance import PolicyCheck, Proposal, ReaderComparison, Token
 from askance_tui._reports import table
 from askance_tui._text import counted, plain, short_path
 
@@ -17,6 +19,16 @@ def policy_view(check: PolicyCheck) -> RenderableType:
     rules = [plain(rule, "red" if check.fault and not at else "") for at, rule in enumerate(check.rules)]
     preview = proposal_view(check.proposal) if check.proposal else plain(check.reason or "", "yellow")
     return Group(*heading, *rules, *(("", preview) if check.proposal or check.reason else ()))
+
+
+def tokens_view(tokens: Sequence[Token]) -> RenderableType:
+    if not tokens:
+        return Text("There are no named tokens. Make one with `askance token create NAME`.")
+    rows = (
+        (each.name, ", ".join(each.labels) or "all", "yes" if each.write else "no", each.created)
+        for each in tokens
+    )
+    return table(("Name", "Labels", "Writes", "Created"), rows)
 
 
 def proposal_view(proposal: Proposal) -> RenderableType:

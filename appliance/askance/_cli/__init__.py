@@ -24,6 +24,7 @@ from askance._cli import (
     quality,
     questions,
     serve,
+    tokens,
     tui,
     upkeep,
 )
@@ -65,6 +66,7 @@ app.command("import")(upkeep.import_library)
 app.add_typer(graph.app, name="graph")
 app.add_typer(policy.app, name="policy")
 app.add_typer(audit.app, name="audit")
+app.add_typer(tokens.app, name="token")
 packs.app.command()(pack_build.build)
 app.add_typer(packs.app, name="pack")
 app.add_typer(forge.app, name="forge")

@@ -73,6 +73,19 @@ def verify(
 
 
 @app.command()
+def acknowledge(
+    reason: Annotated[str, typer.Argument(metavar="REASON", help="What became of it, for the record.")],
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say why the journal was deleted or replaced, so that the new one verifies."""
+    with Appliance(library, pack=pack) as box:
+        box.acknowledge_loss(reason)
+    report(as_json, {"reason": reason}, plain("The loss and its reason are on the record."))
+
+
+@app.command()
 def export(
     form: Annotated[
         Format, typer.Option("--format", help="JSON Lines, or CSV for a spreadsheet.")

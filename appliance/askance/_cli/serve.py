@@ -1,6 +1,7 @@
 """`askance serve` and `askance mcp`."""
 
 import ipaddress
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -31,6 +32,10 @@ def serve(
         Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this PEM file.")
     ] = None,
     tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its key, if that is apart.")] = None,
+    allow_origin: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ORIGIN", help="Let web pages from there call it. May be repeated."),
+    ] = None,
     library: LibraryOption = None,
     pack: PackOption = None,
 ) -> None:
@@ -44,7 +49,13 @@ def serve(
         raise typer.BadParameter("give --tls-cert with it.", param_hint="--tls-key")
     if ((label or exclude) and not watch) or "" in (watch or ()):
         raise typer.BadParameter("name a folder to watch.", param_hint="--watch")
-    address = daemon.Address(host=_ip_address(host), port=port, certificate=tls_cert, key=tls_key)
+    address = daemon.Address(
+        host=_ip_address(host),
+        port=port,
+        certificate=tls_cert,
+        key=tls_key,
+        origins=tuple(map(_origin, allow_origin or ())),
+    )
     folders = list(dict.fromkeys(map(absolute, watch or ())))
     with Served.open(library, pack=pack) as box:
         box.require_pack()
@@ -76,6 +87,14 @@ def mcp(
                 'Run `pip install ".[mcp]"` in a checkout of askance.'
             ) from error
         server.serve(box)
+
+
+def _origin(given: str) -> str:
+    """As a browser writes it."""
+    origin = given.lower().removesuffix("/")
+    if not re.fullmatch(r"[a-z][a-z0-9+.-]*://(?:[a-z0-9.-]+|\[[0-9a-f:]+\])(?::\d+)?", origin):
+        raise typer.BadParameter("give one such as https://chat.example.", param_hint="--allow-origin")
+    return origin.removesuffix({"http": ":80", "https": ":443"}.get(origin.partition(":")[0], ""))
 
 
 def _ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:

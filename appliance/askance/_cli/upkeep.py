@@ -40,8 +40,8 @@ def export_library(
     as_json: JsonOption = False,
 ) -> None:
     """Write a consistent copy of the library, without its journal."""
-    with Appliance.open(library, pack=pack) as box:
-        count = for_a_purpose(partial(box.export_library, file), purpose)
+    with Appliance.open(library, pack=pack) as box, progress() as listener:
+        count = for_a_purpose(partial(box.export_library, file, on_event=listener), purpose)
     said = f"Wrote {counted(count, 'document')} to {file}. Install them with `askance import`."
     report(as_json, {"file": str(absolute(file)), "documents": count}, plain(said))
 
@@ -54,8 +54,8 @@ def import_library(
     as_json: JsonOption = False,
 ) -> None:
     """Take in a library that `askance export` wrote."""
-    with Appliance.open(library, pack=pack) as box:
-        count = box.import_library(file, replace=replace)
+    with Appliance.open(library, pack=pack) as box, progress() as listener:
+        count = box.import_library(file, replace=replace, on_event=listener)
     report(
         as_json,
         {"file": str(absolute(file)), "documents": count},

@@ -15,7 +15,6 @@ from askance._desk.memory import Memory, Remembered
 from askance._desk.request import Request
 from askance._egress.door import Door
 from askance._egress.payload import Excerpt
-from askance._errors import SetupError
 from askance._ingest.freshness import state_of
 from askance._ingest.names import resolve
 from askance._models.calibration import Calibration
@@ -25,10 +24,12 @@ from askance._qa.conversation import Conversation
 from askance._qa.outcomes import Outcomes
 from askance._qa.pipeline import Inquiry
 from askance._qa.trace import Trace
+from askance._runtime.cancellation import CancelledError
 from askance._store.journal import Journal
 from askance._store.library import Library, Store
 from askance._upkeep.catch_up import UNFINISHED, catch_up
-from askance._values import Answer, Clarification, JournalEntry, Listener, Notice, Outcome, Passage
+from askance._upkeep.changes import or_off_the_record
+from askance._values import Answer, Clarification, JournalEntry, Listener, Outcome, Passage, ignore
 
 INTENT = ("original", "exchanges", "question", "searches", "within", "passages", "purpose")
 
@@ -56,7 +57,10 @@ class Desk:
 
     @contextmanager
     def inquiry(self, within: Iterable[StrPath]) -> Iterator[Inquiry]:
-        is_indexed = catch_up(self.library, self.pack, self.listener)
+        # What it reports is of the whole library.
+        is_indexed = catch_up(
+            self.library.whole, self.pack, ignore if self.library.limited_to else self.listener
+        )
         with self.library.reading() as store:
             trace = Trace(self.access.listener(self.listener, store))
             is_guarded = partial(self.access.is_guarded, store)
@@ -66,24 +70,28 @@ class Desk:
         self.pack.load(*(role for role in ("embed", "select", "rerank") if role in self.pack.manifest.models))
         with self.inquiry(request.within) as inquiry:
             conversation = Conversation(request.question, request.history, inquiry)
-            hits = self.access.hits(conversation.search(top), inquiry.store, self.listener)
+            with self._recording_a_cancellation(conversation, "search"):
+                hits = self.access.hits(conversation.search(top), inquiry.store, self.listener)
         self._record(self._entry(conversation, None))
         return hits
 
     def ask(self, request: Request, calibration: Calibration) -> Outcome:
         with self.inquiry(request.within) as inquiry:
             conversation, trace = Conversation(request.question, request.history, inquiry), inquiry.trace
-            memory = Memory.of(request, inquiry, self.access, calibration)
+            caller = self.journal.caller, self.library.limited_to
+            memory = Memory.of(request, inquiry, self.access, calibration, caller)
             if memory and (known := memory.recall(inquiry.store)):
                 served = known.served(trace)
                 self._record(replace(self._entry(conversation, served), passages=known.passages))
                 return dated(served, inquiry.store)
-            outcome, errand = self._planned(request, conversation, inquiry, calibration)
+            with self._recording_a_cancellation(conversation, "ask"):
+                outcome, errand = self._planned(request, conversation, inquiry, calibration)
         # The snapshot is over, so a slow endpoint keeps no `remove` waiting.
         if errand:
             entry = asdict(self._entry(conversation, outcome))
             intent = {name: entry[name] for name in INTENT}
-            outcome = errand.carried_out(self.door, outcome, intent, request.approve, self.pack, trace)
+            with self._recording_a_cancellation(conversation, "ask"):
+                outcome = errand.carried_out(self.door, outcome, intent, request.approve, self.pack, trace)
         if not inquiry.is_indexed and not isinstance(outcome, Clarification):
             outcome = noted(outcome, UNFINISHED)
         outcome = replace(outcome, ms=trace.ms)
@@ -114,6 +122,15 @@ class Desk:
         escalation = Escalation(self.door, self.access, request.escalate, inquiry)
         return escalation.planned(conversation.ask(calibration, request.risk), conversation.typed)
 
+    @contextmanager
+    def _recording_a_cancellation(self, conversation: Conversation, command: str) -> Iterator[None]:
+        """The steps may have shown some of what was opened."""
+        try:
+            yield
+        except CancelledError:
+            self._record(replace(self._entry(conversation, None), command=command, outcome="cancelled"))
+            raise
+
     def _labels_now(self, excerpts: Sequence[Excerpt]) -> set[str]:
         with self.library.reading() as store:
             return labels_of(excerpts, store)
@@ -122,15 +139,12 @@ class Desk:
         return replace(conversation.entry(outcome), purpose=self.access.purpose)
 
     def _record(self, entry: JournalEntry) -> None:
-        """A library on a read-only disk must still answer."""
-        try:
+        with or_off_the_record(self.listener):
             if self.library.exists:
                 self.journal.record(entry)
                 if not self.access.file.fault:  # which may be hiding a longer retention
                     kept = self.access.file.policy.journal
                     self.journal.expire(kept.keep_records, kept.keep_days)
-        except SetupError as error:
-            self.listener(Notice(text=f"This is not on the record. {' '.join(str(error).split())}"))
 
 
 def dated(outcome: Outcome, store: Store) -> Outcome:

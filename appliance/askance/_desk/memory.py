@@ -47,14 +47,26 @@ class Memory:
     terms: str
 
     @classmethod
-    def of(cls, request: Request, inquiry: Inquiry, access: Access, calibration: Calibration) -> Self | None:
-        """None if the cache is not to be used. A history may change what the same words mean."""
+    def of(
+        cls, request: Request, inquiry: Inquiry, access: Access, calibration: Calibration, caller: object
+    ) -> Self | None:
+        """None if the cache is not to be used. A history may change what the same words mean.
+
+        Each `caller` has its own answers, since a hit shows another's question as well.
+        """
         if not request.cache or request.history:
             return None
         library, file, pack = inquiry.store.state(), access.file, inquiry.pack
         question, task = request.question.text, task_in(request.question.text)
         state = (library, file.sha256, file.fault, pack.manifest.models, calibration, version("askance"))
-        terms = (inquiry.within, request.risk, request.escalate, bool(access.purpose), task and task.kind)
+        terms = (
+            inquiry.within,
+            request.risk,
+            request.escalate,
+            bool(access.purpose),
+            task and task.kind,
+            caller,
+        )
         return cls(inquiry.store.cache, pack, question, library, _digest(state), _digest(terms))
 
     def recall(self, store: Store) -> Remembered | None:

@@ -58,6 +58,7 @@ class PolicyFile:
             folders={absolute(path): label.lower() for path, label in policy.labels.items()},
             leaving=policy.escalation.labels | (policy.mcp or policy.escalation).labels,
             guarded=policy.access.ask_purpose,
+            are_in_doubt=bool(self.fault),
         )
 
     def guarded(self, labels: Set[str]) -> Set[str]:
@@ -100,18 +101,17 @@ def _inherited(tables: dict[str, Any]) -> dict[str, Any]:
     )
 
 
-def check_policy(library: Path) -> PolicyCheck:
-    file = read_policy(library)
+def check_policy(library: Path, file: PolicyFile) -> PolicyCheck:
     return PolicyCheck(
         file=str(library / FILE),
         sha256=file.sha256,
         fault=file.fault,
         mode=file.policy.escalation.mode,
-        rules=tuple(_in_words(file)),
+        rules=tuple(in_words(file)),
     )
 
 
-def _in_words(file: PolicyFile) -> Iterator[str]:
+def in_words(file: PolicyFile) -> Iterator[str]:
     rules, endpoint, kept = file.policy.escalation, file.policy.endpoint, file.policy.journal
     if file.why_closed or not endpoint:
         is_shut = not file.policy.mcp or file.policy.mcp.mode == "never"
@@ -120,6 +120,10 @@ def _in_words(file: PolicyFile) -> Iterator[str]:
         yield f"Questions, and text labelled {_listed(rules.labels)}, may leave {_when(rules)}."
         protection = "over TLS" if endpoint.url.startswith("https") else "unencrypted"
         yield f"They go {protection} to {endpoint.model} at {endpoint.url}, by the {endpoint.api} protocol."
+        if endpoint.proxy:
+            yield f"They go through the proxy {endpoint.proxy}."
+        if endpoint.ca_file:
+            yield f"Only the certificates in {endpoint.ca_file} are trusted."
         yield from _limits(rules)
         if not file.policy.mcp:
             yield "A client of `askance mcp` may have such text on the same terms, with its file's path."

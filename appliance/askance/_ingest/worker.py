@@ -14,6 +14,7 @@ import psutil
 
 from askance._formats.blocks import Parsed, UnreadableError
 from askance._ingest.parser_process import Reply, Request, receive, send
+from askance._runtime.cancellation import safe_point
 
 # A larger file is allowed more of each.
 SILENCE, SILENCE_PER_MB = 120, 2  # seconds without a sign of life
@@ -73,6 +74,7 @@ class Worker:
         patience, room = SILENCE + SILENCE_PER_MB * size / 2**20, MEMORY + MEMORY_PER_BYTE * size
         silent_for = 0.0
         while silent_for < patience:
+            safe_point()
             if _resident_bytes(process.pid) > room:
                 raise UnreadableError(f"reading it took more than {room // 2**20:,} MB of memory; split it")
             try:

@@ -1,20 +1,22 @@
 """The routes, put together behind the guard, with those that report on the daemon itself."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
-from askance._errors import AskanceError
+from askance._errors import AskanceError, SetupError
 from askance._ingest.survey import why_kept
 from askance._server import chat, documents, questions
-from askance._server.guard import HEALTH, Guard
+from askance._server.guard import HEALTH, METHODS, Guard
 from askance._server.replies import error_reply, json_reply
-from askance._server.service import Service, TheService
+from askance._server.service import CallersBox, Service, TheService, TheToken
 from askance._server.shapes import described, schemas
 from askance._values import Problem, Status
 
@@ -30,24 +32,32 @@ class DaemonStatus(Status):
 
 
 @router.get(HEALTH, openapi_extra={"security": []})
-async def health() -> Response:
-    """Whether the daemon is running."""
+async def health(service: TheService) -> Response:
+    """Whether the daemon is running, on a sound database. It needs no token, and so gives no cause."""
+    try:
+        await asyncio.to_thread(service.box.require_sound)
+    except SetupError:
+        return json_reply({"status": "damaged"}, 503)
     return json_reply({"status": "ok"})
 
 
 # These two wait in no queue, since they matter most when the queues are full.
 @router.get("/v1/status", openapi_extra=described(gives=DaemonStatus))
-async def status(service: TheService) -> Response:
+async def status(service: TheService, box: CallersBox, token: TheToken) -> Response:
     """What the library holds, and what needs attention."""
-    found, follower = asdict(await asyncio.to_thread(service.box.status)), service.follower
+    found, follower = asdict(await asyncio.to_thread(box.status)), service.follower
+    if token.labels:  # these name files and folders
+        return json_reply(found | {"problems": (), "watched": (), "skipped": ()})
     found["problems"] += tuple(map(why_kept, sorted(follower.missing)))
     watched, skipped = tuple(map(str, follower.survey.roots)), follower.skipped
     return json_reply(asdict(DaemonStatus(**found, watched=watched, skipped=skipped)))
 
 
 @router.get("/metrics", response_class=Response)
-async def metrics(service: TheService) -> Response:
+async def metrics(service: TheService, token: TheToken) -> Response:
     """In Prometheus's text format."""
+    if token.labels:
+        raise HTTPException(403, "The metrics are of the whole library. Use a token that has no labels.")
     text = service.metrics.text(await asyncio.to_thread(service.box.status))
     return Response(text, media_type=CONTENT_TYPE_LATEST)
 
@@ -59,7 +69,7 @@ async def description(request: Request) -> Response:
     return json_reply(whole | {"components": {"schemas": schemas(), **token}, "security": [{"token": []}]})
 
 
-def application(service: Service, token: str, *, is_local: bool) -> ASGIApp:
+def application(service: Service, token: str, *, is_local: bool, origins: Sequence[str] = ()) -> ASGIApp:
     async def refuse(_: Request, error: Exception) -> Response:
         return error_reply(error)
 
@@ -81,4 +91,15 @@ def application(service: Service, token: str, *, is_local: bool) -> ASGIApp:
     app.add_exception_handler(Exception, leave_to_the_guard)
     for each in (questions.router, documents.router, chat.router, router):
         app.include_router(each)
-    return Guard(app, token, service.metrics, is_local)
+    guard = Guard(app, token, service.box.token_with, service.metrics, is_local)
+    if not origins:
+        return guard
+    # Outside the guard, since a browser asks for leave without the token.
+    return CORSMiddleware(
+        guard,
+        allow_origins=origins,
+        allow_methods=METHODS,
+        allow_headers=["*"],
+        allow_private_network=True,
+        expose_headers=["Retry-After"],
+    )

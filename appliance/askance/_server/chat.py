@@ -10,9 +10,10 @@ from msgspec import Struct
 from starlette.exceptions import HTTPException
 
 from askance._server import shapes
+from askance._server.housekeeping import housekeeping_reply
 from askance._server.questions import event_stream, outcome_of, with_notices
 from askance._server.replies import event, json_reply
-from askance._server.service import TheService
+from askance._server.service import CallersBox, TheService
 from askance._server.shapes import Ask, body_of, described
 from askance._server.transcript import conversation, message_for
 from askance._values import Listener, Turn
@@ -70,7 +71,7 @@ class Completion(Struct):
     model: str
     choices: list[Choice]
     usage: dict[str, int]
-    askance: shapes.Outcome
+    askance: shapes.Outcome | None
 
 
 class Model(Struct):
@@ -96,19 +97,21 @@ async def model() -> Response:
 
 
 @router.post("/v1/chat/completions", openapi_extra=described(Chat, Completion, may_stream=True))
-async def complete(request: Request, service: TheService) -> Response:
+async def complete(request: Request, service: TheService, box: CallersBox) -> Response:
     """Ask, as a chat. A clarifying question is an ordinary message from the assistant."""
     chat = await body_of(request, Chat)
     if chat.model != MODEL:
         raise HTTPException(404, f"There is no such model. Ask for {MODEL!r}.")
-    asked = _asked(chat)
 
-    def reply(listener: Listener) -> dict[str, Any]:
-        outcome = outcome_of(asked, service, listener)
+    def reply(asked: Ask, listener: Listener) -> dict[str, Any]:
+        outcome = outcome_of(asked, service, box, listener)
         return {"content": message_for(outcome), "id": None, **outcome.to_dict()}
 
-    outcome = await service.questions.run(partial(with_notices, reply))
-    message = {"role": "assistant", "content": outcome.pop("content")}
+    outcome = None
+    if not (content := chat.messages and housekeeping_reply(chat.messages[-1].text)):
+        outcome = await service.questions.run(partial(with_notices, partial(reply, _asked(chat))), request)
+        content = outcome.pop("content")
+    message = {"role": "assistant", "content": content}
     head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": MODEL}
     if not chat.stream:
         whole = {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}], "usage": _USAGE}

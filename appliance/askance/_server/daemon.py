@@ -1,9 +1,11 @@
-"""Listens, serves until it is told to stop, and finishes what it has begun."""
+"""Listens, serves until it is told to stop, and then ends within seconds."""
 
 import ipaddress
+import os
 import signal
 import socket
 import threading
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
@@ -16,7 +18,8 @@ from askance._server.app import application
 from askance._server.service import Service
 from askance._server.watch import watch
 
-_GRACE = 30  # seconds
+# Seconds after the signal: until connections are given up, and until the process ends whatever it does.
+_GRACE, _LATEST = 3, 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +28,7 @@ class Address:
     port: int
     certificate: Path | None = None
     key: Path | None = None
+    origins: tuple[str, ...] = ()  # of the web pages that may call it
 
     def url(self, port: int) -> str:
         host = f"[{self.host}]" if self.host.version == 6 else self.host
@@ -63,13 +67,28 @@ def run(service: Service, address: Address, token: str, kept_in: str) -> None:
     log.info("Serving on %s with the token in %s", daemon.url, kept_in)
     if not (address.host.is_loopback or address.certificate):
         log.warning("The token and the answers cross the network unencrypted. Give --tls-cert.")
+    threading.Thread(target=_end_in_time, args=[service], daemon=True).start()
     daemon.serve_until_stopped()
     log.info("Stopped")
 
 
+def _end_in_time(service: Service) -> None:
+    """For work that has no safe point, as to write the index. All that is stored survives a sudden end."""
+    service.stopping.wait()
+    time.sleep(_LATEST)
+    service.box.drop_uploads()
+    log.info("Stopped, with work left for the next start")
+    os._exit(0)
+
+
 def _config(service: Service, address: Address, token: str) -> uvicorn.Config:
     config = uvicorn.Config(
-        application(service, token, is_local=address.host.is_loopback and not address.certificate),
+        application(
+            service,
+            token,
+            is_local=address.host.is_loopback and not address.certificate,
+            origins=address.origins,
+        ),
         interface="asgi3",
         lifespan="off",
         ws="none",

@@ -14,9 +14,10 @@ from starlette.exceptions import HTTPException
 from askance._errors import InputError
 from askance._ingest.walk import is_gone
 from askance._places import absolute
+from askance._server.box import Served
 from askance._server.guard import DOCUMENTS, is_upload
 from askance._server.replies import json_reply
-from askance._server.service import Service, TheService
+from askance._server.service import MAY_WRITE, CallersBox, Service, TheService, TheToken, log_notice
 from askance._server.shapes import body_of, described
 from askance._store.library import StillInUseError
 from askance._values import AddReport, Document
@@ -66,54 +67,65 @@ def _or_a_form(route: dict[str, Any]) -> dict[str, Any]:
 
 
 @router.get(DOCUMENTS, openapi_extra=described(gives=Documents))
-async def list_documents(service: TheService, purpose: str | None = None) -> Response:
-    documents = await service.questions.run(partial(service.box.documents, purpose=purpose))
+async def list_documents(
+    request: Request, service: TheService, box: CallersBox, purpose: str | None = None
+) -> Response:
+    documents = await service.questions.run(partial(box.documents, purpose=purpose), request)
     return json_reply({"documents": [asdict(each) for each in documents]})
 
 
-@router.post(DOCUMENTS, openapi_extra=_or_a_form(described(Paths, AddReport)))
-async def add(request: Request, service: TheService) -> Response:
+@router.post(DOCUMENTS, openapi_extra=_or_a_form(described(Paths, AddReport)), dependencies=[MAY_WRITE])
+async def add(request: Request, service: TheService, box: CallersBox, token: TheToken) -> Response:
     """Add uploaded files, or refresh watched ones. Replies when they are indexed."""
     service.changes.require_room()  # before a large body is taken in
-    if not is_upload(request.scope):
+    if is_upload(request.scope):
+        async with request.form(max_files=MOST_FILES, max_fields=MOST_FILES) as form:
+            report = await service.changes.run(partial(_uploaded, form, service, box), request)
+    elif token.labels:
+        raise HTTPException(403, "A token that is limited by label cannot name `paths`. Upload the files.")
+    else:
         paths = (await body_of(request, Paths)).paths
-        return json_reply(asdict(await service.changes.run(partial(_refreshed, paths, service))))
-    async with request.form(max_files=MOST_FILES, max_fields=MOST_FILES) as form:
-        return json_reply(asdict(await service.changes.run(partial(_uploaded, form, service))))
+        report = await service.changes.run(partial(_refreshed, paths, service, box), request)
+    return json_reply(asdict(report))
 
 
 @router.get(DOCUMENTS + "/{id:path}", openapi_extra=described(gives=Text))
-async def show(id_: Id, service: TheService, purpose: str | None = None) -> Response:
+async def show(
+    id_: Id, request: Request, service: TheService, box: CallersBox, purpose: str | None = None
+) -> Response:
     """The text that was extracted from a document."""
 
     def text() -> str:
-        return service.box.show(_known(id_, service), purpose=purpose)
+        shown = box.show(_known(id_, box), purpose=purpose)
+        box.record_call("show", [id_], log_notice)
+        return shown
 
-    return json_reply({"text": await service.questions.run(text)})
+    return json_reply({"text": await service.questions.run(text, request)})
 
 
-@router.delete(DOCUMENTS + "/{id:path}", openapi_extra=described(gives=Removed))
-async def remove(id_: Id, service: TheService) -> Response:
+@router.delete(DOCUMENTS + "/{id:path}", openapi_extra=described(gives=Removed), dependencies=[MAY_WRITE])
+async def remove(id_: Id, request: Request, service: TheService, box: CallersBox) -> Response:
     """Forget a document. A watched file is left alone."""
 
     def removed() -> list[str]:
+        notices = []
         try:
-            with service.writing:
-                service.box.remove(_known(id_, service))
+            box.forget(_known(id_, box))
         except StillInUseError as error:
-            return [in_one_line(error)]
-        return []
+            notices.append(in_one_line(error))
+        box.record_call("remove", [id_], log_notice)
+        return notices
 
-    return json_reply({"removed": 1, "ids": [id_], "notices": await service.changes.run(removed)})
+    return json_reply({"removed": 1, "ids": [id_], "notices": await service.removals.run(removed, request)})
 
 
-def _known(id_: str, service: Service) -> str:
-    if not service.box.holds(id_):
+def _known(id_: str, box: Served) -> str:
+    if not box.holds(id_):
         raise HTTPException(404, f"There is no document {id_!r}. See the ids at {DOCUMENTS}.")
     return id_
 
 
-def _refreshed(names: list[str], service: Service) -> AddReport:
+def _refreshed(names: list[str], service: Service, box: Served) -> AddReport:
     paths = []
     for name in names:
         is_a_path = name.isprintable() and Path(name).is_absolute()
@@ -122,10 +134,12 @@ def _refreshed(names: list[str], service: Service) -> AddReport:
         if is_gone(str(path)):
             raise HTTPException(404, f"There is no file or folder {name!r}. Check the path.")
         paths.append(path)
-    return service.follow(paths) or _NOTHING
+    box.record_call("add", list(map(str, paths)), log_notice)
+    with service.changing():
+        return service.follow(paths) or _NOTHING
 
 
-def _uploaded(form: FormData, service: Service) -> AddReport:
+def _uploaded(form: FormData, service: Service, box: Served) -> AddReport:
     files: dict[str, BinaryIO] = {}
     for _, part in form.multi_items():
         if isinstance(part, UploadFile):
@@ -135,8 +149,8 @@ def _uploaded(form: FormData, service: Service) -> AddReport:
             "The form has no file.\nSend each as `file`, with its name, and any `label` as text."
         )
     replace = str(form.get("replace")).lower() in ("true", "1", "yes", "on")
-    with service.writing:
-        report = service.box.add_uploads(files, label or None, service.on_indexing, replace=replace)
+    with service.changing(), service.writing:
+        report = box.add_uploads(files, label or None, log_notice, replace=replace)
     if report.skipped and not report.added + report.updated + report.unchanged:
         raise InputError(f"Cannot add {Path(report.skipped[0].path).name}: {report.skipped[0].reason}.")
     return report

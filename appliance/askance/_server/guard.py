@@ -4,6 +4,7 @@ import asyncio
 import hmac
 import re
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from starlette.datastructures import Headers
@@ -11,17 +12,20 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from askance._audit_values import Token
 from askance._log import log
+from askance._server.lanes import StoppingError
 from askance._server.metrics import Metrics
 from askance._server.replies import error_reply
+from askance._server.token import MAIN
 
 HEALTH, DOCUMENTS = "/healthz", "/v1/documents"
+METHODS = ("GET", "POST", "DELETE")
 LARGEST_BODY, LARGEST_UPLOAD = 2**20, 100 * 2**20
 LONGEST_SILENCE = 60  # seconds, within a body
 
 _LOOPBACK = re.compile(r"(?:localhost\.?|127(?:\.\d{1,3}){3}|\[::1\])(?::\d+)?", re.IGNORECASE)
 _POLLED = (HEALTH, "/metrics")  # not worth a line each time
-_METHODS = ("GET", "POST", "DELETE")
 _CLIENT_LEFT = 499  # as proxies log it
 
 
@@ -29,6 +33,7 @@ _CLIENT_LEFT = 499  # as proxies log it
 class Guard:
     app: ASGIApp
     token: str
+    named_token: Callable[[str], Token | None]
     metrics: Metrics
     is_local: bool  # on loopback, with no certificate to vouch for its name
 
@@ -42,10 +47,14 @@ class Guard:
 
         try:
             self._require_host(scope)
-            self._require_token(scope)
+            if scope["path"] != HEALTH:
+                scope.setdefault("state", {})["token"] = self._token_of(scope)
             await self.app(scope, _limited(scope, receive), noting_status)
         except ClientDisconnect:
             pass
+        except asyncio.CancelledError:  # by uvicorn, which is stopping and would reply 500
+            if status is None:
+                await error_reply(StoppingError())(scope, receive, noting_status)
         except Exception as error:  # noqa: BLE001  (uvicorn would log its message)
             reply = error_reply(error)
             if status is None:
@@ -58,19 +67,22 @@ class Guard:
         if self.is_local and not _LOOPBACK.fullmatch(Headers(scope=scope).get("host", "localhost")):
             raise HTTPException(403, "The header `Host` names another machine. Use 127.0.0.1 or localhost.")
 
-    def _require_token(self, scope: Scope) -> None:
+    def _token_of(self, scope: Scope) -> Token:
         scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-        is_right = hmac.compare_digest(given.strip().encode(), self.token.encode())
-        if scope["path"] != HEALTH and not (is_right and scheme.lower() == "bearer"):
-            message = "The token is missing or wrong. Send the header `Authorization: Bearer TOKEN`."
-            raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+        if scheme.lower() == "bearer":
+            if hmac.compare_digest(given.strip().encode(), self.token.encode()):
+                return MAIN
+            if token := self.named_token(given.strip()):
+                return token
+        message = "The token is missing or wrong. Send the header `Authorization: Bearer TOKEN`."
+        raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
 
     def _note(self, scope: Scope, status: int, seconds: float) -> None:
         """Nothing that the client wrote: a path may hold a document's name, and a query a purpose."""
         route = getattr(scope.get("route"), "path_format", "-")
         self.metrics.count_request(route, status, seconds)
         if route not in _POLLED:
-            method = scope["method"] if scope["method"] in _METHODS else "-"
+            method = scope["method"] if scope["method"] in METHODS else "-"
             log.info("%s %s %d %.0f ms", method, route, status, 1000 * seconds)
 
 

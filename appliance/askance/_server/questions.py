@@ -7,10 +7,12 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
+from starlette.requests import ClientDisconnect
 
 from askance._server import shapes
+from askance._server.box import Served
 from askance._server.replies import event, explained, json_reply
-from askance._server.service import Service, TheService
+from askance._server.service import CallersBox, Service, TheService
 from askance._server.shapes import Ask, Hits, Search, body_of, described
 from askance._values import Event, Listener, Notice, Outcome
 from askance._wire import hits_json
@@ -19,27 +21,27 @@ router = APIRouter()
 
 
 @router.post("/v1/ask", openapi_extra=described(Ask, shapes.Outcome, may_stream=True))
-async def ask(request: Request, service: TheService) -> Response:
+async def ask(request: Request, service: TheService, box: CallersBox) -> Response:
     """Answer with a quote, ask which thing is meant, or say that the documents do not tell."""
     asked = await body_of(request, Ask)
 
     def reply(listener: Listener) -> dict[str, Any]:
-        return {"id": asked.id, **outcome_of(asked, service, listener).to_dict()}
+        return {"id": asked.id, **outcome_of(asked, service, box, listener).to_dict()}
 
     if not asked.stream:
-        return json_reply(await service.questions.run(partial(with_notices, reply)))
-    events = service.questions.events(partial(with_notices, reply))
+        return json_reply(await service.questions.run(partial(with_notices, reply), request))
+    events = service.questions.events(partial(with_notices, reply), request)
     # Until the first event, a refusal can still have its own status.
     return event_stream(_as_events(await anext(events), events))
 
 
 @router.post("/v1/search", openapi_extra=described(Search, Hits))
-async def search(request: Request, service: TheService) -> Response:
+async def search(request: Request, service: TheService, box: CallersBox) -> Response:
     """The passages that ask would consider, best first."""
     asked = await body_of(request, Search)
 
     def reply(listener: Listener) -> dict[str, Any]:
-        hits = service.box.search(
+        hits = box.search(
             asked.question,
             top=asked.top,
             within=asked.within or (),
@@ -49,11 +51,11 @@ async def search(request: Request, service: TheService) -> Response:
         )
         return {"id": asked.id, **hits_json(hits)}
 
-    return json_reply(await service.questions.run(partial(with_notices, reply)))
+    return json_reply(await service.questions.run(partial(with_notices, reply), request))
 
 
-def outcome_of(asked: Ask, service: Service, listener: Listener) -> Outcome:
-    outcome = service.box.ask(
+def outcome_of(asked: Ask, service: Service, box: Served, listener: Listener) -> Outcome:
+    outcome = box.ask(
         asked.question,
         within=asked.within or (),
         history=asked.history or (),
@@ -99,5 +101,7 @@ async def _as_events(
     try:
         async for each in rest:
             yield written(each)
+    except ClientDisconnect:
+        return
     except Exception as error:  # noqa: BLE001  (the status has gone, so only an event can tell)
         yield event(explained(error)[1], "error")

@@ -8,6 +8,7 @@ from starlette.responses import Response
 
 from askance._errors import InputError, PurposeError, SetupError
 from askance._log import log_fault
+from askance._runtime.cancellation import CancelledError
 from askance._wire import in_one_line
 
 RETRY_AFTER = 5  # seconds
@@ -49,7 +50,7 @@ def explained(error: Exception) -> tuple[int, dict[str, object]]:
             status, message = 403, in_one_line(error).replace("--purpose", "`purpose`")
         case InputError():
             status, message = 422, in_one_line(error)
-        case SetupError():
+        case SetupError() | CancelledError():
             status, message = 503, in_one_line(error)
         case _:
             log_fault(error)

@@ -1,34 +1,47 @@
 """What the routes and the watcher share."""
 
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import Depends, Request
+from starlette.exceptions import HTTPException
 
+from askance._audit_values import Token
 from askance._ingest.follow import Follower
 from askance._ingest.survey import why_kept
 from askance._log import log
+from askance._runtime.cancellation import CancelledError, with_safe_points
 from askance._server.box import Served
-from askance._server.lanes import Lane, StoppingError
+from askance._server.lanes import Lane, Stopping
 from askance._server.metrics import Metrics
 from askance._values import AddReport, Event, Notice
 
-MOST_QUESTIONS, MOST_CHANGES = 64, 8
+MOST_QUESTIONS, MOST_CHANGES = 128, 8
 
 _AT_ONCE = 4  # each spreads over the cores, so more would only take memory
+_TO_FINISH = 2  # seconds that a running question has, once the daemon is told to stop
 
 
 class Service:
-    """Changes take turns on `writing`, since one that waited for the library's own lock would time out."""
+    """Changes take turns on `writing`, since one that waited for the library's own lock would time out.
+
+    A removal need not, since indexing makes way for it.
+    """
 
     def __init__(self, box: Served, follower: Follower) -> None:
         self.box, self.follower, self.metrics = box, follower, Metrics()
-        self.stopping, self.writing = threading.Event(), threading.Lock()
-        self.questions = Lane("questions", threads=_AT_ONCE, depth=MOST_QUESTIONS, stopping=self.stopping)
+        self.stopping, self.writing = Stopping(), threading.Lock()
+        self.has_unfinished = True  # an earlier run may have been stopped while it was indexing
+        self.questions = Lane(
+            "questions", threads=_AT_ONCE, depth=MOST_QUESTIONS, stopping=self.stopping, grace=_TO_FINISH
+        )
         self.changes = Lane("changes", threads=1, depth=MOST_CHANGES, stopping=self.stopping)
-        for lane in (self.questions, self.changes):
+        self.removals = Lane("removals", threads=1, depth=MOST_CHANGES, stopping=self.stopping)
+        self._lanes = self.questions, self.changes, self.removals
+        for lane in self._lanes:
             self.metrics.queued.labels(lane.name).set_function(lane.__len__)
         self.metrics.missing.set_function(lambda: len(self.follower.missing))
 
@@ -36,7 +49,7 @@ class Service:
         """Takes up what has changed in the watched folders."""
         with self.writing:
             was_missing = self.follower.missing
-            report = self.follower.follow(self.on_indexing, again)
+            report = self.follower.follow(with_safe_points(log_notice), again)
             for folder in self.follower.missing - was_missing:
                 log.warning("%s", why_kept(folder))
         if report:
@@ -44,17 +57,31 @@ class Service:
             log.info("Watched folders: %d added, %d updated, %d removed, %d skipped", *counts)
         return report
 
-    def on_indexing(self, event: Event) -> None:
-        """Indexing can stop at any event, and the next pass takes it up from there."""
-        if self.stopping.is_set():
-            raise StoppingError
-        if isinstance(event, Notice):
-            log.warning("%s", event.text)
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """If its client hangs up, the watcher indexes what has been stored by then."""
+        try:
+            yield
+        except CancelledError:
+            self.has_unfinished = True
+            raise
+
+    def finish_indexing(self) -> None:
+        """Of what an interrupted change has stored."""
+        with self.writing:
+            if self.box.has_pending():
+                self.box.add(on_event=log_notice)
+            self.has_unfinished = False
 
     def close(self) -> None:
         self.stopping.set()
-        self.questions.close()
-        self.changes.close()
+        for lane in self._lanes:
+            lane.close()
+
+
+def log_notice(event: Event) -> None:
+    if isinstance(event, Notice):
+        log.warning("%s", event.text)
 
 
 async def _service_of(request: Request) -> Service:
@@ -62,4 +89,24 @@ async def _service_of(request: Request) -> Service:
     return service
 
 
+async def _token_of(request: Request) -> Token:
+    token: Token = request.state.token
+    return token
+
+
 TheService = Annotated[Service, Depends(_service_of)]
+TheToken = Annotated[Token, Depends(_token_of)]
+
+
+async def _box_of(service: TheService, token: TheToken) -> Served:
+    return service.box.used_by(token)
+
+
+async def _require_write(token: TheToken) -> None:
+    if not token.write:
+        raise HTTPException(403, "This token changes nothing. Use one that was created with --write.")
+
+
+# A route reaches documents only through this, and never through the service's own.
+CallersBox = Annotated[Served, Depends(_box_of)]
+MAY_WRITE = Depends(_require_write)

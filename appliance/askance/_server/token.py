@@ -1,4 +1,4 @@
-"""The bearer token: `ASKANCE_TOKEN`, or else a file in the library that only its owner can read."""
+"""The main token: `ASKANCE_TOKEN`, or else a file in the library that only its owner can read."""
 
 import os
 import re
@@ -6,9 +6,11 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
+from askance._audit_values import Token
 from askance._errors import InputError, SetupError
 
 VARIABLE, FILE = "ASKANCE_TOKEN", "token"
+MAIN = Token(name="(main token)", labels=(), write=True, created="")  # no other can have this name
 
 _TOKEN = re.compile(r"[!-~]+")  # what a header can carry
 

@@ -9,6 +9,7 @@ import watchfiles
 from askance._errors import SetupError
 from askance._ingest.survey import Identity, identity
 from askance._log import log, log_fault
+from askance._runtime.cancellation import checking
 from askance._server.lanes import StoppingError
 from askance._server.service import Service
 from askance._wire import in_one_line
@@ -23,23 +24,28 @@ _SHARE_OF_A_CORE = 0.002  # that looks which find nothing may take, however larg
 
 
 def watch(service: Service) -> None:
-    """Until the daemon stops, whatever goes wrong."""
-    due = 0.0
-    for has_changed in _ticks(service):
-        if has_changed or time.monotonic() > due:
-            wait = _look(service)
-            due = time.monotonic() + wait
+    """Until the daemon stops, whatever goes wrong. It also finishes what a change has left unindexed."""
+    due, is_waiting = 0.0, False
+    with checking(service.stopping.check):
+        for has_changed in _ticks(service):
+            if has_changed or time.monotonic() > due or (service.has_unfinished and not is_waiting):
+                wait = _look(service)
+                due, is_waiting = time.monotonic() + wait, wait == _RETRY
 
 
 def _look(service: Service) -> float:
     """Gives the time until the next look is due."""
     try:
         began = time.thread_time()
-        return _ROUND if service.follow() else max(_ROUND, (time.thread_time() - began) / _SHARE_OF_A_CORE)
+        has_news = service.follower.survey.roots and service.follow()
+        wait = _ROUND if has_news else max(_ROUND, (time.thread_time() - began) / _SHARE_OF_A_CORE)
+        if service.has_unfinished:
+            service.finish_indexing()
+        return wait
     except StoppingError:
         pass
     except SetupError as error:
-        log.warning("The watched folders must wait. %s", in_one_line(error))
+        log.warning("Indexing must wait. %s", in_one_line(error))
     except Exception as error:  # noqa: BLE001  (nobody is there to start it again)
         log_fault(error)
     return _RETRY
@@ -47,7 +53,11 @@ def _look(service: Service) -> float:
 
 def _ticks(service: Service) -> Iterator[bool]:
     """Whether something may have changed since the last."""
-    while service.follower.survey.roots and not service.stopping.is_set():
+    while not service.stopping.is_set():
+        if not service.follower.survey.roots:
+            yield False
+            service.stopping.wait(_TICK)
+            continue
         try:
             yield from _ticks_while_the_same(service)
         except (OSError, RuntimeError) as error:

@@ -14,7 +14,10 @@ from askance._errors import InputError
 from askance._store.seals import FIRST_HASH, Fields, Sealed
 from askance._store.sql import LISTED, listed
 
-Kind = Literal["entry", "access", "request", "result", "erasure", "expiry"]
+Kind = Literal[
+    "entry", "access", "request", "result", "erasure", "expiry",
+    "label", "policy", "export", "import", "token", "call", "loss", "acknowledgement",
+]  # fmt: skip
 
 _PAGE = 500
 
@@ -91,6 +94,22 @@ def start(db: Database) -> Head:
              WHERE kind = 'expiry' AND json_valid(body) AND typeof(through) = 'integer'
              ORDER BY id DESC LIMIT 1"""
     return Head(*db.execute(sql).fetchone() or ())
+
+
+def holds(db: Database, saved: Head | None) -> bool:
+    """Whether this is the chain that the head was taken from, going by that one record."""
+    sql = "SELECT 1 FROM entries WHERE (id, hash) = (?, ?)"
+    return saved is not None and (bool(db.execute(sql, list(saved)).fetchone()) or saved == start(db))
+
+
+def latest(db: Database, kind: Kind) -> int:
+    """The id of the last record of a kind, or 0."""
+    return int(db.execute("SELECT max(id) FROM entries WHERE kind = ?", [kind]).fetchone()[0] or 0)
+
+
+def open_loss(db: Database) -> int | None:
+    """The record of a loss that nobody has acknowledged."""
+    return id_ if (id_ := latest(db, "loss")) > latest(db, "acknowledgement") else None
 
 
 def among(documents: Sequence[str]) -> tuple[str, list[str]]:

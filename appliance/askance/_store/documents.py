@@ -2,11 +2,11 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from sqlite_utils import Database
@@ -44,9 +44,24 @@ class Entry:
     seen: str
 
 
+class Relabelling(NamedTuple):
+    old: str
+    new: str
+    id: str
+
+
+OnRelabel = Callable[[Sequence[Relabelling]], object]
+
+
 class Documents:
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    """`on_relabel` hears of each change of a stored label before it is made, and may refuse it.
+
+    What another writer has `removed_meanwhile`, while this one made way, has no text and is not put back.
+    """
+
+    def __init__(self, db: Database, on_relabel: OnRelabel | None = None) -> None:
+        self._db, self._on_relabel = db, on_relabel
+        self.removed_meanwhile: set[str] = set()
 
     def entry(self, id_: str) -> Entry | None:
         return next(iter(self._entries("WHERE id = ?", id_)), None)
@@ -84,6 +99,8 @@ class Documents:
         return self._db.table("passages").count
 
     def text(self, id_: str) -> str:
+        if id_ in self.removed_meanwhile:
+            return ""
         return str(self._db.execute("SELECT text FROM documents WHERE id = ?", [id_]).fetchone()[0])
 
     def chunks(self, ids: Sequence[int]) -> list[StoredChunk]:
@@ -117,6 +134,9 @@ class Documents:
         return next((title for (title,) in self._db.execute(sql, [id_])), None)
 
     def put(self, entry: Entry, title: str, text: str, chunks: Iterable[Chunk]) -> None:
+        if entry.id in self.removed_meanwhile:
+            return
+        self._announce("?", "id = ?", entry.label, entry.id)
         with revising(self._db):
             self._delete([entry.id])
             key = self._db.execute(
@@ -138,7 +158,14 @@ class Documents:
         """What is put meanwhile is one transaction, which costs the keyword index far less than many."""
         return transaction(self._db)
 
+    @contextmanager
+    def noting_removals(self) -> Iterator[None]:
+        before = set(self.ids())
+        yield
+        self.removed_meanwhile |= before.difference(self.ids())
+
     def amend(self, entry: Entry) -> None:
+        self._announce("?", "id = ?", entry.label, entry.id)
         with revising(self._db):
             self._db.execute(
                 "UPDATE documents SET file = :file, label = :label, seen = :seen WHERE id = :id",
@@ -146,11 +173,13 @@ class Documents:
             )
 
     def relabel(self, ids: Iterable[str], label: str) -> None:
+        self._announce("?", f"id IN {LISTED}", label, chosen := listed(ids))
         with revising(self._db):
-            self._db.execute(f"UPDATE documents SET label = ? WHERE id IN {LISTED}", [label, listed(ids)])
+            self._db.execute(f"UPDATE documents SET label = ? WHERE id IN {LISTED}", [label, chosen])
 
     def keep_labels_in_effect(self) -> None:
         """Those that the policy has tightened then hold without it."""
+        self._announce("label_of(file, label)", "true")
         with transaction(self._db):
             self._db.execute(
                 "UPDATE documents SET label = label_of(file, label) WHERE label != label_of(file, label)"
@@ -171,6 +200,11 @@ class Documents:
 
     def mark_traces_gone(self) -> None:
         write_setting(self._db, _TRACES_SETTING, None)
+
+    def _announce(self, new: str, condition: str, *parameters: str) -> None:
+        sql = f"SELECT label, {new} AS new, id FROM documents WHERE {condition} AND new != label"
+        if self._on_relabel and (rows := self._db.execute(sql, parameters).fetchall()):
+            self._on_relabel([Relabelling(*row) for row in rows])
 
     def _chunks(self, condition: str, *parameters: object) -> list[StoredChunk]:
         rows = self._db.execute(f"{_CHUNKS} WHERE {condition}", parameters)

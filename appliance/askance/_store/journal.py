@@ -5,8 +5,8 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
+from copy import copy
 from dataclasses import replace
-from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 
@@ -15,9 +15,10 @@ from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
 from askance._audit_values import Record, Verification
-from askance._errors import SetupError
+from askance._errors import InputError, SetupError
 from askance._language.terms import STOP_WORDS, words
-from askance._store import chain
+from askance._store import chain, retention
+from askance._store.anchor import Anchor, read_anchor, write_anchor
 from askance._store.chain import Head, Kind, Link, moment
 from askance._store.journal_migrations import journal_migrations
 from askance._store.keywords import Keywords
@@ -29,14 +30,19 @@ from askance._values import Exchange, JournalEntry
 JOURNAL = "journal.db"
 
 _WAIT = 10  # seconds
-_KEPT_OF_THE_LIMIT = 0.9  # so that records expire in batches, each with one record of its own
-_LONGEST_GAP = timedelta(days=4)  # between two records; more may be a jump of the clock, and counts as this
+_ACKNOWLEDGE = "Once you know why, say so with `askance audit acknowledge REASON`."
 
 
 class Journal:
     def __init__(self, folder: Path) -> None:
         self._path = folder / JOURNAL
         self._known_migrations = known_migrations(journal_migrations)
+        self.caller: str | None = None
+
+    def on_behalf_of(self, caller: str) -> "Journal":
+        """The same journal, which names this caller in what it records."""
+        (named := copy(self)).caller = caller
+        return named
 
     def record(self, entry: JournalEntry) -> None:
         """Gives the entry its id, and links a reply to the entry that asked for it."""
@@ -45,12 +51,12 @@ class Journal:
         with self._writing() as db:
             sql = "SELECT max(id) FROM entries WHERE awaits = ?"
             follows = db.execute(sql, [_thread(entry.original, answered)]).fetchone()[0] if answered else None
-            chain.append(db, "entry", replace(entry, follows=follows), awaits)
+            chain.append(db, "entry", replace(entry, follows=follows, caller=self.caller), awaits)
 
     def commit(self, kind: Kind, fields: Fields) -> None:
         """Returns once the record would survive a power cut."""
         with self._writing("EXTRA") as db:
-            chain.append(db, kind, fields)
+            self._append(db, kind, fields)
 
     def commit_request(self, judged: Callable[[int], Fields]) -> int:
         """As `commit`, and returns the record's id.
@@ -58,12 +64,36 @@ class Journal:
         `judged` is told the last day's tokens, and gives the record or raises. Nobody writes meanwhile.
         """
         with self._writing("EXTRA") as db:
-            return chain.append(db, "request", judged(_spent(db)))
+            return self._append(db, "request", judged(_spent(db)))
+
+    def note_policy(self, sha256: str | None, described: Callable[[], Fields]) -> None:
+        """Records the policy, unless it is the one recorded last. None is no policy."""
+        with self._reading() as db:
+            if _policy(db) == sha256:
+                return
+        with self._writing() as db:
+            if (previous := _policy(db)) != sha256:
+                chain.append(db, "policy", {"policy": sha256, "previous": previous, **described()})
 
     def spent(self) -> int:
-        """The tokens of the last 24 hours' requests."""
+        """The tokens of the last 24 hours' requests, also those of a journal that was lost."""
         with self._reading() as db:
-            return _spent(db)
+            lost = self._lost(db)
+            return max(_spent(db), lost.spent if lost else 0)
+
+    def loss(self) -> str | None:
+        """In words, if the journal was deleted or replaced, and nobody has acknowledged that."""
+        with self._reading() as db:
+            if self._lost(db):
+                return f"The journal has been deleted, replaced or cut short. {_ACKNOWLEDGE}"
+            if id_ := chain.open_loss(db):
+                return f"Before record {id_}, the journal was deleted, replaced or cut short. {_ACKNOWLEDGE}"
+        return None
+
+    def acknowledge(self, reason: str) -> None:
+        if not self.loss():
+            raise InputError("The journal has no loss to acknowledge.\nSee `askance audit verify`.")
+        self.commit("acknowledgement", {"reason": reason})
 
     def entries(self, last: int, documents: Sequence[str] = ()) -> list[JournalEntry]:
         """Oldest first. With `documents`, only those that opened one of them."""
@@ -90,7 +120,9 @@ class Journal:
         saved = None if head is None else Head.parse(head)
         with self._reading() as db:
             first, last = chain.start(db), chain.last_id(db)
-        return chain.verified(self._links(0), first, last, saved)
+            losses = db.table("entries").count_where("kind = 'loss'") + bool(self._lost(db))
+        found = chain.verified(self._links(0), first, last, saved)
+        return replace(found, fault=found.fault or self.loss(), losses=losses)
 
     def check(self) -> None:
         """Raises if the file is damaged or the chain is broken."""
@@ -98,7 +130,8 @@ class Journal:
             if (found := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(found)
         if fault := self.verify().fault:
-            raise SetupError(f"{fault}\nKeep {self._path} as evidence, and move it away to begin a new one.")
+            remedy = f"\nKeep {self._path} as evidence, and move it away to begin a new one."
+            raise SetupError(fault if fault == self.loss() else fault + remedy)
 
     def documents(self) -> list[str]:
         """Those that any record concerns."""
@@ -127,33 +160,37 @@ class Journal:
                         pieces[link.id] = erased.erased
                         named |= gone & chain.documents_of(sealed.fields)
             if pieces:
-                chain.append(db, "erasure", {"documents": sorted(named), "pieces": pieces})
+                self._append(db, "erasure", {"documents": sorted(named), "pieces": pieces})
         if pieces:  # despite secure_delete, a row that was once moved may have left a copy in its old page
             with self._reading() as db:
                 db.vacuum()
 
     def expire(self, most: int | None, days: int | None) -> None:
-        """Drops the oldest records, but never a request that still counts against the day's budget."""
-        if not (most or days):
+        if most or days:
+            with self._writing() as db:
+                retention.expire(db, most, days)
+
+    def _append(self, db: Database, kind: Kind, fields: Fields) -> int:
+        return chain.append(db, kind, fields | ({"caller": self.caller} if self.caller else {}))
+
+    def _lost(self, db: Database) -> Anchor | None:
+        """The anchor, if it is that of another journal, or of a longer one."""
+        anchor = read_anchor(self._path.parent)
+        return anchor if anchor and not chain.holds(db, anchor.head) else None
+
+    def _move_anchor(self, db: Database) -> None:
+        anchor, head = read_anchor(self._path.parent), chain.head(db)
+        if not head.id or (anchor and anchor.head == head):
             return
-        with self._writing() as db:
-            oldest = db.execute("SELECT id, json_extract(body, '$.time') FROM entries LIMIT 1").fetchone()
-            if not oldest:
-                return
-            last, through = chain.head(db).id, 0
-            if most and last - oldest[0] >= most:
-                through = last - int(_KEPT_OF_THE_LIMIT * most)
-            if days and oldest[1] < moment(days_ago=days) and _is_a_new_day(db):
-                through = max(through, min(_first_since(db, days, last + 1) - 1, _surely_older(db, days)))
-            if (
-                through
-                and (through := min(through, _first_since(db, 1, last + 1, "request") - 1)) >= oldest[0]
-            ):
-                (its_hash,) = db.execute("SELECT hash FROM entries WHERE id = ?", [through]).fetchone() or [
-                    ""
-                ]
-                chain.append(db, "expiry", {"through": through, "its_hash": its_hash})
-                db.execute("DELETE FROM entries WHERE id <= ?", [through])
+        if (
+            anchor
+            and anchor.head
+            and anchor.head.id >= chain.latest(db, "request")
+            and not chain.open_loss(db)
+        ):
+            write_anchor(self._path.parent, head, anchor.tokens, anchor.counted)  # nothing was sent since
+        else:
+            write_anchor(self._path.parent, head, _spent(db), moment())
 
     def _links(self, after: int, documents: Sequence[str] = ()) -> Iterator[Link]:
         """A page at a time, so that a slow reader keeps no question off the record."""
@@ -171,8 +208,14 @@ class Journal:
             if not self._is_current(db):
                 journal_migrations.apply(db)
             db.execute(f"PRAGMA synchronous = {synchronous}")
+            if lost := self._lost(db):
+                with transaction(db):  # its own, since the caller's may be given up
+                    unknown = max(0, lost.spent - _spent(db))
+                    chain.append(db, "loss", {"head": lost.head and str(lost.head), "tokens": unknown})
+                self._move_anchor(db)
             with transaction(db):
                 yield db
+            self._move_anchor(db)
 
     @contextmanager
     def _reading(self) -> Iterator[Database]:
@@ -218,37 +261,16 @@ def _latest_entries(db: Database, count: int, documents: Sequence[str]) -> list[
 
 
 def _spent(db: Database) -> int:
-    sql = """SELECT total(json_extract(body, '$.tokens')) FROM entries INDEXED BY requests_time
-             WHERE kind = 'request' AND json_extract(body, '$.time') >= ?"""
+    tokens, is_recent = "total(json_extract(body, '$.tokens'))", "json_extract(body, '$.time') >= ?1"
+    sql = f"""SELECT (SELECT {tokens} FROM entries INDEXED BY requests_time
+                      WHERE kind = 'request' AND {is_recent})
+                   + (SELECT {tokens} FROM entries WHERE kind = 'loss' AND {is_recent})"""
     return int(db.execute(sql, [moment(days_ago=1)]).fetchone()[0])
 
 
-def _first_since(db: Database, days: int, otherwise: int, kind: Kind | None = None) -> int:
-    sql = "SELECT min(id) FROM entries WHERE kind = coalesce(?, kind) AND json_extract(body, '$.time') >= ?"
-    return int(db.execute(sql, [kind, moment(days_ago=days)]).fetchone()[0] or otherwise)
-
-
-def _is_a_new_day(db: Database) -> bool:
-    sql = (
-        "SELECT date(json_extract(body, '$.time')) FROM entries WHERE kind = 'entry' ORDER BY id DESC LIMIT 2"
-    )
-    days = db.execute(sql).fetchall()
-    return len(set(days)) == len(days)
-
-
-def _surely_older(db: Database, days: int) -> int:
-    """The latest record that is so old even if the clock has jumped, going by the records since."""
-    age, later = timedelta(), None
-    for id_, time in db.execute("SELECT id, json_extract(body, '$.time') FROM entries ORDER BY id DESC"):
-        try:
-            then = datetime.fromisoformat(time)
-            age += max(-_LONGEST_GAP, min((later or then) - then, _LONGEST_GAP))
-        except (TypeError, ValueError):
-            raise sqlite3.DatabaseError(f"record {id_} has been altered") from None
-        if age > timedelta(days=days) + _LONGEST_GAP:
-            return int(id_)
-        later = then
-    return 0
+def _policy(db: Database) -> str | None:
+    sql = "SELECT json_extract(body, '$.policy') FROM entries WHERE id = ?"
+    return next((sha256 for (sha256,) in db.execute(sql, [chain.latest(db, "policy")])), None)
 
 
 def _without(fields: Fields, gone: set[str], is_theirs: Callable[[str], bool]) -> Fields:

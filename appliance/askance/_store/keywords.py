@@ -11,8 +11,10 @@ PASSAGES_WITHIN = f"SELECT p.id FROM passages p JOIN documents d ON d.key = p.do
 
 
 class Keywords:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, *, is_limited: bool = False) -> None:
         self._db = db
+        # No view can stand in for this table, which has the words of every passage.
+        self._is_seen = "EXISTS (SELECT 1 FROM passages WHERE id = keywords.rowid)" if is_limited else "true"
 
     def search(self, terms: Sequence[str], count: int, within: Sequence[str] = ()) -> dict[int, float]:
         """The best passages that hold any of the terms, with their scores. Copies count once."""
@@ -34,7 +36,8 @@ class Keywords:
         scope = f"AND +rowid IN ({PASSAGES_WITHIN})" if within else ""
         sql = f"""
             SELECT min(id), max(score) FROM passages JOIN (
-                SELECT rowid AS id, -bm25(keywords) AS score FROM keywords WHERE keywords MATCH ? {scope}
+                SELECT rowid AS id, -bm25(keywords) AS score FROM keywords
+                WHERE keywords MATCH ? AND {self._is_seen} {scope}
                 ORDER BY score DESC, rowid LIMIT ?
             ) USING (id) GROUP BY digest ORDER BY 2 DESC, 1 LIMIT ?"""
         documents = [listed(within)] if within else []
@@ -42,7 +45,8 @@ class Keywords:
 
     def frequency(self, term: str) -> int:
         """How many passages hold the term."""
-        return int(self._db.execute("SELECT count(*) FROM keywords(?)", [quoted(term)]).fetchone()[0])
+        sql = f"SELECT count(*) FROM keywords(?) WHERE {self._is_seen}"
+        return int(self._db.execute(sql, [quoted(term)]).fetchone()[0])
 
     def is_in_several_documents(self, term: str, beside: Sequence[str]) -> bool:
         """In a passage that also has one of the terms `beside` it, if there are any."""

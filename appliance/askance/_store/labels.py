@@ -1,4 +1,7 @@
-"""A label follows the content: text has the labels of every document that holds it."""
+"""A label follows the content: text has the labels of every document that holds it.
+
+`main.` names the whole library, so that this is also so for a reader who sees only a part of it.
+"""
 
 from collections.abc import Set
 from functools import cached_property
@@ -25,16 +28,19 @@ class Labels:
 
     @cached_property
     def in_use(self) -> set[str]:
-        return self._found("SELECT DISTINCT label_of(file, label) FROM documents")
+        return self._found("SELECT DISTINCT label_of(file, label) FROM main.documents")
 
     def of(self, document: str, *texts: str) -> set[str]:
         """Those of a document and of its copies, and of any other that has one of these texts of its."""
-        sql = """SELECT label_of(file, label) FROM documents
-                 WHERE stamp = (SELECT stamp FROM documents WHERE id = ?)"""
+        sql = """SELECT label_of(file, label) FROM main.documents
+                 WHERE stamp = (SELECT stamp FROM main.documents WHERE id = ?)"""
         return (self._found(sql, document) or {REMOVED}).union(*map(self._of_text, texts))
 
     def quoted_in(self, question: str, usual: Set[str]) -> set[str]:
-        """Those of any sentence that the question holds word for word, apart from the `usual` ones."""
+        """Those of any sentence that the question holds word for word, apart from the `usual` ones.
+
+        Only among what the reader sees, or a guess at a hidden sentence would be confirmed.
+        """
         typed = words(question)
         runs = {" ".join(typed[at : at + _FEWEST_WORDS]) for at in range(len(typed) - _FEWEST_WORDS + 1)}
         if not runs or self.in_use <= usual:
@@ -50,7 +56,7 @@ class Labels:
             return set()
         if text not in self._holding:
             sql = """SELECT DISTINCT label_of(file, label)
-                     FROM passages p JOIN documents d ON d.key = p.document
+                     FROM main.passages p JOIN main.documents d ON d.key = p.document
                      WHERE p.id IN (SELECT rowid FROM keywords(?))"""
             self._holding[text] = self._found(sql, f"text : {quoted(text)}")
         return self._holding[text]

@@ -3,22 +3,24 @@
 import errno
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import ExitStack, closing, contextmanager, suppress
+from copy import copy
 from functools import cache
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 from sqlite_utils import Database
 
 from askance._errors import InputError, SetupError
 from askance._label_rules import LabelRules
+from askance._runtime.cancellation import checking
 from askance._store.cache import Cache
-from askance._store.documents import Documents
+from askance._store.documents import Documents, OnRelabel
 from askance._store.editions import Editions
 from askance._store.graph import Graph
 from askance._store.graph_growth import GraphGrowth
-from askance._store.health import Health
+from askance._store.health import Health, Monitor
 from askance._store.index import IndexFiles, VectorIndex
 from askance._store.keywords import Keywords
 from askance._store.labels import Labels
@@ -27,6 +29,7 @@ from askance._store.places import Places
 from askance._store.sql import connect
 from askance._store.vectors import Vectors
 from askance._store.views import Views
+from askance._store.write_lock import WriteLock
 
 DATABASE = "documents.db"
 
@@ -48,16 +51,24 @@ class StillInUseError(SetupError):
 
 
 class Store:
-    """One connection's view of a library."""
+    """One connection's view of a library. With labels to be `limited_to`, it has only those documents."""
 
-    def __init__(self, db: Database, files: IndexFiles, label_rules: Callable[[], LabelRules]) -> None:
+    def __init__(
+        self,
+        db: Database,
+        files: IndexFiles,
+        label_rules: Callable[[], LabelRules],
+        *,
+        limited_to: Set[str] = frozenset(),
+        on_relabel: OnRelabel | None = None,
+    ) -> None:
         self._db, self._label_rules = db, cache(label_rules)
         rules = self._label_rules  # and not `self`, which the connection would keep alive
         db.conn.create_function("label_of", 2, lambda file, label: rules().in_effect(file, label))
-        self.documents = Documents(db)
+        self.documents = Documents(db, on_relabel)
         self.editions = Editions(db)
         self.places = Places(db)
-        self.keywords = Keywords(db)
+        self.keywords = Keywords(db, is_limited=bool(limited_to))
         self.vectors = Vectors(db)
         self.index = VectorIndex(db, self.vectors, files)
         self.graph = Graph(db)
@@ -66,6 +77,13 @@ class Store:
         self.labels = Labels(db)
         self.views = Views(db)
         self.cache = Cache(files.folder)
+        if limited_to:
+            if self.label_rules.are_in_doubt:
+                raise SetupError(
+                    "The library's policy is faulty, so its labels are in doubt.\n"
+                    "Ask whoever keeps it to run `askance policy check`."
+                )
+            self.views.limit_to(limited_to)
 
     @property
     def label_rules(self) -> LabelRules:
@@ -99,13 +117,28 @@ class Store:
 class Library:
     """Each use has a connection of its own, so any thread may use one library."""
 
-    def __init__(self, folder: Path, label_rules: Callable[[], LabelRules] = LabelRules) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        label_rules: Callable[[], LabelRules] = LabelRules,
+        on_relabel: OnRelabel | None = None,
+    ) -> None:
         if folder.exists() and not folder.is_dir():
             raise InputError(f"The library {folder} is a file.\nName a folder.")
-        self.folder, self._label_rules = folder, label_rules
+        self.folder, self._label_rules, self.on_relabel = folder, label_rules, on_relabel
+        self.limited_to: Set[str] = frozenset()
         self._path = folder / DATABASE
-        self._files = IndexFiles(folder)
+        self._files, self._monitor = IndexFiles(folder), Monitor()
         self._known_migrations = known_migrations(migrations)
+
+    def limited(self, labels: Set[str]) -> "Library":
+        """The same library, in which a reader sees only documents with these labels. With none, all."""
+        (view := copy(self)).limited_to = labels
+        return view
+
+    @property
+    def whole(self) -> "Library":
+        return self.limited(frozenset())
 
     @property
     def exists(self) -> bool:
@@ -120,19 +153,36 @@ class Library:
         """One consistent snapshot. A library that does not exist reads as empty, and is not created."""
         with self._explaining_errors(), self._connect_to_read() as db:
             db.execute("BEGIN")
-            yield Store(db, self._files, self._label_rules)
+            yield Store(db, self._files, self._label_rules, limited_to=self.limited_to)
 
     @contextmanager
-    def writing(self, *, wait: bool = True) -> Iterator[Store]:
-        # A lock of our own: before SQLite 3.51.3, two writers could rarely corrupt a WAL database.
-        lock = FileLock(self.folder / "write.lock", timeout=_WAIT_FOR_WRITER if wait else 0)
+    def writing(self, *, wait: bool = True, is_urgent: bool = False) -> Iterator[Store]:
+        """An urgent writer only removes documents. Any other lets it go first, at a safe point."""
+        lock = WriteLock(self.folder, _WAIT_FOR_WRITER if wait else 0)
         with self._explaining_errors():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with lock, closing(connect(self._path)) as db:
+            with lock.held(is_urgent=is_urgent), closing(connect(self._path)) as db:
                 if self._applied_migrations(db) != self._known_migrations:
                     db.enable_wal()
                     migrations.apply(db)
-                yield Store(db, self._files, self._label_rules)
+                store = Store(db, self._files, self._label_rules, on_relabel=self.on_relabel)
+
+                def make_way() -> None:
+                    if wait and not is_urgent and not db.conn.in_transaction and lock.is_wanted():
+                        with store.documents.noting_removals():
+                            lock.make_way()
+
+                with checking(make_way):
+                    yield store
+
+    def require_sound(self) -> None:
+        """Raises if the database is damaged anywhere, also where no question has looked yet."""
+        with self.whole.reading() as store:
+            if self._monitor.is_damaged(store.health):
+                raise SetupError(
+                    f"The library {self.folder} is damaged.\n"
+                    "Run `askance doctor`. If that cannot mend it, restore it or add the documents again."
+                )
 
     def copy_to(self, database: Path) -> int:
         """One consistent snapshot, with no trace of removed text. Returns its number of documents."""

@@ -13,6 +13,17 @@ from askance._store.sql import LISTED, listed
 
 _MOST_LOOKED_AT = 5000  # passages of one entity
 _WITNESSES = 100  # passages that may vouch for a name
+_WITH_ONLY = f"stamp NOT IN (SELECT stamp FROM main.documents WHERE label_of(file, label) NOT IN {LISTED})"
+_OF_A_SEEN_PASSAGE = "EXISTS (SELECT 1 FROM temp.passages WHERE id = passage)"
+# SQLite looks a name up in `temp` first, so these stand in for the tables in every query.
+# The plus keeps it from going through all that is seen in order to find a few rows.
+_LIMITED = {
+    "documents": "* FROM main.documents WHERE +key IN seen",
+    "passages": "* FROM main.passages WHERE +document IN seen",
+    "mentions": f"rowid AS rowid, * FROM main.mentions WHERE {_OF_A_SEEN_PASSAGE}",
+    "relations": f"rowid AS rowid, * FROM main.relations WHERE {_OF_A_SEEN_PASSAGE}",
+    "aliases": f"* FROM main.aliases WHERE {_OF_A_SEEN_PASSAGE}",
+}
 
 
 class Views:
@@ -21,10 +32,16 @@ class Views:
 
     def documents(self, labels: Set[str]) -> list[str]:
         """Those with one of these labels, and no copy that has another."""
-        sql = f"""SELECT id FROM documents
-                  WHERE stamp NOT IN (SELECT stamp FROM documents WHERE label_of(file, label) NOT IN {LISTED})
-                  ORDER BY id"""
+        sql = f"SELECT id FROM documents WHERE {_WITH_ONLY} ORDER BY id"
         return [id_ for (id_,) in self._db.execute(sql, [listed(labels)])]
+
+    def limit_to(self, labels: Set[str]) -> None:
+        """From now on, this connection finds no other documents, and no passage or fact of theirs."""
+        self._db.execute("CREATE TEMP TABLE seen (key INTEGER PRIMARY KEY)")
+        sql = f"INSERT INTO seen SELECT key FROM main.documents WHERE {_WITH_ONLY}"
+        self._db.execute(sql, [listed(labels)])
+        for name, rows in _LIMITED.items():
+            self._db.execute(f"CREATE TEMP VIEW {name} AS SELECT {rows}")
 
     def graph(self, documents: Sequence[str], is_open: Callable[[int], bool]) -> "GraphView":
         return GraphView(self._db, documents, is_open)

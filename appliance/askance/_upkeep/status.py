@@ -20,6 +20,7 @@ _OTHER_EXTRACTOR = "The graph was made by another extractor. Run `askance add` t
 
 
 def status_of(library: Library, journal: Journal, pack_folder: Path, pack: Callable[[], Pack]) -> Status:
+    library.require_sound()
     problems: list[str] = []
     fingerprint = calibration = graphing = None
     try:
@@ -33,6 +34,7 @@ def status_of(library: Library, journal: Journal, pack_folder: Path, pack: Calla
     problems += [f"{file.why_closed} Nothing leaves until it is mended."] if file.fault else []
     try:
         sent = journal.spent()
+        problems += filter(None, [journal.loss()])
     except SetupError as error:
         problems.append(str(error).replace("\n", " "))
     with library.reading() as store:

@@ -88,7 +88,10 @@ def _gist(record: JournalEntry | Record) -> tuple[str, str]:
     if isinstance(record, JournalEntry):
         by = f", {record.by}" if record.by not in (None, "local") else ""
         return f"{record.outcome or record.command}{by}", record.question
-    about = (record.fields.get(name) for name in ("url", "failure", "status", "purpose"))
+    about = (
+        record.fields.get(name)
+        for name in ("url", "failure", "status", "purpose", "name", "to", "mode", "file", "reason", "command")
+    )
     return _KINDS.get(record.kind, record.kind), str(next(filter(None, about), ""))
 
 
