@@ -436,3 +436,16 @@ async def test_the_palette_narrows_the_search_and_sets_the_risk(fresh, write):
             await user.until(chosen)
         outcome = await user.ask("How hot does the kiln get?")
         assert {Path(each.document).name for each in outcome.passages} == {"b.txt"}
+
+
+@driven
+async def test_a_section_is_read_from_the_outline(fresh, write):
+    fresh.add(write("kiln.md", "# Kiln\n\n## Loading\n\nStack the shelves.\n\n## Firing\n\nShut the lid."))
+    async with running(fresh) as user:
+        await user.press("f3")
+        await user.until("kiln.md")
+        await user.press("s")
+        await user.until("Read which section?")
+        await user.press("down", "enter")
+        await user.until("Shut the lid.")
+        assert not user.sees("Stack the shelves.")

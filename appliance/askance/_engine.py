@@ -44,6 +44,7 @@ from askance._places import StrPath, absolute, library_folder, pack_folder
 from askance._qa.pipeline import Inquiry
 from askance._qa.question import parse_question
 from askance._qa.risk import DEFAULT_RISK, checked_risk, threshold_for
+from askance._qa.sections import Sections
 from askance._runtime.cancellation import with_safe_points
 from askance._store.chain import Kind
 from askance._store.journal import Journal
@@ -202,28 +203,39 @@ class Appliance:
         with self._library.reading() as store:
             return tuple(listed(store, self._access("list", purpose)))
 
-    def show(self, document: StrPath, *, purpose: str | None = None) -> str:
-        """The text extracted from a document. Every quote is verbatim in it."""
-        with self._library.reading() as store:
-            found = the_document(store, document)
-            self._access("show", purpose, [found]).require(store.labels.of(found))
-            return store.documents.text(found)
+    def show(self, document: StrPath, *, section: str | None = None, purpose: str | None = None) -> str:
+        """The text extracted from a document, or from one `section`, by its number or its heading.
+
+        Every quote is verbatim in it.
+        """
+        with self._opened(document, purpose) as (store, found):
+            return (
+                store.documents.text(found)
+                if section is None
+                else Sections(store.documents.chunks_of(found)).text(section)
+            )
+
+    def outline(self, document: StrPath, *, purpose: str | None = None) -> tuple[tuple[str, ...], ...]:
+        """A document's headings in order, each after those above it."""
+        with self._opened(document, purpose) as (store, found):
+            return tuple(Sections(store.documents.chunks_of(found)).outline())
 
     def search(
         self,
         question: str,
         *,
         top: int = 10,
+        phrase: bool = False,
         within: Iterable[StrPath] = (),
         history: Iterable[AnyTurn] = (),
         purpose: str | None = None,
         on_event: Listener | None = None,
     ) -> tuple[Passage, ...]:
-        """The passages that `ask` would consider, best first."""
+        """The passages that `ask` would consider, best first, or those that have this very `phrase`."""
         if not 1 <= top <= MOST_HITS:
             raise InputError(f"Cannot give the top {top} passages.\nAsk for 1 to {MOST_HITS}.")
         request = checked_request(question, within, history, purpose)
-        return self._desk("search", request.purpose, on_event).search(request, top)
+        return self._desk("search", request.purpose, on_event).search(request, top, phrase=phrase)
 
     def ask(
         self,
@@ -452,7 +464,7 @@ class Appliance:
                 raise InputError(
                     "The library is empty.\nAdd the questions' documents with `askance add PATH`."
                 )
-            resolve(store, {name for each in labelled for name in each.within})
+            resolve(store, {name for each in labelled for name in each.within}, to_read=True)
         catch_up(self._library, self._pack, listener)
         trials = []
         for each in labelled:
@@ -479,6 +491,13 @@ class Appliance:
         with self._library.reading() as store:
             self._access("graph", purpose).require(store.labels.in_use)
             yield store
+
+    @contextmanager
+    def _opened(self, document: StrPath, purpose: str | None) -> Iterator[tuple[Store, str]]:
+        with self._library.reading() as store:
+            found = the_document(store, document, to_read=True)
+            self._access("show", purpose, [found]).require(store.labels.of(found))
+            yield store, found
 
     def _desk(self, command: str, purpose: str | None, listener: Listener | None) -> Desk:
         pack, access = self._pack, self._access(command, purpose)

@@ -124,18 +124,29 @@ def list_documents(
 
 def show(
     document: Annotated[str, typer.Argument(metavar="ID", help="An id, or the path of a file.")],
+    outline: Annotated[bool, typer.Option("--outline", help="Only its headings.")] = False,
+    section: Annotated[
+        str | None, typer.Option(metavar="S", help="One section, by number or heading.")
+    ] = None,
     purpose: PurposeOption = None,
     library: LibraryOption = None,
     pack: PackOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print the text that was extracted from a document."""
+    if outline and section is not None:
+        raise typer.BadParameter("give either --outline or --section.")
     with Appliance.open(library, pack=pack) as box:
-        text = for_a_purpose(partial(box.show, document), purpose)
+        paths = for_a_purpose(partial(box.outline, document), purpose) if outline else ()
+        text = (
+            "\n".join("  " * (len(path) - 1) + path[-1] for path in paths)
+            if outline
+            else for_a_purpose(partial(box.show, document, section=section), purpose)
+        )
     if as_json:
-        print_json({"text": text})
+        print_json({"outline": paths} if outline else {"text": text})
     else:
-        print(plain(text).plain)
+        print(plain(text).plain or "It has no headings.")
 
 
 def status(library: LibraryOption = None, pack: PackOption = None, as_json: JsonOption = False) -> None:

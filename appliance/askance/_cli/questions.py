@@ -100,6 +100,9 @@ def ask(
 def search(
     question: QuestionArgument = None,
     top: Annotated[int, typer.Option(min=1, max=MOST_HITS, metavar="N", help="How many passages.")] = 10,
+    every: Annotated[
+        bool, typer.Option("--all", help="Every passage that has this phrase, in order.")
+    ] = False,
     within: WithinOption = None,
     batch: BatchOption = None,
     purpose: PurposeOption = None,
@@ -110,7 +113,7 @@ def search(
     """Show the passages that ask would consider, best first."""
     _require_one(question, batch)
     with Appliance.open(library, pack=pack) as box, progress() as listener:
-        find = partial(box.search, top=top, on_event=listener)
+        find = partial(box.search, top=MOST_HITS if every else top, phrase=every, on_event=listener)
 
         def reply(row: Request) -> dict[str, Any]:
             scope, history = row.within or (), row.history or ()
@@ -119,8 +122,16 @@ def search(
         if batch is not None:
             return run_batch(batch, Request("", within, purpose=purpose), reply)
         hits = for_a_purpose(partial(find, " ".join(question or ()), within=within or ()), purpose)
-    nothing = plain("Nothing was found. Add documents with `askance add PATH`.")
-    report(as_json, {"id": None, **_hits_json(hits)}, hits_view(hits) if hits else nothing)
+    nothing = plain(
+        "No passage has that phrase."
+        if every
+        else "Nothing was found. Add documents with `askance add PATH`."
+    )
+    report(
+        as_json,
+        {"id": None, **_hits_json(hits)},
+        hits_view(hits, question=" ".join(question or ())) if hits else nothing,
+    )
     return Exit.DONE
 
 

@@ -11,6 +11,7 @@ from askance._desk.access import Access
 from askance._desk.errand import Errand, noted
 from askance._desk.escalation import Escalation
 from askance._desk.excerpts import labels_of, people_in
+from askance._desk.glossary import read_glossary
 from askance._desk.memory import Memory, Remembered
 from askance._desk.request import Request
 from askance._egress.door import Door
@@ -64,14 +65,18 @@ class Desk:
         with self.library.reading() as store:
             trace = Trace(self.access.listener(self.listener, store))
             is_guarded = partial(self.access.is_guarded, store)
-            yield Inquiry(scope(store, within), store, self.pack, trace, is_indexed, is_guarded)
+            glossary = read_glossary(self.library.folder, self.listener)
+            yield Inquiry(
+                scope(store, within), store, self.pack, trace, is_indexed, is_guarded, glossary=glossary
+            )
 
-    def search(self, request: Request, top: int) -> tuple[Passage, ...]:
+    def search(self, request: Request, top: int, *, phrase: bool = False) -> tuple[Passage, ...]:
         self.pack.load(*(role for role in ("embed", "select", "rerank") if role in self.pack.manifest.models))
         with self.inquiry(request.within) as inquiry:
             conversation = Conversation(request.question, request.history, inquiry)
             with self._recording_a_cancellation(conversation, "search"):
-                hits = self.access.hits(conversation.search(top), inquiry.store, self.listener)
+                found = conversation.places(top) if phrase else conversation.search(top)
+                hits = self.access.hits(found, inquiry.store, self.listener)
         self._record(self._entry(conversation, None))
         return hits
 
@@ -155,4 +160,4 @@ def dated(outcome: Outcome, store: Store) -> Outcome:
 
 
 def scope(store: Store, within: Iterable[StrPath]) -> tuple[str, ...]:
-    return resolve(store, [within] if isinstance(within, str | os.PathLike) else within)
+    return resolve(store, [within] if isinstance(within, str | os.PathLike) else within, to_read=True)

@@ -8,6 +8,7 @@ from askance._desk.excerpts import excerpts_of, labels_of
 from askance._egress.checkpoint import NotSentError
 from askance._egress.door import Door
 from askance._egress.payload import Payload
+from askance._qa.lookup import CHOSEN, is_overview
 from askance._qa.pipeline import Inquiry
 from askance._values import Clarification, Outcome
 from askance._writing.answers import of_sentences
@@ -49,14 +50,16 @@ class Escalation:
         return self.access.outcome(outcome, self.inquiry.trace.openings, self.inquiry.store)
 
     def _stand_in(self, task: Task, picks: list[Pick], local: Outcome) -> Outcome:
-        if not task.spans_readings or (task.kind == "comparison" and spans_documents(local)):
+        if (
+            not task.spans_readings
+            or is_overview(local)
+            or (task.kind == "comparison" and spans_documents(local))
+        ):
             return local
         sentences = chosen(task, picks)
         self.inquiry.trace.opened((pick.chunk for pick in sentences), "cited")
         self.inquiry.trace.report("choose", f"{len(sentences)} of {len(picks)} sentences, by their words")
-        return replace(
-            of_sentences(sentences, local), reason="These are sentences chosen from the documents."
-        )
+        return replace(of_sentences(sentences, local), reason=CHOSEN)
 
     def _with_errand(
         self, need: Need, picks: list[Pick], local: Outcome, typed: str

@@ -58,7 +58,15 @@ class Memory:
             return None
         library, file, pack = inquiry.store.state(), access.file, inquiry.pack
         question, task = request.question.text, task_in(request.question.text)
-        state = (library, file.sha256, file.fault, pack.manifest.models, calibration, version("askance"))
+        state = (
+            library,
+            file.sha256,
+            file.fault,
+            pack.manifest.models,
+            calibration,
+            version("askance"),
+            inquiry.glossary,
+        )
         terms = (
             inquiry.within,
             request.risk,

@@ -4,7 +4,14 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from askance._language.terms import stems
+
 Kind = Literal["help", "more", "step", "source", "library", "mentions", "overview", "section"]
+
+ANY_DOCUMENT = stems(
+    """document documents file files text manual handbook report paper article page book guide main key points
+    contents everything whole entire briefly please me us few sentences words one two three four five"""
+)
 
 _OPENING = (
     r"(?:(?:ok|okay|and|so|now|then|please|great|good|done|thanks|thank you|can you|could you)\b[,.! ]*)*"

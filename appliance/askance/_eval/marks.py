@@ -65,7 +65,7 @@ class Marks:
         with self._locked(), self._library.reading() as store:
             marks = [mark for mark in _read(self._path) if mark.quotes or mark.question not in asked]
             for each in questions:
-                text, within = each.question.text, resolve(store, each.within)
+                text, within = each.question.text, resolve(store, each.within, to_read=True)
                 marks += [
                     Mark(text, within, answer, bool(answer), (), _known_words(f"{text} {answer}", store))
                     for answer in each.answers or [""]

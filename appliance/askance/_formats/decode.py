@@ -1,7 +1,10 @@
 """Bytes to text."""
 
+import re
+
 from askance._formats.blocks import UnreadableError
 
+_TERMINAL_CODE = re.compile(rb"\x1b(?=[][])|\x07")  # in a log, and no sign that it is binary
 _REMEDY = "name its encoding with --encoding, or save it as UTF-8"
 
 
@@ -21,7 +24,7 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, tuple[str, ..
 def _detected(data: bytes) -> str | None:
     import chardet  # a question should not wait for it
 
-    data, era = data.replace(b"\x1b[", b" ["), chardet.EncodingEra.MODERN_WEB  # a coloured log is no binary
+    data, era = _TERMINAL_CODE.sub(b" ", data), chardet.EncodingEra.MODERN_WEB
     guess = chardet.detect(
         data, max_bytes=len(data), encoding_era=era, prefer_superset=True, compat_names=False
     )

@@ -9,10 +9,11 @@ from askance._places import StrPath
 from askance._store.library import Store
 
 
-def resolve(store: Store, names: Iterable[StrPath]) -> tuple[str, ...]:
+def resolve(store: Store, names: Iterable[StrPath], *, to_read: bool = False) -> tuple[str, ...]:
+    """What is only `to_read` may be named by its file's bare name. What is to be changed may not."""
     ids: list[str] = []
     for name in (os.fspath(given) for given in names):
-        if not (found := documents_named(store, name)):
+        if not (found := documents_named(store, name) or (_with_file_name(store, name) if to_read else [])):
             raise InputError(
                 f"There is no document {name!r} in the library.\nSee the ids with `askance list`."
             )
@@ -20,8 +21,19 @@ def resolve(store: Store, names: Iterable[StrPath]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(ids))
 
 
-def the_document(store: Store, name: StrPath) -> str:
-    first, *others = resolve(store, [name])
+def _with_file_name(store: Store, name: str) -> list[str]:
+    found = (
+        [id_ for id_ in store.documents.ids() if id_.endswith(os.sep + name)] if os.sep not in name else []
+    )
+    if found[1:]:
+        raise InputError(
+            f"{len(found)} documents are called {name!r}.\nName one by its path, such as {found[0]}."
+        )
+    return found
+
+
+def the_document(store: Store, name: StrPath, *, to_read: bool = False) -> str:
+    first, *others = resolve(store, [name], to_read=to_read)
     if others:
         raise InputError(f"{name} holds {1 + len(others)} documents.\nName one, such as {first}.")
     return first

@@ -53,6 +53,27 @@ class Conversation:
         self._trace.opened((candidate.chunk for candidate in candidates), "ranked")
         return as_passages(candidates)
 
+    def places(self, most: int) -> tuple[Passage, ...]:
+        """Each passage that has the question's words in a row, in the order of the documents."""
+        store = self._inquiry.store
+        chunks = store.documents.chunks(
+            store.keywords.with_phrase(self._question, most, self._inquiry.within)
+        )
+        self._trace.searches.append(self._question)
+        self._trace.opened(chunks, "ranked")
+        return tuple(
+            Passage(
+                document=c.document,
+                title=c.title,
+                page=c.page,
+                page_label=c.page_label,
+                section=c.section,
+                text=c.text,
+                score=1,
+            )
+            for c in chunks
+        )
+
     def ask(self, calibration: Calibration, risk: float) -> Outcome:
         if outcome := self._looked_up(calibration, risk):
             return outcome

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, takewhile
 from pathlib import PurePath
+from typing import TypeGuard
 
 from askance._chunk import StoredChunk
-from askance._dialogue.lookups import Lookup
+from askance._dialogue.lookups import ANY_DOCUMENT, Lookup
 from askance._dialogue.prompts import Prompt, as_option
 from askance._language.clean import one_line
 from askance._language.terms import stems, words
@@ -17,10 +18,6 @@ from askance._qa.stages import Stages
 from askance._qa.units import Unit, units_of
 from askance._values import Abstention, Answer, Citation, Document, Excerpt, Outcome
 
-ANY_DOCUMENT = stems(
-    """document documents file files text manual handbook report paper article page book guide main key points
-    contents everything whole entire briefly please me us few sentences words one two three four five"""
-)
 CHOSEN = "These are sentences chosen from the documents."
 
 _HELP = 'Ask about your documents, or ask "What can I ask?". After an answer, try "tell me more".'
@@ -199,6 +196,11 @@ class Lookups:
         self.stages.trace.opened((unit.chunk for units in cited for unit in units), "cited")
         self.stages.trace.report("lookup", reason)
         return self.outcomes.read_off(text, tuple(each for units in cited for each in quoted(units)), reason)
+
+
+def is_overview(outcome: Outcome) -> TypeGuard[Answer]:
+    """Of one document or section, whose title is its first line."""
+    return isinstance(outcome, Answer) and outcome.reason == CHOSEN
 
 
 def _last_place(outcome: Outcome | None) -> Citation | Excerpt | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile, groupby, takewhile
 
 from askance._chunk import SECTION_SEPARATOR, Span, StoredChunk
+from askance._errors import InputError
 from askance._language.citations import cite
 from askance._language.terms import words
 from askance._qa.units import Unit, units_of
@@ -13,6 +14,7 @@ from askance._values import Citation
 Path = tuple[str, ...]  # of headings, from the top
 
 _NAMED = r"(?:(?:section|clause|chapter|article|rule|appendix|annex|schedule|part|§) ?)"
+_NUMBER = re.compile(rf"{_NAMED}?(\w{{1,4}}(?:\.\d+)*(?:\([a-z]+\))?)\.?", re.IGNORECASE)
 _LETTERED = re.compile(r"(.+)(\([a-z]+\))")
 
 
@@ -55,6 +57,15 @@ class Sections:
         wanted = words(name)
         found = (path for path in self.outline() if wanted in (words(path[-1]), _unnumbered(path[-1])))
         return next(map(self.under, found), []) if wanted else []
+
+    def text(self, name: str) -> str:
+        """Of the section with this number, this heading, or these headings joined as in a citation."""
+        number = _NUMBER.fullmatch(name.strip())
+        path = tuple(name.split(SECTION_SEPARATOR))
+        units = self.under(path) or (self.numbered(number[1]) if number else []) or self.headed(name)
+        if not units:
+            raise InputError(f"The document has no section {name!r}.\nSee its headings with --outline.")
+        return "\n\n".join(citation.quote for citation in quoted(units))
 
     def under(self, path: Path) -> list[Unit]:
         def is_inside(unit: Unit) -> bool:

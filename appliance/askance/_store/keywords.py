@@ -31,6 +31,13 @@ class Keywords:
         wished = " OR ".join(map(quoted, [*name, *name[:-1], *terms]))
         return self._best(f"{quoted(name[-1])} AND ({wished})", count, within)
 
+    def with_phrase(self, phrase: str, count: int, within: Sequence[str] = ()) -> list[int]:
+        """The passages whose own text has it, in order."""
+        scope = f"AND +rowid IN ({PASSAGES_WITHIN})" if within else ""
+        sql = f"SELECT rowid FROM keywords(?) WHERE {self._is_seen} {scope} ORDER BY rowid LIMIT ?"
+        documents = [listed(within)] if within else []
+        return [id_ for (id_,) in self._db.execute(sql, [f"text : {quoted(phrase)}", *documents, count])]
+
     def _best(self, query: str, count: int, within: Sequence[str]) -> dict[int, float]:
         # The plus stops SQLite from running the whole query once for each id.
         scope = f"AND +rowid IN ({PASSAGES_WITHIN})" if within else ""

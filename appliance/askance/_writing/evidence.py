@@ -1,8 +1,9 @@
 """Whether an outcome calls for a written answer, and the evidence for one. With none, there is no writing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeGuard
 
+from askance._qa.lookup import is_overview
 from askance._qa.pipeline import Inquiry
 from askance._qa.question import as_question
 from askance._qa.retrieve import Retrieved
@@ -43,6 +44,12 @@ def need_in(local: Outcome, *, is_asked: bool) -> Need | None:
 
 def evidence_for(need: Need, local: Outcome, inquiry: Inquiry) -> list[Pick]:
     """The most useful first."""
+    if need.task and need.task.topic and is_overview(local):  # the subject has named a document or a section
+        title, first = local.answer.partition("\n")[0], local.citations[0]
+        inquiry = replace(inquiry, within=[first.document])
+        need = replace(
+            need, task=replace(need.task, subject="the document" if title == first.title else title)
+        )
     found = inquiry.find(as_question(need.task.subject if need.task else local.question))
     documents = inquiry.store.documents
     if not found.judged:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from askance._dialogue.lookups import ANY_DOCUMENT
 from askance._language.terms import stems
 
 Kind = Literal["summary", "comparison", "explanation"]
@@ -18,10 +19,6 @@ _WORDINGS: tuple[tuple[Kind, str], ...] = (
     ("explanation", r"(?:explain|describe|elaborate on|walk me through)(?: to me)? (.+)"),
     ("explanation", r"what(?:'s| is| are) the (?:\w+ )?differences? between (.+)"),
     ("explanation", r"how (?:do|does) (.+) (?:differ|compare)\b(.*)"),
-)
-_ANY_DOCUMENT = stems(
-    """document documents file files text manual handbook report paper article page book guide main key points
-    contents everything whole entire briefly please me us few sentences words one two three four five"""
 )
 
 
@@ -38,7 +35,7 @@ class Task:
     @property
     def topic(self) -> frozenset[str]:
         """The stems that say more than "this document" does."""
-        return stems(self.subject) - _ANY_DOCUMENT
+        return stems(self.subject) - ANY_DOCUMENT
 
 
 def task_in(question: str) -> Task | None:

@@ -15,6 +15,7 @@ from textual.widgets import Input, Static
 from askance import Document
 from askance_tui._app.backend import Backend
 from askance_tui._app.dialogs import Choice, Prompt
+from askance_tui._app.outline import browse_sections
 from askance_tui._app.rows import Rows
 from askance_tui._app.source import Reader, Spot, opened
 from askance_tui._app.threads import in_thread
@@ -42,6 +43,7 @@ class Documents(View):
         Binding("d,delete", "remove", "Remove", key_display="d"),
         Binding("l", "label", "Label"),
         Binding("o", "open", "Open"),
+        Binding("s", "sections", show=False),
         Binding("space", "select", "Select"),
         Binding("asterisk", "select_all", show=False),
         Binding("slash", "filter", "Filter"),
@@ -101,7 +103,7 @@ class Documents(View):
             self.app.push_screen(Reader(self.backend, Spot.at_the_start(document.id)))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return bool(self._fitting) or action not in ("remove", "label", "open", "select")
+        return bool(self._fitting) or action not in ("remove", "label", "open", "sections", "select")
 
     def action_filter(self) -> None:
         self._filter.display = True
@@ -123,6 +125,11 @@ class Documents(View):
     async def action_open(self) -> None:
         if self._current and (reader := await opened(self.backend, Spot.at_the_start(self._current.id))):
             self.app.push_screen(reader)
+
+    @work(group="open", exclusive=True)
+    async def action_sections(self) -> None:
+        if self._current:
+            await browse_sections(self.app, self.backend, self._current.id)
 
     @work(group="chores")
     async def action_remove(self) -> None:

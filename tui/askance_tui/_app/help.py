@@ -26,7 +26,7 @@ KEYS = {
     "Documents": {
         "A, D, L": "Add; remove; label",
         "Space, *, /": "Select one; select all that are listed; filter",
-        "Enter, O": "Read its text; open the file",
+        "Enter, S, O": "Read its text; read one section; open the file",
         "U": "Finish indexing that was stopped",
     },
     "Graph": {
