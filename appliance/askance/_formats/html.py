@@ -13,9 +13,10 @@ from askance._formats.blocks import Block, BlockKind, Parsed, heading, opening_h
 from askance._formats.equations import mathml
 from askance._formats.html_styles import Styles
 from askance._formats.numerals import numeral
+from askance._formats.rows import Label, spanning
 from askance._formats.runs import Run, typeset
 from askance._formats.symbols import in_font, tick_box
-from askance._formats.tables import Label, spanning, table_blocks
+from askance._formats.tables import table_blocks
 from askance._language.clean import clean, one_line
 
 # XHTML may close these at once. To an HTML parser they would stay open, and swallow the rest of the page.

@@ -7,9 +7,9 @@ from itertools import pairwise, zip_longest
 from statistics import median_low
 from typing import Literal
 
-from askance._chunk import Cell, Span
 from askance._formats.blocks import WARNING, Block, UnreadableError
-from askance._language.clean import one_line
+from askance._formats.forms import form_blocks
+from askance._formats.rows import Label, Spanned, has_digit, headless_row, own_cells, row_block, tidied
 from askance._language.quantities import unit_of_column
 
 Header = Literal["marked", "usual", "unknown"]
@@ -18,26 +18,8 @@ MOST_COLUMNS = 16_384  # as in Excel
 
 _LONGEST_HEADER = 50
 _LONGEST_REPEAT = 80  # characters of a cell that are given again under each header that it spans
-_LONGEST_FORM = 12  # rows, if nothing but its words shows it to be one
-_WIDEST_SPAN = 100
 _NAMED_SHARE = 0.5  # of the values, below which a first row is no header
 _QUANTITY = re.compile(r"(?!(?:19|20)\d\d$)[^\w\s]?\s?\d[\d.,]*\s?\S{0,5}")  # a year may head a column
-
-
-class Label(str):
-    """A cell that its file sets off from others: in bold, shaded, or as a header cell."""
-
-
-class Spanned(str):
-    """A cell's text again, in a further column that the cell covers."""
-
-
-def spanning(text: str, columns: int) -> list[str]:
-    return [text, *[Spanned(text)] * (min(columns, _WIDEST_SPAN) - 1)]
-
-
-def tidied(cell: str) -> str:
-    return type(cell)(one_line(cell))
 
 
 def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") -> list[Block]:
@@ -47,16 +29,14 @@ def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") 
         raise UnreadableError(f"it has a table of more than {MOST_COLUMNS:,} columns; turn them into rows")
     if len(rows) == 1 and WARNING.match(boxed := " ".join(_filled(rows[0]))):  # it belongs with its procedure
         return [Block("prose", boxed)]
-    if header != "marked" and _is_plain_form(rows):
-        rows = [[cell if at % 2 else Label(cell) for at, cell in enumerate(row)] for row in rows]
-    if _is_form(rows):
-        return [block for row in rows for block in _form_row(row)]
+    if form := form_blocks(rows, has_header=header == "marked"):
+        return form
     first = _end_of_preamble(rows)
     first -= first > 0 and _groups_columns(rows[first - 1 : first + 2])
     blocks = [Block("prose", " | ".join(_filled(row))) for row in rows[:first]]
     rows = rows[first:]
     if len(rows) < 2 or not (header == "marked" or _looks_like_header(rows, header == "usual")):
-        return blocks + [_headless_row(row) for row in rows]
+        return blocks + [headless_row(row) for row in rows]
     names, *body = rows
     names = [name.removesuffix(":") for name in names]
     if len(body) > 1 and _gives_units(body[0]):
@@ -78,7 +58,7 @@ def table_blocks(table: Iterable[Sequence[str]], *, header: Header = "unknown") 
 
 def _names_section(row: list[str]) -> bool:
     """A heuristic: a title alone in its row, set off or across the table, holds for the rows below it."""
-    if len(row) < 3 or _own(row) != row[:1] or len(row[0]) > _LONGEST_HEADER:
+    if len(row) < 3 or own_cells(row) != row[:1] or len(row[0]) > _LONGEST_HEADER:
         return False
     return isinstance(row[0], Label) or (_is_across(row) and row[0][0].isupper() and row[0][-1] != ".")
 
@@ -101,10 +81,6 @@ def _end_of_preamble(rows: list[list[str]]) -> int:
     return len(rows)
 
 
-def _has_digit(text: str) -> bool:
-    return any(character.isdigit() for character in text)
-
-
 def _looks_like_header(rows: list[list[str]], is_usual: bool) -> bool:
     first = _filled(rows[0])
     if any(_QUANTITY.fullmatch(cell) for cell in first):
@@ -119,7 +95,7 @@ def _looks_like_header(rows: list[list[str]], is_usual: bool) -> bool:
     has_second_row = _continues_header(rows[0], rows[1]) or _groups_columns(rows[:3])
     if named < _NAMED_SHARE * len(values) and not has_second_row:
         return False
-    are_set_off = [all(isinstance(cell, Label) for cell in _own(row)) for row in rows[:2]]
+    are_set_off = [all(isinstance(cell, Label) for cell in own_cells(row)) for row in rows[:2]]
     if is_usual or are_set_off == [True, False]:
         return True
     if max(map(len, first)) > _LONGEST_HEADER:
@@ -127,7 +103,7 @@ def _looks_like_header(rows: list[list[str]], is_usual: bool) -> bool:
     if max(len(_filled(row)) for row in rows) > 2:
         return True
     # Two columns are as often a list of properties, unless the first row stands out.
-    return not _has_digit("".join(first)) and all(_has_digit("".join(row)) for row in rows[1:4])
+    return not has_digit("".join(first)) and all(has_digit("".join(row)) for row in rows[1:4])
 
 
 def _are_alike_figures(upper: str, lower: str) -> bool:
@@ -165,10 +141,6 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
     return header
 
 
-def _own(row: list[str]) -> list[str]:
-    return [cell for cell in row if cell and not isinstance(cell, Spanned)]
-
-
 def _under(names: list[str], row: list[str]) -> list[tuple[str, str]]:
     """A value belongs to each column that it covers. A row's own name is given once."""
     if _is_across(row):
@@ -181,73 +153,3 @@ def _under(names: list[str], row: list[str]) -> list[tuple[str, str]]:
             is_short = len(cell) <= _LONGEST_REPEAT
             pairs.append((name, cell) if is_short else (f"{pairs.pop()[0]}, {name}", cell))
     return pairs
-
-
-def _is_form(rows: list[list[str]]) -> bool:
-    """A heuristic: labels and values alternate along most rows, the first among them."""
-    records = [row for row in rows if len(_own(row)) > 1]
-    if not records or not _pairs(records[0]):
-        return False
-    return sum(bool(_pairs(row)) for row in records) > len(records) * 2 / 3
-
-
-def _is_plain_form(rows: list[list[str]]) -> bool:
-    """A heuristic for one with no emphasis: every other column has names, and the rest have mixed values."""
-    if not 1 < len(rows) <= _LONGEST_FORM or {len(row) for row in rows} not in ({4}, {6}):
-        return False
-    labels = [cell for row in rows for cell in row[::2] if cell]
-    if len(set(labels)) < len(labels) or any(map(_has_digit, labels)) or not any(map(_has_digit, rows[0])):
-        return False
-    forms = [
-        {re.sub(r"[^\W\d]+", "a", re.sub(r"[\d.,]+", "0", row[at])) for row in rows[1:]}
-        for at in range(1, len(rows[0]), 2)
-    ]
-    return all(len(each) > 1 and not each <= {"", "0", "-0", "-"} for each in forms)
-
-
-def _pairs(row: list[str]) -> list[tuple[str, str]]:
-    """Empty unless each value follows a label. A label with nothing beside it is a field left blank."""
-    cells = [cell for cell in row if not isinstance(cell, Spanned)]
-    has_colons = any(cell.endswith(":") for cell in cells)
-    pairs: list[tuple[str, str]] = []
-    for before, cell in pairwise(["", *cells]):
-        is_label = cell.endswith(":") if has_colons else isinstance(cell, Label)
-        is_awaited = bool(pairs) and not pairs[-1][1]
-        if not cell:
-            continue
-        if is_label and not (is_awaited and before) and cell != ":":
-            pairs.append((cell.removesuffix(":").strip(), ""))
-        elif is_awaited and not is_label:
-            pairs[-1] = pairs[-1][0], cell
-        else:
-            return []
-    return pairs if any(value for _, value in pairs) else []
-
-
-def _form_row(row: list[str]) -> list[Block]:
-    if len(_own(row)) == 1:
-        return [Block("prose", str(_own(row)[0]))]
-    if len(_own(row)) == 2 and WARNING.match(boxed := ": ".join(cell.rstrip(":") for cell in _own(row))):
-        return [Block("prose", boxed)]
-    pairs = [(label, value) if value else ("", f"{label}:") for label, value in _pairs(row)]
-    return [row_block([pair]) for pair in pairs] or [_headless_row(row)]
-
-
-def _headless_row(row: list[str]) -> Block:
-    values = _own(row)
-    if ":" in values[1:-1]:  # a data sheet gives the colon a column
-        at = values.index(":", 1)
-        return row_block([(" ".join(values[:at]), "; ".join(values[at + 1 :]))])
-    if len(values) == 2 and values[0].rstrip(":"):
-        return row_block([(values[0].removesuffix(":"), values[1])])
-    return row_block(("", value) for value in values)
-
-
-def row_block(pairs: Iterable[tuple[str, str]]) -> Block:
-    text, cells = "", []
-    for header, value in pairs:
-        if value:
-            text += ("; " if text else "") + (f"{header}: " if header else "")
-            cells.append(Cell(str(header), Span(len(text), len(text) + len(value))))
-            text += value
-    return Block("row", text, cells=tuple(cells))

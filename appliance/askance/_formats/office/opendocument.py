@@ -16,9 +16,9 @@ from askance._formats.container import (
 )
 from askance._formats.equations import mathml
 from askance._formats.office.sheets import Sheet, check_size
+from askance._formats.rows import Label
 from askance._formats.runs import LOWERED, RAISED, Run, typeset
 from askance._formats.symbols import in_font
-from askance._formats.tables import Label
 from askance._language.clean import tidy_lines
 
 UNSEEN = ("annotation", "tracked-changes", "note", "binary-data", "desc", "title", "number")

@@ -9,7 +9,8 @@ from itertools import pairwise
 
 from askance._formats import pulse
 from askance._formats.blocks import Block, Parsed, UnreadableError
-from askance._formats.tables import Spanned, table_blocks, tidied
+from askance._formats.rows import Spanned, tidied
+from askance._formats.tables import table_blocks
 from askance._language.clean import one_line
 
 MOST_CELLS = 20_000_000

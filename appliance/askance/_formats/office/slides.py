@@ -16,9 +16,10 @@ from askance._formats.container import Element, name_of, xml_root
 from askance._formats.equations import office_math
 from askance._formats.numerals import numeral
 from askance._formats.office.open_xml import transitional
+from askance._formats.rows import Spanned
 from askance._formats.runs import LOWERED, RAISED, Run, typeset
 from askance._formats.symbols import in_font
-from askance._formats.tables import Spanned, table_blocks
+from askance._formats.tables import table_blocks
 from askance._language.clean import clean, one_line
 
 Slide = Any  # python-pptx leaves much of these untyped

@@ -8,9 +8,10 @@ from askance._formats.blocks import ITEM_MARKER, Block, Parsed, comment, heading
 from askance._formats.container import Element, attribute, name_of
 from askance._formats.equations import office_math
 from askance._formats.office.word_styles import Numbering, Properties, Styles, W, is_on, stated, value_of
+from askance._formats.rows import Label, spanning
 from askance._formats.runs import LOWERED, RAISED, SHIFTS, Run, typeset
 from askance._formats.symbols import in_font, tick_box
-from askance._formats.tables import Label, spanning, table_blocks
+from askance._formats.tables import table_blocks
 from askance._language.clean import one_line, tidy_lines
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}

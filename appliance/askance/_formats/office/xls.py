@@ -17,9 +17,9 @@ from askance._formats.container import HAS_PASSWORD, OLE_SIGNATURE, is_locked_of
 from askance._formats.office import xlsx
 from askance._formats.office.number_formats import Display
 from askance._formats.office.sheets import Sheet, read_sheets
+from askance._formats.rows import Label
 from askance._formats.runs import LOWERED, RAISED, Run, typeset
 from askance._formats.symbols import in_font
-from askance._formats.tables import Label
 
 _FIRST_RECORD = re.compile(rb"\x09[\x00\x02\x04\x08].\x00")  # the oldest workbooks have no container
 _SHIFTS = {1: RAISED, 2: LOWERED}

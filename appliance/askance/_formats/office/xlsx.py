@@ -20,9 +20,9 @@ from askance._formats.container import read_member, read_xml
 from askance._formats.office.number_formats import Display
 from askance._formats.office.open_xml import links, transitional
 from askance._formats.office.sheets import Sheet, read_sheets
+from askance._formats.rows import Label
 from askance._formats.runs import SHIFTS, Run, typeset
 from askance._formats.symbols import in_font
-from askance._formats.tables import Label
 
 _WHITE = (0, 9, "FFFFFFFF", "00FFFFFF")  # in the theme, in the palette, and as it is
 # openpyxl gives formulas only if it reads the workbook twice.

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from askance._formats.pdf.lines import FIGURE, FULL_LINE, Line, Page, Segment, Table, lines_of, run_on
 from askance._formats.pdf.rules import SLACK, Rule, Rules
-from askance._formats.tables import Label, spanning
+from askance._formats.rows import Label, spanning
 
 _LEADER = re.compile(r"\s*(?:\.\s?){4,}$|\s\.{2,}$")
 _LEAST_FILLED = 0.3  # of the cells; a chart's grid is emptier

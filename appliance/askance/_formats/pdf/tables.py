@@ -6,7 +6,7 @@ from itertools import pairwise, product
 
 from askance._formats.blocks import CLAUSE_NUMBER, ITEM_MARKER
 from askance._formats.pdf.lines import FIGURE, Line, Segment, Table, run_on
-from askance._formats.tables import Label, spanning
+from askance._formats.rows import Label, spanning
 
 _SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d+)*\.?")
 _LONGEST_FIGURE = 16  # characters

@@ -1,0 +1,53 @@
+"""A table's cells, with what their files say of them, and a row as a block."""
+
+from collections.abc import Iterable
+
+from askance._chunk import Cell, Span
+from askance._formats.blocks import Block
+from askance._language.clean import one_line
+
+_WIDEST_SPAN = 100
+
+
+class Label(str):
+    """A cell that its file sets off from others: in bold, shaded, or as a header cell."""
+
+
+class Spanned(str):
+    """A cell's text again, in a further column that the cell covers."""
+
+
+def spanning(text: str, columns: int) -> list[str]:
+    return [text, *[Spanned(text)] * (min(columns, _WIDEST_SPAN) - 1)]
+
+
+def tidied(cell: str) -> str:
+    return type(cell)(one_line(cell))
+
+
+def own_cells(row: list[str]) -> list[str]:
+    return [cell for cell in row if cell and not isinstance(cell, Spanned)]
+
+
+def has_digit(text: str) -> bool:
+    return any(character.isdigit() for character in text)
+
+
+def headless_row(row: list[str]) -> Block:
+    values = own_cells(row)
+    if ":" in values[1:-1]:  # a data sheet gives the colon a column
+        at = values.index(":", 1)
+        return row_block([(" ".join(values[:at]), "; ".join(values[at + 1 :]))])
+    if len(values) == 2 and values[0].rstrip(":"):
+        return row_block([(values[0].removesuffix(":"), values[1])])
+    return row_block(("", value) for value in values)
+
+
+def row_block(pairs: Iterable[tuple[str, str]]) -> Block:
+    text, cells = "", []
+    for header, value in pairs:
+        if value:
+            text += ("; " if text else "") + (f"{header}: " if header else "")
+            cells.append(Cell(str(header), Span(len(text), len(text) + len(value))))
+            text += value
+    return Block("row", text, cells=tuple(cells))
