@@ -94,6 +94,15 @@ def test_an_overview_has_only_sentences_that_stand_alone(club, question):
     assert [line for line in lines if line.startswith(("It was", "The following"))] == []
 
 
+def test_what_a_thing_covers_is_a_question_like_any_other(club, write):
+    club.add(
+        write(
+            "warranty.md", "# Warranty\n\nKeep the receipt for it.\n\nThe warranty covers cracks in the hull."
+        )
+    )
+    assert club.ask("What does the warranty cover?").confidence is not None
+
+
 def test_a_conversation_goes_on_from_the_cited_place(club):
     _, *steps, thanks, source, end = talk(
         club, "read rule 2.2(a)", "what's next?", "go on", "thanks", "Where does it say that?", "tell me more"

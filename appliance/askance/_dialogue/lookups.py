@@ -27,20 +27,21 @@ _WORDINGS: tuple[tuple[Kind, str], ...] = (
              r"(?: there| a lot| very much| so much)?"),
     ("more", r"(?:tell me |say )?more(?: about (?:it|that|this))?|go on|continue|keep going|carry on|read on"
              r"|what else(?: does it say)?|anything else"),
-    ("step", r"(?:what(?:['’]s| is| comes) )?(?:the )?next(?: step)?"
+    ("step", r"(?:what(?:['’]?s| is| comes) )?(?:the )?next(?: step)?"
              r"|what (?:do I do )?(?:next|then|after that)|then what|after that"),
     ("source", r"where (?:does it say (?:that|so|this)|is (?:that|this) (?:from|written|stated))"
-               r"|(?:what(?:['’]s| is) )?(?:the |your )?source(?: for (?:that|this))?|says who"
+               r"|(?:what(?:['’]?s| is) )?(?:the |your )?source(?: for (?:that|this))?|says who"
                r"|how do you know(?: that)?|(?:on )?(?:which|what) page(?: is (?:that|it)(?: on)?)?"),
     ("library", rf"what can I ask(?: you)?(?: about)?|what do you know(?: about)?"
-                r"|what(?:['’]s| is) in (?:the|this) library"
+                r"|what(?:['’]?s| is) in (?:the|this) library"
                 rf"|(?:what|which) {_DOCUMENTS} (?:do you have|are there)"),
     ("mentions", rf"(?:which|what) {_DOCUMENTS} (?:mentions?|contains?|refers? to|talks? about) "
                  r"(?P<subject>.+?)"),
     ("mentions", r"where (?:is|are) (?P<subject>.+?) mentioned"),
     ("section", rf"what (?:does|do) {_NUMBER}{_OF} (?:say|state){_CHOSEN}"),
-    ("section", rf"(?:what(?:['’]s| is)(?: in)? |(?:read|show|quote)(?: me)? )?{_NUMBER}{_OF}{_CHOSEN}"),
-    ("overview", rf"what(?:['’]s| is| does) (?:{_NUMBER}{_OF}|(?P<whole>.+?)) (?:about|cover){_CHOSEN}"),
+    ("section", rf"(?:what(?:['’]?s| is)(?: in)? |(?:read|show|quote)(?: me)? )?{_NUMBER}{_OF}{_CHOSEN}"),
+    ("overview", rf"what(?:['’]?s| is| does) (?:{_NUMBER}{_OF}|(?P<whole>(?!it\b).+?)) about{_CHOSEN}"),
+    ("overview", rf"what does (?:{_NUMBER}{_OF}|(?P<whole>.*?\b{_DOCUMENTS})) cover{_CHOSEN}"),
     ("overview", r"(?:summari[sz]e|sum up|(?:give me )?(?:an? )?(?:summary|overview|outline) of) "
                  rf"(?:{_NUMBER}{_OF}{_CHOSEN}|(?P<whole>.+?))"),
 )  # fmt: skip

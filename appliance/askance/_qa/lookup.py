@@ -21,6 +21,7 @@ from askance._values import Abstention, Answer, Citation, Document, Excerpt, Out
 CHOSEN = "These are sentences chosen from the documents."
 
 _HELP = 'Ask about your documents, or ask "What can I ask?". After an answer, try "tell me more".'
+_END = "That was the end of the document."
 _GOES_ON = 'Say "go on" for more.'
 _MOST_WORDS = 100  # that are read out at once
 _MOST_LISTED, _MOST_PLACES, _MOST_DOCUMENTS = 10, 200, 12
@@ -84,7 +85,7 @@ class Lookups:
     def _numbered(self, lookup: Lookup, named: Sequence[Document]) -> Outcome | None:
         chunks = self._holding(lookup.number.partition("(")[0], [each.id for each in named]) if named else []
         found = {}
-        for document in list(dict.fromkeys(chunk.document for chunk in chunks))[:_MOST_DOCUMENTS]:
+        for document in _first_documents(chunks):
             if units := (sections := self._sections(document)).numbered(lookup.number):
                 found[document] = units, sections
         if len(found) > 1 and (recent := self._recent()) in found:
@@ -114,9 +115,7 @@ class Lookups:
             return None
         name = " ".join(word for word in words(subject) if word not in parts)
         name = name.removeprefix("the ").removeprefix("on ").removeprefix("about ")
-        for document in list(dict.fromkeys(chunk.document for chunk in self._holding(name)))[
-            :_MOST_DOCUMENTS
-        ]:
+        for document in _first_documents(self._holding(name)):
             if units := (sections := self._sections(document)).headed(name):
                 return self._overview(_heading(units, sections, name), units, sections)
         return None
@@ -152,13 +151,15 @@ class Lookups:
     def _continued(self, lookup: Lookup) -> Outcome:
         earlier = self.earlier()
         if not (place := _last_place(earlier)):
+            if earlier and earlier.reason == _END:
+                return self.outcomes.abstention(_END)
             return self.outcomes.abstention("There is no earlier answer to go on from. Ask a question first.")
         if lookup.kind == "source":
             return self._source(earlier, place)
         sections = self._sections(place.document)
         text = place.quote if isinstance(place, Citation) else place.text
         if not (rest := sections.after(text, place.section)):
-            return self.outcomes.abstention("That was the end of the document.")
+            return self.outcomes.abstention(_END)
         if lookup.kind == "step" and rest[0].node.kind in ("step", "item", "clause"):
             step = list(takewhile(lambda unit: sections.is_below(unit, rest[0].node.number), rest))
             return self._read_out(step, "This comes next.")
@@ -201,6 +202,10 @@ class Lookups:
 def is_overview(outcome: Outcome) -> TypeGuard[Answer]:
     """Of one document or section, whose title is its first line."""
     return isinstance(outcome, Answer) and outcome.reason == CHOSEN
+
+
+def _first_documents(chunks: Sequence[StoredChunk]) -> list[str]:
+    return list(dict.fromkeys(chunk.document for chunk in chunks))[:_MOST_DOCUMENTS]
 
 
 def _last_place(outcome: Outcome | None) -> Citation | Excerpt | None:

@@ -21,6 +21,7 @@ _LEANS_BACK = re.compile(
 _SMALL_PRINT = re.compile(
     r"copyright|©|\blicen[sc]e|trademark|warranty of|all rights reserved", re.IGNORECASE
 )
+_NUMBERED = re.compile(r"(?:Chapter )?\d")
 _OF_ITSELF = re.compile(
     r"this (?:\w+ )?(?:document|manual|guide|book|chapter|section|policy|report|paper|part)\b", re.IGNORECASE
 )
@@ -28,6 +29,7 @@ _OF_ITSELF = re.compile(
 
 def overview(title: str, units: Sequence[Unit], sections: Sections) -> tuple[str, list[Unit]]:
     """The text, and the sentences that it quotes."""
+    units = _without_front_matter(units, sections)
     paths = list(dict.fromkeys(sections.path_of(unit) for unit in units if unit.node.kind != "heading"))
     depth = next(
         (at for at, names in enumerate(zip(*filter(None, paths), strict=False)) if len(set(names)) > 1), None
@@ -45,11 +47,19 @@ def overview(title: str, units: Sequence[Unit], sections: Sections) -> tuple[str
     return "\n".join(lines), sentences
 
 
+def _without_front_matter(units: Sequence[Unit], sections: Sections) -> Sequence[Unit]:
+    """A book begins at its first numbered chapter. A short text's preamble says what it is."""
+    numbered = (at for at, unit in enumerate(units) if any(map(_NUMBERED.match, sections.path_of(unit))))
+    first = next(numbered, 0)
+    is_book = len({sections.path_of(unit) for unit in units[:first]}) > 1
+    return units[first:] if is_book and first < len(units) / 4 else units
+
+
 def _opening_sentences(units: Sequence[Unit], sections: Sections) -> list[Unit]:
     """A heuristic: what the text says of itself, then each section's first sentence, then the others."""
     usable = [unit for unit in units if _stands_alone(unit)]
     firsts = [next(group) for _, group in groupby(usable, sections.path_of)]
-    of_itself = [unit for unit in firsts[:3] if _OF_ITSELF.search(unit.text)]
+    of_itself = [unit for unit in firsts[:3] if _OF_ITSELF.match(unit.text)]
     ranked = list(dict.fromkeys([*of_itself, *firsts, *usable]))
     kept = _within(ranked, [unit.words for unit in ranked], _SENTENCE_WORDS)
     return [unit for unit in usable if unit in kept]
@@ -59,7 +69,7 @@ def _stands_alone(unit: Unit) -> bool:
     text = unit.text
     if unit.node.kind not in ("prose", "clause") or not _SHORTEST_SENTENCE <= unit.words <= _LONGEST_SENTENCE:
         return False
-    points_back = _LEANS_BACK.match(text) or (reference_in(text) and not _OF_ITSELF.search(text))
+    points_back = _LEANS_BACK.match(text) or (reference_in(text) and not _OF_ITSELF.match(text))
     return not (text[0].islower() or points_back or leads_in(text) or _SMALL_PRINT.search(text))
 
 
