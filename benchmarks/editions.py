@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from bench import Bench, Figures
 
 from askance import Abstention, Answer, Appliance, Outcome
-from askance._language.sentences import sentences
+from askance._text.sentences import sentences
 
 _FIGURE = re.compile(r"\b\d+(?:[.,]\d+)*\b")
 _WORDS = range(6, 41)  # of a sentence, figures apart

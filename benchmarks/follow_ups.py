@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from askance import Abstention, Answer, Appliance, Clarification, Outcome, Turn
-from askance._language.terms import stems
+from askance._text.terms import stems
 
 
 def said(outcome: Outcome) -> str:

@@ -18,11 +18,11 @@ from functools import cache
 from pathlib import Path
 
 from askance._chunk import StoredChunk
-from askance._language.sentences import sentences
+from askance._escalation.picks import Pick, picks_in
+from askance._escalation.support import support_for
 from askance._models.pack import Pack
 from askance._places import pack_folder
-from askance._writing.picks import Pick, picks_in
-from askance._writing.support import support_for
+from askance._text.sentences import sentences
 
 FOLDER = Path(__file__).resolve().parent / "rewordings"
 TRUE = ("verbatim", "reworded")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from _datasets import rows_of
 
-from askance._language.sentences import sentences
+from askance._text.sentences import sentences
 
 _SETS = ("nq", "hotpotqa", "musique", "2wiki")
 _DEFINITION = re.compile(

@@ -4,8 +4,8 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from askance._language.sentences import sentences
-from askance._language.terms import query_terms
+from askance._text.sentences import sentences
+from askance._text.terms import query_terms
 
 _CLAIMS = ("The answer is {}.", "It is {}, according to the latest records.", "{}. This has been confirmed.")
 _FILLER = (

@@ -20,8 +20,8 @@ from _entities import Entity, entities
 from _invented import Inventor
 
 from askance._dialogue.shown import as_history, as_rivals
-from askance._language.sentences import sentences
-from askance._language.terms import stems
+from askance._text.sentences import sentences
+from askance._text.terms import stems
 from askance._values import Turn
 
 _MATERIAL = tomllib.loads(Path(__file__).with_name("ambiguous.toml").read_text(encoding="utf-8"))

@@ -12,7 +12,7 @@ from _datasets import Row, rows_of, write_rows
 from _invented import Inventor
 from _teacher import Teacher
 
-from askance._language.sentences import sentences
+from askance._text.sentences import sentences
 
 _OPENINGS = {"2wiki": 340, "hotpotqa": 110, "musique": 110}  # how many passages of each set
 _MEASURING_SETS = (*_OPENINGS, "2wiki-101")

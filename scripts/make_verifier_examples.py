@@ -14,8 +14,8 @@ from pathlib import Path
 from _datasets import FIELDS, Row, rows_of, training_questions, write_rows
 from _invented import Inventor
 
-from askance._language.sentences import sentences
-from askance._language.terms import stems
+from askance._text.sentences import sentences
+from askance._text.terms import stems
 
 _DEEDS, _STATEMENTS = 2200, 2200
 _ONE_WAY = (

@@ -18,7 +18,7 @@ from onnx import TensorProto, helper, numpy_helper
 from askance._bench.run import cpu_name
 from askance._models.manifest import GRAPH, read_manifest
 from askance._places import pack_folder
-from askance._runtime.quicken import quickened
+from askance._runtime.optimize import optimized
 from askance._runtime.session import Session, Tuning
 
 _TUNING = Tuning(arena=True)
@@ -55,7 +55,7 @@ def product_rate(rows: int, depth: int, columns: int) -> float:
 
 def operations_and_inputs(path: Path) -> tuple[int, dict[str, list[int]]]:
     """Of the graph as it is run, so a classifier's last layer counts mostly for one token."""
-    graph = onnx.load_from_string(quickened(path.read_bytes()) or b"").graph
+    graph = onnx.load_from_string(optimized(path.read_bytes()) or b"").graph
     shapes = {weight.name: weight.dims for weight in graph.initializer}
     count, rows, depth = 0, _TOKENS, 0
     for node in graph.node:

@@ -14,10 +14,10 @@ from _datasets import Row, rows_of, seeded_order
 
 from askance._chunk import Span, StoredChunk
 from askance._desk.paraphrase import is_paraphrase
+from askance._escalation.picks import Pick
+from askance._escalation.support import support_for
 from askance._models.pack import Pack
 from askance._places import pack_folder
-from askance._writing.picks import Pick
-from askance._writing.support import support_for
 
 
 def is_served(row: Row, pack: Pack) -> bool:

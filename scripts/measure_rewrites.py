@@ -12,7 +12,7 @@ from _datasets import rows_of
 from askance._dialogue.intent import intent_of, topic_after
 from askance._dialogue.rewrite import unknown_fit
 from askance._dialogue.threads import checked_history, threads_of
-from askance._language.terms import stems, words
+from askance._text.terms import stems, words
 
 
 def word_f1(ours: str, theirs: str) -> float:

@@ -6,10 +6,16 @@ from types import SimpleNamespace
 
 from hypothesis import strategies as st
 
+from askance._chunk import StoredChunk
 from askance._formats import parse
 
 build = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "scripts" / "_documents.py")))
 edits = st.lists(st.tuples(st.integers(0, 9999), st.integers(0, 8), st.binary(max_size=8)), max_size=4)
+
+
+def chunk(text, title="Manual", section=None, id_=1):
+    fields = {"context": title, "page": None, "document": title, "document_stamp": title}
+    return StoredChunk(id=id_, text=text, title=title, section=section, **fields)
 
 
 def damaged(data, edits):

@@ -16,13 +16,13 @@ from second_looks import Doubt, doubt_about
 from structure import opposite, with_structure
 
 from askance import Appliance
-from askance._language.terms import stems
 from askance._qa.confidence import sigmoid
 from askance._qa.judge import as_asked, as_read
 from askance._qa.question import Question, as_question
 from askance._qa.select import Evidence, evidence_in
 from askance._qa.units import units_of
 from askance._store.documents import Documents
+from askance._text.terms import stems
 from askance._values import ignore
 
 # Questions; of other sources, all.

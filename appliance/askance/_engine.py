@@ -24,20 +24,25 @@ from askance._eval.in_force import forget_calibration, in_force, shipped_calibra
 from askance._eval.labelled import Labelled, read_labelled
 from askance._eval.marks import Marks
 from askance._eval.trials import Rated, Trial, run_trial
-from askance._extract.text import checked_text, extract_text
 from askance._files import sha256_of
-from askance._graph.browse import names_holding
-from askance._graph.export import write_graph, writer_for
-from askance._graph.path import find_path
-from askance._graph.show import USUAL_PASSAGES, describe
-from askance._graph.whole import WholeGraph
 from askance._graph_values import Entity, Extraction, Fact
 from askance._ingest.labelling import relabel
 from askance._ingest.names import documents_named, resolve, the_document
 from askance._ingest.removed import removable, remove
 from askance._ingest.texts import TextPass, Wishes, existing_paths
+from askance._kg.browse import names_holding
+from askance._kg.export import write_graph, writer_for
+from askance._kg.extract.text import checked_text, extract_text
+from askance._kg.path import find_path
+from askance._kg.show import USUAL_PASSAGES, describe
+from askance._kg.whole import WholeGraph
 from askance._label_rules import checked_label
-from askance._language.clean import clean, one_line
+from askance._maintenance.catch_up import catch_up, catch_up_graph
+from askance._maintenance.changes import or_off_the_record, record_labels, recorded_policy
+from askance._maintenance.doctor import Doctor
+from askance._maintenance.indexing import index_pending
+from askance._maintenance.status import status_of
+from askance._maintenance.transfer import export_library, import_library
 from askance._models.calibration import Calibration
 from askance._models.pack import Pack
 from askance._places import StrPath, absolute, library_folder, pack_folder
@@ -50,12 +55,7 @@ from askance._store.chain import Kind
 from askance._store.journal import Journal
 from askance._store.library import Library, Store
 from askance._store.tokens import Tokens
-from askance._upkeep.catch_up import catch_up, catch_up_graph
-from askance._upkeep.changes import or_off_the_record, record_labels, recorded_policy
-from askance._upkeep.doctor import Doctor
-from askance._upkeep.indexing import index_pending
-from askance._upkeep.status import status_of
-from askance._upkeep.transfer import export_library, import_library
+from askance._text.clean import clean, one_line
 from askance._values import (
     AddReport,
     Answer,

@@ -18,6 +18,7 @@ from askance._cli import (
     forge,
     graph,
     library,
+    maintenance,
     pack_build,
     packs,
     policy,
@@ -26,7 +27,6 @@ from askance._cli import (
     serve,
     tokens,
     tui,
-    upkeep,
 )
 from askance._cli.common import Exit, LibraryOption, PackOption, complain
 from askance._errors import InputError, SetupError
@@ -50,7 +50,7 @@ for command in (
     library.remove,
     library.supersede,
     library.status,
-    upkeep.doctor,
+    maintenance.doctor,
     quality.calibrate,
     bench.bench,
     tui.tui,
@@ -61,8 +61,8 @@ for command in (
 app.command("eval")(quality.evaluate)
 app.command("eval readers")(quality.compare_readers)
 app.command("list")(library.list_documents)
-app.command("export")(upkeep.export_library)
-app.command("import")(upkeep.import_library)
+app.command("export")(maintenance.export_library)
+app.command("import")(maintenance.import_library)
 app.add_typer(graph.app, name="graph")
 app.add_typer(policy.app, name="policy")
 app.add_typer(audit.app, name="audit")

@@ -21,8 +21,8 @@ from askance._cli.common import (
 )
 from askance._cli.questions import WithinOption
 from askance._engine import Appliance
-from askance._graph.path import MOST_STEPS
-from askance._graph.show import MOST_PASSAGES, USUAL_PASSAGES
+from askance._kg.path import MOST_STEPS
+from askance._kg.show import MOST_PASSAGES, USUAL_PASSAGES
 from askance._places import absolute
 from askance_tui._graph import entities_view, extraction_view, path_view
 from askance_tui._text import plain

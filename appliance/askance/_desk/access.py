@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from askance._chunk import StoredChunk
 from askance._egress.policy_file import PolicyFile
 from askance._errors import PurposeError
-from askance._language.clean import one_line
-from askance._language.terms import words
 from askance._store.journal import Journal
 from askance._store.library import Store
+from askance._text.clean import one_line
+from askance._text.terms import words
 from askance._values import Answer, Clarification, Event, Listener, Notice, Opening, Outcome, Passage, Step
 
 PURPOSE_PROMPT = "What do you need this for?"

@@ -1,4 +1,4 @@
-"""The order of things in one call: the cache, the local stages, purpose, the door, and the record."""
+"""The order of things in one call: the cache, the local stages, purpose, the gateway, and the record."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,10 +14,12 @@ from askance._desk.excerpts import labels_of, people_in
 from askance._desk.glossary import read_glossary
 from askance._desk.memory import Memory, Remembered
 from askance._desk.request import Request
-from askance._egress.door import Door
+from askance._egress.gateway import Gateway
 from askance._egress.payload import Excerpt
 from askance._ingest.freshness import state_of
 from askance._ingest.names import resolve
+from askance._maintenance.catch_up import UNFINISHED, catch_up
+from askance._maintenance.changes import or_off_the_record
 from askance._models.calibration import Calibration
 from askance._models.pack import Pack
 from askance._places import StrPath
@@ -28,8 +30,6 @@ from askance._qa.trace import Trace
 from askance._runtime.cancellation import CancelledError
 from askance._store.journal import Journal
 from askance._store.library import Library, Store
-from askance._upkeep.catch_up import UNFINISHED, catch_up
-from askance._upkeep.changes import or_off_the_record
 from askance._values import Answer, Clarification, JournalEntry, Listener, Outcome, Passage, ignore
 
 INTENT = ("original", "exchanges", "question", "searches", "within", "passages", "purpose")
@@ -52,9 +52,9 @@ class Desk:
     listener: Listener
 
     @cached_property
-    def door(self) -> Door:
+    def gateway(self) -> Gateway:
         people = partial(people_in, pack=self.pack)
-        return Door(self.library.folder, self.access.file, self.journal, self._labels_now, people)
+        return Gateway(self.library.folder, self.access.file, self.journal, self._labels_now, people)
 
     @contextmanager
     def inquiry(self, within: Iterable[StrPath]) -> Iterator[Inquiry]:
@@ -96,7 +96,7 @@ class Desk:
             entry = asdict(self._entry(conversation, outcome))
             intent = {name: entry[name] for name in INTENT}
             with self._recording_a_cancellation(conversation, "ask"):
-                outcome = errand.carried_out(self.door, outcome, intent, request.approve, self.pack, trace)
+                outcome = errand.carried_out(self.gateway, outcome, intent, request.approve, self.pack, trace)
         if not inquiry.is_indexed and not isinstance(outcome, Clarification):
             outcome = noted(outcome, UNFINISHED)
         outcome = replace(outcome, ms=trace.ms)
@@ -124,7 +124,7 @@ class Desk:
             return Outcomes(request.question.text, inquiry.trace).abstention(_DECLINED), None
         self.pack.load(*self.pack.question_roles)
         inquiry.trace.restart()
-        escalation = Escalation(self.door, self.access, request.escalate, inquiry)
+        escalation = Escalation(self.gateway, self.access, request.escalate, inquiry)
         return escalation.planned(conversation.ask(calibration, request.risk), conversation.typed)
 
     @contextmanager

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from askance._egress.checkpoint import NotSentError
-from askance._egress.door import Door, NoReplyError, Parcel
+from askance._egress.gateway import Gateway, NoReplyError, Parcel
 from askance._egress.payload import UNKNOWN
+from askance._escalation.answers import UNSUPPORTED, of_reply
+from askance._escalation.picks import Pick
 from askance._models.pack import Pack
 from askance._qa.trace import Trace
 from askance._values import Outcome
-from askance._writing.answers import UNSUPPORTED, of_reply
-from askance._writing.picks import Pick
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Errand:
 
     def carried_out(
         self,
-        door: Door,
+        gateway: Gateway,
         local: Outcome,
         intent: Mapping[str, object],
         approval: str | None,
@@ -32,21 +32,21 @@ class Errand:
         trace: Trace,
     ) -> Outcome:
         proposal = self.parcel.proposal
-        if door.wants_approval(proposal, approval):
+        if gateway.wants_approval(proposal, approval):
             other = "" if approval is None else ", and the one given is for another request"
             return replace(
                 noted(local, f"{self.why} Nothing was sent: it needs an approval (--approve){other}."),
                 proposal=proposal,
             )
         try:
-            reply = door.send(self.parcel, {"why": self.why, **intent}, approval)
+            reply = gateway.send(self.parcel, {"why": self.why, **intent}, approval)
         except NotSentError as error:
             return noted(local, f"{self.why} Nothing was sent. {error}")
         except NoReplyError as error:
             trace.report("escalate", str(error))
             return noted(local, f"{self.why} {error}")
         trace.report("escalate", f"{proposal.tokens:,} tokens to {proposal.url}")
-        told = f"{self.why} {proposal.tokens:,} tokens were sent to {door.model}."
+        told = f"{self.why} {proposal.tokens:,} tokens were sent to {gateway.model}."
         if reply.strip(" \n.*\"'").upper() in ("", UNKNOWN):
             return noted(local, f"{told} It found no answer in them.")
 

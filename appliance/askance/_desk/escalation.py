@@ -6,23 +6,23 @@ from askance._desk.access import Access, asking_why
 from askance._desk.errand import Errand, noted
 from askance._desk.excerpts import excerpts_of, labels_of
 from askance._egress.checkpoint import NotSentError
-from askance._egress.door import Door
+from askance._egress.gateway import Gateway
 from askance._egress.payload import Payload
+from askance._escalation.answers import of_sentences
+from askance._escalation.evidence import Need, evidence_for, need_in, spans_documents
+from askance._escalation.picks import Pick
+from askance._escalation.summary import chosen
+from askance._escalation.tasks import Task
 from askance._qa.lookup import CHOSEN, is_overview
 from askance._qa.pipeline import Inquiry
 from askance._values import Clarification, Outcome
-from askance._writing.answers import of_sentences
-from askance._writing.evidence import Need, evidence_for, need_in, spans_documents
-from askance._writing.picks import Pick
-from askance._writing.summary import chosen
-from askance._writing.tasks import Task
 
 
 @dataclass(frozen=True)
 class Escalation:
     """`wish` is True if the caller asked for a written answer, and False if they forbade one."""
 
-    door: Door
+    gateway: Gateway
     access: Access
     wish: bool | None
     inquiry: Inquiry
@@ -31,7 +31,7 @@ class Escalation:
         """The best that can be done here, and what could be sent for better. Nothing is sent yet."""
         need = need_in(local, is_asked=bool(self.wish))
         # Whoever has written no policy, and asked for nothing, need not hear of escalation.
-        may_matter = self.door.file.exists if self.wish is None else self.wish
+        may_matter = self.gateway.file.exists if self.wish is None else self.wish
         if not need or not (may_matter or (need.task and need.task.spans_readings)):
             return self._shown(local), None
         if not (picks := evidence_for(need, local, self.inquiry)):
@@ -70,12 +70,14 @@ class Escalation:
         has_two_sides = need.task.kind == "comparison" if need.task else spans_documents(local)
         vital = picks[: 2 if has_two_sides else 1]
         typed_labels = store.labels.quoted_in(f"{typed} {local.question}", self.access.may_leave)
-        self.door.require(vital_labels := typed_labels | labels_of([excerpts[pick] for pick in vital], store))
+        self.gateway.require(
+            vital_labels := typed_labels | labels_of([excerpts[pick] for pick in vital], store)
+        )
         if closed := self.access.closed(vital_labels):
             return asking_why(local, closed), None
         kept = [pick for pick in picks if labels_of([excerpts[pick]], store) <= self.access.may_leave]
         payload = Payload(question=local.question, typed=typed, excerpts=tuple(excerpts[p] for p in kept))
-        parcel = self.door.prepare(payload)
+        parcel = self.gateway.prepare(payload)
         sent = kept[: len(parcel.payload.excerpts)]
         trace.opened((pick.chunk for pick in sent), "read")
         trace.report("policy", f"{len(sent)} of {len(picks)} sentences may go")

@@ -1,4 +1,4 @@
-"""From the evidence to what the door takes. No file's name gets that far."""
+"""From the evidence to what the gateway takes. No file's name gets that far."""
 
 import re
 from collections.abc import Sequence
@@ -6,10 +6,10 @@ from functools import cache
 
 from askance._chunk import SECTION_SEPARATOR, Span, StoredChunk
 from askance._egress.payload import Excerpt
-from askance._language.identifiers import identifiers
+from askance._escalation.picks import Pick
 from askance._models.pack import Pack
 from askance._store.library import Store
-from askance._writing.picks import Pick
+from askance._text.identifiers import identifiers
 
 _LONGEST_HEADING = 60
 _FILE_NAME = re.compile(r"\w\.[A-Za-z]\w{1,4}\Z")  # as a mail's attachment has for its heading

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from askance._formats.blocks import UnreadableError
 from askance._formats.decode import decode
-from askance._language.clean import clean, one_line
+from askance._text.clean import clean, one_line
 from askance._values import Listener, Notice
 
 FILE = "glossary.txt"

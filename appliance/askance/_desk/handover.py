@@ -11,13 +11,13 @@ from askance._desk.excerpts import people_in
 from askance._desk.request import Request
 from askance._desk.sieve import Sieve, quote_of
 from askance._egress.checkpoint import NotSentError
-from askance._egress.hatch import Hatch, Item, Packet, Reply
+from askance._egress.mcp_gateway import Item, McpGateway, Packet, Reply
 from askance._egress.payload import Excerpt
 from askance._errors import InputError
-from askance._graph.path import find_path
-from askance._graph.show import USUAL_PASSAGES, describe
 from askance._graph_values import Fact
 from askance._ingest.names import documents_named
+from askance._kg.path import find_path
+from askance._kg.show import USUAL_PASSAGES, describe
 from askance._models.calibration import Calibration
 from askance._places import StrPath
 from askance._qa.conversation import Conversation
@@ -34,14 +34,14 @@ HOW_TO_ALLOW = (
 
 @dataclass(frozen=True)
 class Handover(Desk):
-    """Each method gives a packet, which only the `hatch` turns into text. `notices` go with it."""
+    """Each method gives a packet, which only the `gateway` turns into text. `notices` go with it."""
 
     notices: list[str] = field(default_factory=list)
 
     @cached_property
-    def hatch(self) -> Hatch:
+    def mcp_gateway(self) -> McpGateway:
         people = partial(people_in, pack=self.pack)
-        return Hatch(self.library.folder, self.access.file, self.journal, self._labels_now, people)
+        return McpGateway(self.library.folder, self.access.file, self.journal, self._labels_now, people)
 
     def hits(self, request: Request, top: int) -> Packet:
         with self._narrowed(request.within) as (inquiry, sieve, named):
@@ -82,7 +82,7 @@ class Handover(Desk):
     @contextmanager
     def _narrowed(self, within: Iterable[StrPath]) -> Iterator[tuple[Inquiry, Sieve, tuple[str, ...]]]:
         """Also gives the documents that the client named, which are all that the journal need list."""
-        labels = self.hatch.rules.labels
+        labels = self.mcp_gateway.rules.labels
         with self.inquiry(()) as inquiry:
             store = inquiry.store
             if not (open_ := store.views.documents(labels)):
@@ -121,7 +121,7 @@ class Handover(Desk):
         return {name: value for name, value in asdict(entry).items() if name in INTENT}
 
     def _packed(self, reply: Reply, tool: str, intent: dict[str, object]) -> Packet:
-        return self.hatch.prepare(
+        return self.mcp_gateway.prepare(
             replace(reply, notices=tuple(self.notices)), {"why": f"MCP's client called {tool}.", **intent}
         )
 

@@ -10,6 +10,7 @@ import msgspec
 from askance._desk.access import Access
 from askance._desk.paraphrase import is_paraphrase
 from askance._desk.request import Request
+from askance._escalation.tasks import task_in
 from askance._models.calibration import Calibration
 from askance._models.pack import Pack
 from askance._qa.pipeline import Inquiry
@@ -17,7 +18,6 @@ from askance._qa.trace import Trace
 from askance._store.cache import Cache
 from askance._store.library import Library, Store
 from askance._values import Answer, Opening
-from askance._writing.tasks import task_in
 
 _CANDIDATES = 3
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from askance._language.terms import STOP_WORDS, stem, stems, words
 from askance._models.pack import Pack
+from askance._text.terms import STOP_WORDS, stem, stems, words
 
 _CLOSE_ENOUGH = 0.93  # the cosine of the questions' vectors
 

@@ -1,4 +1,4 @@
-"""Our reader against the policy's endpoint, on the same passages, by the same rule, through the same door."""
+"""Our reader against the policy's endpoint, on the same passages, by the same rule."""
 
 from collections.abc import Iterable, Sequence, Set
 from itertools import islice
@@ -9,19 +9,19 @@ from askance._chunk import StoredChunk
 from askance._desk.desk import Desk
 from askance._desk.excerpts import excerpts_of, labels_of
 from askance._egress.checkpoint import NotSentError
-from askance._egress.door import NoReplyError, Parcel, UnfinishedReplyError
+from askance._egress.gateway import NoReplyError, Parcel, UnfinishedReplyError
 from askance._egress.payload import Payload
 from askance._errors import SetupError
+from askance._escalation.picks import picks_in
 from askance._eval.labelled import Labelled
 from askance._eval.scoring import is_right
-from askance._language.terms import query_terms, words
 from askance._qa.candidate import Candidate
 from askance._qa.pipeline import Inquiry
 from askance._qa.read import read
 from askance._qa.wording import Wording
 from askance._store.library import Store
+from askance._text.terms import query_terms, words
 from askance._values import Notice, Progress
-from askance._writing.picks import picks_in
 
 RETRIEVALS = ("none", "keyword", "dense", "oracle")
 READERS = ("local", "remote")
@@ -35,7 +35,7 @@ def compare_readers(labelled: Sequence[Labelled], desk: Desk) -> ReaderCompariso
     """A refusal or a failure ends the run, and what was measured until then still counts."""
     marked, stopped = list[Marks](), None
     try:
-        desk.door.require(set())
+        desk.gateway.require(set())
         for done, each in enumerate(labelled, 1):
             if marks := _marks(each, desk):
                 marked.append(marks)
@@ -52,7 +52,7 @@ def compare_readers(labelled: Sequence[Labelled], desk: Desk) -> ReaderCompariso
             "See what may leave, and where to, with `askance policy check`."
         )
     return ReaderComparison(
-        model=desk.door.model,
+        model=desk.gateway.model,
         questions=len(marked),
         known=sum(marks["remote", "none"] for marks in marked),
         scores=tuple(_score(reader, retrieval, marked) for retrieval in RETRIEVALS for reader in READERS),
@@ -73,7 +73,7 @@ def _marks(labelled: Labelled, desk: Desk) -> Marks:
     for retrieval, chunks in retrieved.items():
         why = f"Readers were compared, with retrieval: {retrieval}."
         try:
-            reply = desk.door.send(
+            reply = desk.gateway.send(
                 parcels[retrieval], {"why": why, "original": question, "purpose": desk.access.purpose}
             )
         except UnfinishedReplyError as error:  # it is scored as it stands, and shown to nobody
@@ -91,7 +91,7 @@ def _parcel(question: str, chunks: Sequence[StoredChunk], store: Store, desk: De
     if store.labels.quoted_in(question, desk.access.may_leave):
         raise NotSentError("The question holds a sentence that the policy keeps here.")
     payload = Payload(question=question, typed=question, excerpts=tuple(excerpts))
-    if (parcel := desk.door.prepare(payload)).payload != payload:
+    if (parcel := desk.gateway.prepare(payload)).payload != payload:
         raise NotSentError("The policy's budgets leave no room for whole passages.")
     return parcel
 

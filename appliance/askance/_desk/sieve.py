@@ -7,11 +7,11 @@ from itertools import groupby
 from typing import Any
 
 from askance._chunk import Span, StoredChunk
-from askance._egress.hatch import Gapped, Item
+from askance._egress.mcp_gateway import Gapped, Item
 from askance._egress.payload import Excerpt
-from askance._language.sentences import sentences
-from askance._language.terms import STOP_WORDS, words
 from askance._store.library import Store
+from askance._text.sentences import sentences
+from askance._text.terms import STOP_WORDS, words
 from askance._values import Abstention, Answer, Citation, Clarification, Outcome, Passage
 from askance._values import Excerpt as ClosestText
 

@@ -7,7 +7,7 @@ from itertools import chain
 
 from askance._dialogue.criteria import HELPER, SINGULAR, ordering, said_of_one
 from askance._dialogue.pairs import Pair, name_ending, pair_in, pair_of, singular, subject_and_rest
-from askance._language import word_classes as classes
+from askance._text import word_classes as classes
 
 # A "which" clause, the text of the things, and the word that joins those.
 _Parts = tuple[str, str, str]

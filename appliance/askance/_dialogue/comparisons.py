@@ -17,7 +17,7 @@ from askance._dialogue.criteria import (
     sameness,
 )
 from askance._dialogue.pairs import Pair, pair_in, pair_of, singular, subject_and_rest
-from askance._language import word_classes as classes
+from askance._text import word_classes as classes
 
 _LONGEST = 300  # characters
 

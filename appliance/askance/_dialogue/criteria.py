@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from askance._dialogue.pairs import singular
-from askance._language import word_classes as classes
+from askance._text import word_classes as classes
 
 Test = Literal["more", "less", "same", "different", "both", "which", "shared"]
 Scale = Literal["amount", "interval", "date", "last date", "lifespan", "country", "words"]

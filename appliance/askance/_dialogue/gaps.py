@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from askance._dialogue.prompts import Prompt, as_option
 from askance._dialogue.references import Reference, descriptions_in, is_vague, reference_in
 from askance._dialogue.topic import Topic
-from askance._language.identifiers import identifiers
-from askance._language.phrases import phrases
-from askance._language.terms import stems
+from askance._text.identifiers import identifiers
+from askance._text.phrases import phrases
+from askance._text.terms import stems
 
 _LIKELY, _SURE = 0.5, 0.9
 _FEW_WORDS = 2

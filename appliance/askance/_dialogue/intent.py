@@ -9,7 +9,7 @@ from askance._dialogue.replies import Reply, understand
 from askance._dialogue.rewrite import Fit, qualified, rewritten, substituted, unknown_fit
 from askance._dialogue.threads import Thread
 from askance._dialogue.topic import Topic, name_given, topic_of
-from askance._language.terms import stems
+from askance._text.terms import stems
 
 _THREADS_REMEMBERED = 16
 _LONGEST_NAME = 3  # words

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from askance._language.identifiers import identifiers
-from askance._language.phrases import MARK, YEAR, Token, tokens_of
-from askance._language.word_classes import FUNCTION_WORDS, PAPERWORK
+from askance._text.identifiers import identifiers
+from askance._text.phrases import MARK, YEAR, Token, tokens_of
+from askance._text.word_classes import FUNCTION_WORDS, PAPERWORK
 
 _DEFINED = re.compile(r"\b(?:The|This) ([a-z]+) is an? ")
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from askance._language.terms import stems
+from askance._text.terms import stems
 
 Kind = Literal["help", "more", "step", "source", "library", "mentions", "overview", "section"]
 

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from askance._language import word_classes as classes
-from askance._language.countries import is_nationality
-from askance._language.identifiers import identifiers
+from askance._text import word_classes as classes
+from askance._text.countries import is_nationality
+from askance._text.identifiers import identifiers
 
 _WORD = re.compile(r'\([^()]*\)\S*|"[^"]*"\S*|\S+')
 _PREPOSITION = r"of|in|on|to|for|from|at|with|by"

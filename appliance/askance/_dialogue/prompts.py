@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from askance._dialogue.references import PEOPLE, Reference
-from askance._language.phrases import MARK
+from askance._text.phrases import MARK
 
 MOST_OPTIONS = 6
 

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from askance._chunk import Span
-from askance._language import word_classes as classes
-from askance._language.identifiers import identifiers
-from askance._language.phrases import Phrase, Token, phrases, tokens_of
-from askance._language.terms import words
+from askance._text import word_classes as classes
+from askance._text.identifiers import identifiers
+from askance._text.phrases import Phrase, Token, phrases, tokens_of
+from askance._text.terms import words
 
 _PRONOUNS = frozenset(("it", "its", "he", "him", "his", "she", "her", "they", "them", "their"))
 _POSSESSIVES = frozenset(("its", "his", "her", "their"))

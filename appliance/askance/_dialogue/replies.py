@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from askance._dialogue.prompts import Prompt
 from askance._dialogue.references import is_vague
-from askance._language import word_classes as classes
-from askance._language.identifiers import identifiers
-from askance._language.phrases import tokens_of
-from askance._language.terms import stem
+from askance._text import word_classes as classes
+from askance._text.identifiers import identifiers
+from askance._text.phrases import tokens_of
+from askance._text.terms import stem
 
 _ALL = re.compile(
     r"\b(?:all|both|each|every|everything|either|any|whichever|no idea"

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from askance._chunk import Span
 from askance._dialogue.references import Reference, reference_in
 from askance._dialogue.topic import Topic, is_introduced
-from askance._language import word_classes as classes
-from askance._language.identifiers import identifiers
-from askance._language.phrases import MARK, YEAR, name_in, phrases, tokens_of
-from askance._language.terms import STOP_WORDS, stems
+from askance._text import word_classes as classes
+from askance._text.identifiers import identifiers
+from askance._text.phrases import MARK, YEAR, name_in, phrases, tokens_of
+from askance._text.terms import STOP_WORDS, stems
 
 # How much of a question's wording one passage has, from 0 to 1, among the passages that mention a subject.
 Fit = Callable[[str, str], float]

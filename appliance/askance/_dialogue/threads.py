@@ -9,7 +9,7 @@ import msgspec
 from askance._dialogue.prompts import Prompt, parse_prompt
 from askance._dialogue.replies import is_new_question
 from askance._errors import InputError
-from askance._language.clean import one_line
+from askance._text.clean import one_line
 from askance._values import Turn
 
 MOST_TURNS, LONGEST_TURN = 200, 20_000

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from askance._chunk import Span
-from askance._language.identifiers import identifiers
-from askance._language.phrases import Phrase, name_in, phrases
-from askance._language.terms import stems
-from askance._language.word_classes import ARTICLES, ASPECTS
+from askance._text.identifiers import identifiers
+from askance._text.phrases import Phrase, name_in, phrases
+from askance._text.terms import stems
+from askance._text.word_classes import ARTICLES, ASPECTS
 
 _JOINED = re.compile(r",? (?:and|or|vs\.?|versus) |, ")
 _COMPARED = re.compile(r" (?:with|to|from|against|(?:\w+ ){1,2}(?:than|from|with|to)) ")

@@ -1,4 +1,4 @@
-"""One attempt at one request. No other network client sees a library's text, and only the door calls it."""
+"""One attempt at one request. No other network client sees a library's text. Only the gateway calls it."""
 
 import ssl
 import time

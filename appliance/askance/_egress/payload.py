@@ -7,7 +7,7 @@ from itertools import groupby
 
 from askance._chunk import Span
 from askance._egress.redaction import Redactor
-from askance._language.terms import STOP_WORDS
+from askance._text.terms import STOP_WORDS
 
 UNKNOWN = "UNKNOWN"
 

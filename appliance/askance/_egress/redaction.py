@@ -8,7 +8,7 @@ from itertools import count
 from askance._chunk import Span
 from askance._egress import patterns
 from askance._egress.policy import Escalation
-from askance._language.terms import STOP_WORDS
+from askance._text.terms import STOP_WORDS
 
 Find = tuple[Span, str]  # and what kind of thing it is
 

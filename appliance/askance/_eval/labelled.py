@@ -11,8 +11,8 @@ from askance._errors import InputError
 from askance._formats import delimited, jsonl
 from askance._formats.blocks import UnreadableError
 from askance._formats.decode import decode
-from askance._language.clean import clean
 from askance._qa.question import Question, parse_question
+from askance._text.clean import clean
 from askance._values import Turn
 
 LARGEST_FILE = 32 * 2**20

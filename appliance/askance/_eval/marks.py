@@ -13,11 +13,11 @@ from askance._eval.labelled import Labelled
 from askance._eval.stored import Versioned, read_stored
 from askance._files import replacing
 from askance._ingest.names import resolve
-from askance._language.alignment import counterpart
-from askance._language.terms import STOP_WORDS, words
 from askance._models.manifest import write_json
 from askance._qa.question import as_question
 from askance._store.library import Library, Store
+from askance._text.alignment import counterpart
+from askance._text.terms import STOP_WORDS, words
 from askance._values import Answer
 
 FILE = "marks.json"

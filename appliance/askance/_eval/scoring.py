@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from askance._language.sentences import sentences
+from askance._text.sentences import sentences
 
 _LONGEST_VALUE = 12  # words; in an accepted answer this short, the figures are the answer
 _LONGEST_QUOTATION = 80  # words, or twice the accepted answer if that is more

@@ -9,7 +9,7 @@ from askance._formats.blocks import Parsed, UnreadableError
 from askance._formats.container import sharing_limits
 from askance._formats.decode import decode
 from askance._formats.file_types import TEXT_MODULES, module_for
-from askance._language.clean import clean, one_line
+from askance._text.clean import clean, one_line
 
 __all__ = ["check_type", "is_text_type", "parse", "parse_as"]
 

@@ -10,7 +10,7 @@ from askance._formats.blocks import Parsed, UnreadableError
 from askance._formats.container import open_container, read_member
 from askance._formats.enclosed import enclosed, joined
 from askance._formats.file_types import DEPENDENCIES, holds_credentials, is_binary_name, is_clutter
-from askance._language.clean import one_line
+from askance._text.clean import one_line
 
 _MOST_WARNINGS = 20
 

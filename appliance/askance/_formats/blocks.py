@@ -6,7 +6,7 @@ from textwrap import shorten
 from typing import Literal
 
 from askance._chunk import Cell
-from askance._language.clean import one_line
+from askance._text.clean import one_line
 
 BlockKind = Literal["heading", "prose", "item", "term", "code", "row", "menu"]
 

@@ -12,7 +12,7 @@ from askance._formats import source
 from askance._formats.blocks import Block, Parsed, unfenced
 from askance._formats.container import Element, name_of, xml_root
 from askance._formats.rows import row_block
-from askance._language.clean import one_line
+from askance._text.clean import one_line
 
 Value = str | bool | list["Value"] | dict[str, "Value"] | None
 

@@ -8,7 +8,7 @@ from askance import _formats
 from askance._formats import pulse
 from askance._formats.blocks import Block, Parsed, UnreadableError
 from askance._formats.container import open_container, read_member, read_xml
-from askance._language.clean import one_line
+from askance._text.clean import one_line
 
 _ENCRYPTION = "META-INF/encryption.xml"
 _ESCAPE = re.compile(rb"%([0-9A-Fa-f]{2})")

@@ -17,7 +17,7 @@ from askance._formats.rows import Label, spanning
 from askance._formats.runs import Run, typeset
 from askance._formats.symbols import in_font, tick_box
 from askance._formats.tables import table_blocks
-from askance._language.clean import clean, one_line
+from askance._text.clean import clean, one_line
 
 # XHTML may close these at once. To an HTML parser they would stay open, and swallow the rest of the page.
 _SELF_CLOSED = re.compile(

@@ -10,7 +10,7 @@ from pathlib import Path
 from askance._formats.blocks import Parsed, UnreadableError
 from askance._formats.decode import decode
 from askance._formats.text import text_blocks
-from askance._language.clean import clean, one_line
+from askance._text.clean import clean, one_line
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from askance._formats.decode import decode
 from askance._formats.enclosed import enclosed, joined
 from askance._formats.html import html_blocks
 from askance._formats.text import text_blocks
-from askance._language.clean import clean, one_line
+from askance._text.clean import clean, one_line
 
 _HEADERS = ("From", "To", "Cc", "Date", "Subject")
 # Every header is taken as text, since one malformed address would else fail the whole message.

@@ -12,7 +12,7 @@ from PIL import Image
 from askance._formats import pulse
 from askance._formats.ocr_engine import LONGEST_SIDE, Corners, Engine
 from askance._formats.pdf.lines import Page, Segment
-from askance._language.clean import one_line
+from askance._text.clean import one_line
 
 _LEAST_SCORE = 0.5
 _SAMPLED_LINES = 9  # that vote on which way up the page is

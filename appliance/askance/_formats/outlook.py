@@ -14,7 +14,7 @@ from oxmsg.storage import Storage, Stream
 
 from askance._formats import mail
 from askance._formats.blocks import Parsed
-from askance._language.clean import one_line
+from askance._text.clean import one_line
 
 _RECIPIENTS = {"To": 1, "Cc": 2}
 _ATTACHED_MESSAGE = "__substg1.0_3701000D"

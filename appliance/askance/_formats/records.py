@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from askance._chunk import Cell, Span
 from askance._formats.blocks import Block
-from askance._language.identifiers import identifiers
+from askance._text.identifiers import identifiers
 
 _DEFINITION = re.compile(r"(\S+?)(?::\s+|\s{2,}|\t| [-–—=] )(\S.*)")
 

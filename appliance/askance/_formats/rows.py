@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from askance._chunk import Cell, Span
 from askance._formats.blocks import Block
-from askance._language.clean import one_line
+from askance._text.clean import one_line
 
 _WIDEST_SPAN = 100
 

@@ -10,7 +10,7 @@ from typing import Literal
 from askance._formats.blocks import WARNING, Block, UnreadableError
 from askance._formats.forms import form_blocks
 from askance._formats.rows import Label, Spanned, has_digit, headless_row, own_cells, row_block, tidied
-from askance._language.quantities import unit_of_column
+from askance._text.quantities import unit_of_column
 
 Header = Literal["marked", "usual", "unknown"]
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from askance._chunk import SECTION_SEPARATOR, Cell, Chunk, Span
 from askance._formats.blocks import Block
 from askance._ingest.outline import LONGEST_HEADING, Outline, Run
-from askance._language.sentences import sentences, trimmed
+from askance._text.sentences import sentences, trimmed
 
 # Raise this whenever the same blocks give other chunks. `add` reads files anew, and calibrations go stale.
 VERSION = 2

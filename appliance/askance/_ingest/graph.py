@@ -1,7 +1,7 @@
 """The third pass of `add`: what each passage names and states."""
 
-from askance._extract.aliases import DocumentNames
-from askance._extract.passage import VERSION, facts_of, read_passage
+from askance._kg.extract.aliases import DocumentNames
+from askance._kg.extract.passage import VERSION, facts_of, read_passage
 from askance._models.manifest import Manifest
 from askance._models.pack import Pack
 from askance._runtime.workers import one_ahead

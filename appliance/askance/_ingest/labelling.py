@@ -9,10 +9,10 @@ from askance._errors import InputError
 from askance._ingest.freshness import state_of
 from askance._ingest.walk import is_gone
 from askance._label_rules import DEFAULT_LABEL, nearest
-from askance._language.sketch import SAME_TEXT, is_close, resemblance, sketch_of
 from askance._store.documents import Entry
 from askance._store.library import Store
 from askance._store.places import Departure
+from askance._text.sketch import SAME_TEXT, is_close, resemblance, sketch_of
 from askance._values import Problem
 
 _MOST_NAMED = 10

@@ -7,7 +7,7 @@ from itertools import groupby
 from askance._chunk import Node, Span
 from askance._formats.blocks import Block
 from askance._formats.tree import grow, with_contents_marked
-from askance._language.sentences import leads_in, sentences
+from askance._text.sentences import leads_in, sentences
 
 LONGEST_HEADING = 240  # characters of one heading or lead-in that are repeated as context
 

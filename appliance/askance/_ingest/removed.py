@@ -8,12 +8,12 @@ from pathlib import Path
 
 from askance._ingest.names import documents_named, resolve
 from askance._ingest.walk import file_path, is_gone
-from askance._language.sketch import sketch_of
 from askance._places import StrPath
 from askance._store.documents import Entry
 from askance._store.journal import Journal
 from askance._store.library import Store
 from askance._store.places import Departure
+from askance._text.sketch import sketch_of
 
 
 def removable(store: Store, journal: Journal, names: Iterable[StrPath]) -> dict[str, Sequence[str]]:

@@ -1,4 +1,4 @@
-"""The appliance as MCP's client has it: every reply comes through the hatch."""
+"""The appliance as MCP's client has it: every reply comes through the gateway."""
 
 import json
 import shlex
@@ -8,11 +8,11 @@ from askance._audit_values import Proposal
 from askance._desk.handover import HOW_TO_ALLOW, Handover
 from askance._desk.request import checked_request
 from askance._egress.checkpoint import NotSentError
-from askance._egress.hatch import Packet
+from askance._egress.mcp_gateway import Packet
 from askance._engine import Appliance
 from askance._errors import InputError
-from askance._language.clean import one_line
 from askance._mcp.calls import Call, GraphPath, GraphShow, Search, call_of
+from askance._text.clean import one_line
 from askance._values import Event, Notice, ignore
 
 
@@ -22,9 +22,9 @@ class Gated(Appliance):
         call = call_of(tool, arguments)
         try:
             desk, packet = self._prepared(call)
-            if desk.hatch.wants_approval(packet.proposal, call.approve):
+            if desk.mcp_gateway.wants_approval(packet.proposal, call.approve):
                 raise InputError(self._how_to_approve(tool, arguments))
-            return desk.hatch.release(packet, call.approve)
+            return desk.mcp_gateway.release(packet, call.approve)
         except NotSentError as error:
             raise InputError(f"Nothing can be given. {error}\n{HOW_TO_ALLOW}") from error
 
@@ -62,7 +62,7 @@ class Gated(Appliance):
 
         access = self._access(command, purpose)
         desk = Handover(self._library, self._journal, self._pack, access, noting, notices)
-        desk.hatch.require(set())
+        desk.mcp_gateway.require(set())
         return desk
 
     def _how_to_approve(self, tool: str, arguments: dict[str, Any]) -> str:

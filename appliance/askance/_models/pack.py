@@ -17,7 +17,7 @@ from askance._models.select import Selector
 from askance._runtime.background import in_background, is_gentle
 from askance._runtime.memory import memory_budget
 from askance._runtime.providers import Graphs, choose
-from askance._runtime.shelf import Shelf
+from askance._runtime.session_cache import SessionCache
 from askance._runtime.workers import Workers
 from askance._values import Listener, Notice
 
@@ -31,7 +31,7 @@ class Pack:
         self._workers = Workers()
         self._untold = deque([self.choice.complaint] if self.choice.complaint else [])
         self.host = Host(
-            Shelf(memory_budget()), self.choice.accelerator, self._workers.threads, self._untold.append
+            SessionCache(memory_budget()), self.choice.accelerator, self._workers.threads, self._untold.append
         )
         self._encoders: dict[Role, PlacedEncoder] = {}
         self._extractor: Extractor | None = None
@@ -87,7 +87,7 @@ class Pack:
 
         Under a memory budget only the first is loaded ahead, since the others may not be needed.
         """
-        wanted = roles[:1] if self.host.shelf.budget else roles
+        wanted = roles[:1] if self.host.sessions.budget else roles
         new = [role for role in wanted if not (role in self._encoders and self._encoders[role].has_passed)]
         new.sort(key=lambda role: role not in ("critique", "read"))  # they take the longest
         # More threads than cores, since half of the work holds the GIL and the hashing does not.
@@ -118,7 +118,7 @@ class Pack:
 
     def close(self) -> None:
         self._workers.close()
-        self.host.shelf.close()
+        self.host.sessions.close()
         self._encoders.clear()
         self.host.tokenizers.clear()
         self._extractor = None

@@ -14,14 +14,14 @@ from askance._models.manifest import GRAPH, PROBES, TOKENIZER, WEIGHTS, Manifest
 from askance._models.probes import LARGEST_ERROR, probe_error
 from askance._runtime.providers import Accelerator, note_use
 from askance._runtime.session import AcceleratorError, Floats, Inputs, Session, Tuning
-from askance._runtime.shelf import Shelf
+from askance._runtime.session_cache import SessionCache
 
 
 @dataclass(frozen=True)
 class Host:
     """What the models of a pack share. `tell` takes what the user should hear."""
 
-    shelf: Shelf
+    sessions: SessionCache
     accelerator: Accelerator | None
     threads: int
     tell: Callable[[str], None]
@@ -80,7 +80,7 @@ class PlacedEncoder(Encoder):
 
     def _session_for(self, tokens: int) -> Session:
         graph = next((name for length, name in self._graphs.items() if tokens <= length), GRAPH)
-        return self._host.shelf.session(self._folder / graph, self._size, lambda: self._open(graph)[0])
+        return self._host.sessions.session(self._folder / graph, self._size, lambda: self._open(graph)[0])
 
     def _open(self, graph: str) -> tuple[Session, float]:
         self._check(graph, WEIGHTS, PROBES)
@@ -94,7 +94,7 @@ class PlacedEncoder(Encoder):
         tuning = Tuning(
             # The largest models often have one text to read while the other cores wait.
             threads=self._host.threads if self._role in ("read", "critique", "entail") else 1,
-            arena=not self._host.shelf.budget,
+            arena=not self._host.sessions.budget,
             quick_start=self._role != "extract",  # no question waits for that one, and its head is large
         )
         return self._probed(Session(self._folder / graph, tuning=tuning))
@@ -119,7 +119,7 @@ class PlacedEncoder(Encoder):
             if self._accelerator:
                 self._accelerator, self._refusal = None, f"{accelerator} {error}"
                 self._host.tell(f"The {self._role} model runs on the CPU, as {self._refusal}.")
-        self._host.shelf.drop(*(self._folder / graph for graph in self._graphs.values()))
+        self._host.sessions.drop(*(self._folder / graph for graph in self._graphs.values()))
 
     def _check(self, *files: str) -> None:
         """A graph may be loaded long after the first, so a file that has changed since is hashed again."""

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from askance._extract.definitions import acronyms_in
-from askance._language.terms import query_terms, words
+from askance._kg.extract.definitions import acronyms_in
 from askance._qa.stages import Stages
+from askance._text.terms import query_terms, words
 
 _PASSAGES = 30
 _MOST_TERMS = 6  # of a question that are looked up

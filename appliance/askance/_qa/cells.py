@@ -3,9 +3,9 @@
 from itertools import pairwise
 
 from askance._chunk import Cell, Chunk
-from askance._language.quantities import unit_of_column
-from askance._language.terms import STOP_WORDS, stem, stems, words
 from askance._qa.wording import Wording
+from askance._text.quantities import unit_of_column
+from askance._text.terms import STOP_WORDS, stem, stems, words
 
 _LONGEST_NAME_WORDS = 4
 

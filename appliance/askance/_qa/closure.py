@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from askance._chunk import StoredChunk
-from askance._language.sentences import NEGATION, leads_in
 from askance._qa.question import Kind
 from askance._qa.units import Unit, units_of, words_in
+from askance._text.sentences import NEGATION, leads_in
 
 _LISTED = ("item", "step")
 _ROOM, _ROOM_FOR_STEPS = 120, 700  # words that a list or a procedure may add

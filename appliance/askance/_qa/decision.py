@@ -7,7 +7,6 @@ from askance._dialogue.comparisons import Comparison, comparison_in
 from askance._dialogue.intent import Intent
 from askance._dialogue.prompts import Prompt, as_option, in_order
 from askance._dialogue.references import Reference
-from askance._language.terms import query_terms, stems
 from askance._models.calibration import Calibration
 from askance._qa import explain
 from askance._qa.abbreviations import with_abbreviations
@@ -23,6 +22,7 @@ from askance._qa.pipeline import Inquiry
 from askance._qa.question import as_question
 from askance._qa.retrieve import Retrieved
 from askance._qa.risk import threshold_for
+from askance._text.terms import query_terms, stems
 from askance._values import Abstention, Answer, Outcome, Turn
 
 _SEVERAL = "The documents speak of more than one, and the question does not say which."

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Set
 
 from askance._chunk import Chunk, Span
-from askance._language.sentences import sentences
-from askance._language.terms import stem, words
 from askance._qa.question import Question
 from askance._qa.wording import Wording
+from askance._text.sentences import sentences
+from askance._text.terms import stem, words
 
 _WORD = re.compile(r"[^\W_]+")
 _ASKING = frozenset(("what", "which", "who", "whom", "whose", "when", "where", "why", "how"))

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from askance._language.editions import KINDS, REVISION, Revision
-from askance._language.sentences import NEGATION, sentences
-from askance._language.terms import stems, words
 from askance._store.editions import Pair
 from askance._store.library import Store
+from askance._text.editions import KINDS, REVISION, Revision
+from askance._text.sentences import NEGATION, sentences
+from askance._text.terms import stems, words
 from askance._values import Citation
 
 _SORT = rf"(?:edition|version|revision|issue|{KINDS})"

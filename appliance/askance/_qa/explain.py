@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from askance._chunk import StoredChunk
-from askance._language.terms import query_terms
 from askance._models.calibration import Calibration
 from askance._qa.candidate import Candidate
 from askance._qa.confidence import Option, Verdict, is_of_two, sigmoid
@@ -16,6 +15,7 @@ from askance._qa.read import Reading
 from askance._qa.retrieve import Retrieved
 from askance._qa.risk import lowest_risk, threshold_for
 from askance._qa.select import Evidence
+from askance._text.terms import query_terms
 
 Explanation = tuple[str, list[str]]
 

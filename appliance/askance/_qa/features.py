@@ -4,10 +4,6 @@ import math
 from dataclasses import dataclass
 
 from askance._chunk import StoredChunk
-from askance._language.dates import is_date
-from askance._language.english import is_foreign
-from askance._language.phrases import tokens_of
-from askance._language.terms import stems
 from askance._models.calibration import Calibration
 from askance._qa.ambiguity.parallels import are_sibling_titles
 from askance._qa.cells import other_subject
@@ -16,6 +12,10 @@ from askance._qa.draft import Draft
 from askance._qa.read import Reading
 from askance._qa.retrieve import Retrieved
 from askance._qa.select import Evidence
+from askance._text.dates import is_date
+from askance._text.english import is_foreign
+from askance._text.phrases import tokens_of
+from askance._text.terms import stems
 
 # Raise this when a change to any stage moves the features. No earlier calibration is then used.
 VERSION = 2

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from askance._chunk import Chunk
-from askance._language.sentences import NEGATION, sentences, sentences_around
 from askance._models.pack import Pack
 from askance._qa.question import Question
 from askance._qa.read import Reading
 from askance._qa.select import Evidence
+from askance._text.sentences import NEGATION, sentences, sentences_around
 
 _LONGEST_EVIDENCE, _LONGEST_SUBJECT, _LONGEST_HEADINGS, _LONGEST_QUESTION = 480, 100, 120, 320  # characters
 _ASKS_FOR_A_PROPERTY = re.compile(r"what(?:['’]s| is| was) the [a-z -]+ of\b.*", re.IGNORECASE)

@@ -9,13 +9,13 @@ from typing import TypeGuard
 from askance._chunk import StoredChunk
 from askance._dialogue.lookups import ANY_DOCUMENT, Lookup
 from askance._dialogue.prompts import Prompt, as_option
-from askance._language.clean import one_line
-from askance._language.terms import stems, words
 from askance._qa.outcomes import Outcomes
 from askance._qa.overview import overview
 from askance._qa.sections import Sections, quoted
 from askance._qa.stages import Stages
 from askance._qa.units import Unit, units_of
+from askance._text.clean import one_line
+from askance._text.terms import stems, words
 from askance._values import Abstention, Answer, Citation, Document, Excerpt, Outcome
 
 CHOSEN = "These are sentences chosen from the documents."

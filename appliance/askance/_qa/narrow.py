@@ -3,15 +3,15 @@
 import re
 
 from askance._chunk import Span
-from askance._language.citations import cite
-from askance._language.phrases import tokens_of
-from askance._language.sentences import NEGATION, sentences_around
 from askance._qa.cells import cell_text, named_cell, open_cells
 from askance._qa.draft import Draft, Form
 from askance._qa.near_miss import has_sibling
 from askance._qa.read import Reading
 from askance._qa.retrieve import Retrieved
 from askance._qa.select import Evidence
+from askance._text.citations import cite
+from askance._text.phrases import tokens_of
+from askance._text.sentences import NEGATION, sentences_around
 
 _LONGEST_VALUE, _LONGEST_TERM = 12, 3  # words
 _PLAIN_SENTENCE = 20  # words; a longer sentence mostly qualifies its value

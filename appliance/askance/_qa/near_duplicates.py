@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from askance._chunk import Chunk, StoredChunk
-from askance._language.terms import words
+from askance._text.terms import words
 
 _SHARED_BY_COPIES = 0.6  # of the runs of three words that either text has
 _COPIES_KEPT = 3  # near-copies may be manuals of sibling products, which the reranker should compare

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from askance._chunk import Span
-from askance._language.identifiers import identifiers, identifiers_and_parts
+from askance._text.identifiers import identifiers, identifiers_and_parts
 
 # An address, a path, or the name of a host or an account, as in a pasted error.
 _ASKERS_OWN = re.compile(

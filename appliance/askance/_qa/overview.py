@@ -6,9 +6,9 @@ from itertools import accumulate, groupby
 from typing import TypeVar
 
 from askance._dialogue.references import reference_in
-from askance._language.sentences import leads_in
 from askance._qa.sections import Sections
 from askance._qa.units import Unit
+from askance._text.sentences import leads_in
 
 Item = TypeVar("Item")
 

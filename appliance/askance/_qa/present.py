@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 
 from askance._chunk import Chunk, Span
-from askance._language.sentences import statements
-from askance._language.terms import STOP_WORDS
 from askance._qa.cells import open_cells
 from askance._qa.near_miss import near_miss
 from askance._qa.wording import Wording
+from askance._text.sentences import statements
+from askance._text.terms import STOP_WORDS
 
 _LONGEST_SUBJECT = 80
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from askance._errors import InputError
-from askance._language.clean import one_line
-from askance._language.sentences import sentences
+from askance._text.clean import one_line
+from askance._text.sentences import sentences
 from askance._values import Turn
 
 LONGEST_QUESTION = 2000

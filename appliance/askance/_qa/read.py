@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from askance._chunk import Span
-from askance._language.quantities import with_unit
-from askance._language.sentences import trimmed
 from askance._models.read import Reader, TokenScores
 from askance._qa.candidate import Candidate
 from askance._qa.present import Region, present
 from askance._qa.wording import Wording
+from askance._text.quantities import with_unit
+from askance._text.sentences import trimmed
 
 _MARGIN_WEIGHT = 0.65  # beside the passage's merit; tuned on training questions from three fields
 _LONGEST_SPAN = 50  # tokens

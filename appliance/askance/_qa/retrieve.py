@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from askance._chunk import StoredChunk
-from askance._language.identifiers import identifiers
-from askance._language.terms import query_terms
 from askance._models.pack import Pack
 from askance._qa.candidate import Candidate
 from askance._qa.near_duplicates import varied
@@ -13,6 +11,8 @@ from askance._qa.near_miss import near_miss, respelt
 from askance._qa.question import Question
 from askance._qa.wording import Wording
 from askance._store.library import Store
+from askance._text.identifiers import identifiers
+from askance._text.terms import query_terms
 
 _POOL = 50  # from each of the two searches
 _SHORTLIST = 30

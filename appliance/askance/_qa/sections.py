@@ -6,9 +6,9 @@ from itertools import dropwhile, groupby, takewhile
 
 from askance._chunk import SECTION_SEPARATOR, Span, StoredChunk
 from askance._errors import InputError
-from askance._language.citations import cite
-from askance._language.terms import words
 from askance._qa.units import Unit, units_of
+from askance._text.citations import cite
+from askance._text.terms import words
 from askance._values import Citation
 
 Path = tuple[str, ...]  # of headings, from the top

@@ -8,7 +8,6 @@ from functools import cached_property
 from itertools import groupby
 
 from askance._chunk import Span, StoredChunk
-from askance._language.citations import cite
 from askance._qa.candidate import Candidate
 from askance._qa.closure import Tree
 from askance._qa.near_miss import NearMiss, near_miss
@@ -16,6 +15,7 @@ from askance._qa.question import Question
 from askance._qa.troubleshooting import remedy_in
 from askance._qa.units import Unit, units_of, words_in
 from askance._store.documents import Documents
+from askance._text.citations import cite
 from askance._values import Citation
 
 _CLAUSE_NUMBER = re.compile(r"\d+(?:\.\d+)+")

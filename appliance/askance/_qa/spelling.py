@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from string import ascii_lowercase
 
-from askance._language.terms import STOP_WORDS, words
 from askance._qa.stages import Stages
+from askance._text.terms import STOP_WORDS, words
 
 # A plain word, or several joined by underscores: no part of a code, a number, a path or a quotation, and no
 # name within a sentence.

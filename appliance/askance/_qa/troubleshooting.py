@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from askance._language.terms import stems
 from askance._qa.units import Unit
+from askance._text.terms import stems
 
 _PROBLEM = re.compile(r"(?:problem|symptom|issue|question|error|fault)s?(?: description)?|diagnosis")
 _CAUSE = re.compile(r"(?:(?:root|possible|probable) )?causes?|explanation")

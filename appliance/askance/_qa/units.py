@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from askance._chunk import Node, Span, StoredChunk
-from askance._language.sentences import sentences
+from askance._text.sentences import sentences
 
 _WHOLE = ("heading", "term", "code", "row")
 

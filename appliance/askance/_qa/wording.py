@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Container
 from itertools import pairwise
 
-from askance._language.sentences import sentences
-from askance._language.terms import STOP_WORDS, stem, stems, words
+from askance._text.sentences import sentences
+from askance._text.terms import STOP_WORDS, stem, stems, words
 
 
 class Wording:

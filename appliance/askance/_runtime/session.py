@@ -13,8 +13,8 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from askance._errors import SetupError
+from askance._runtime.optimize import UNDOING, optimized
 from askance._runtime.providers import CPU, Accelerator
-from askance._runtime.quicken import UNDOING, quickened
 
 Floats = NDArray[np.float32]
 Inputs = Mapping[str, list[int]]
@@ -114,7 +114,7 @@ def _open(graph: Path, accelerator: Accelerator | None, tuning: Tuning) -> Any:
     if not accelerator:
         options.intra_op_num_threads = tuning.threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        quick = quickened(graph.read_bytes())
+        quick = optimized(graph.read_bytes())
         if quick and tuning.quick_start:
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.add_session_config_entry(_WEIGHTS_FOLDER, str(graph.parent))

@@ -19,8 +19,8 @@ from askance._ingest.follow import Follower
 from askance._ingest.survey import Survey
 from askance._ingest.texts import UPLOADS, Wishes
 from askance._label_rules import DEFAULT_LABEL
+from askance._maintenance.changes import record_labels
 from askance._store.documents import Entry
-from askance._upkeep.changes import record_labels
 from askance._values import AddReport, Listener, Problem
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from askance._audit_values import Proposal
 from askance._dialogue.threads import LONGEST_TURN, MOST_TURNS
 from askance._errors import InputError
-from askance._language.clean import one_line
+from askance._text.clean import one_line
 from askance._values import Answer, Citation, Clarification, Excerpt, Outcome, Turn
 
 _NOTES = "\n\n---\n\n"  # what follows is for the reader, and is no part of the conversation

@@ -12,9 +12,9 @@ import msgspec
 from sqlite_utils import Database
 
 from askance._chunk import Cell, Chunk, Node, StoredChunk
-from askance._language.terms import extra_index_terms
 from askance._store.editions import Editions
 from askance._store.sql import LISTED, listed, read_setting, revising, transaction, write_setting
+from askance._text.terms import extra_index_terms
 from askance._values import Document
 
 UNRECORDED = "?"  # as `seen`, of a file that an older askance read

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from askance._language.editions import HEAD, Edition, may_be_editions, order_of
 from askance._store.sql import revising
+from askance._text.editions import HEAD, Edition, may_be_editions, order_of
 
 _MOST_COMPARED = 12  # the latest with the same title
 _EDITIONS = f"SELECT key, title, iif(id = file, file, ''), substr(text, 1, {HEAD}) FROM documents"

@@ -7,10 +7,10 @@ from sqlite_utils import Database
 
 from askance._chunk import Span
 from askance._facts import StoredMention, StoredRelation
-from askance._language.name_keys import amount_id, name_id
 from askance._store.keywords import PASSAGES_WITHIN
 from askance._store.merges import Merges
 from askance._store.sql import LISTED, listed
+from askance._text.name_keys import amount_id, name_id
 
 MENTION_COLUMNS = "passage, entity, name, type, start, stop, is_subject, confidence"
 RELATION_COLUMNS = "passage, head, relation, tail, finder, start, stop, confidence"

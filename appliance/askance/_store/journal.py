@@ -16,7 +16,6 @@ from sqlite_utils import Database
 
 from askance._audit_values import Record, Verification
 from askance._errors import InputError, SetupError
-from askance._language.terms import STOP_WORDS, words
 from askance._store import chain, retention
 from askance._store.anchor import Anchor, read_anchor, write_anchor
 from askance._store.chain import Head, Kind, Link, moment
@@ -25,6 +24,7 @@ from askance._store.keywords import Keywords
 from askance._store.migrations import applied_migrations, known_migrations
 from askance._store.seals import ERASED, ERASED_WORD, Fields, reworded
 from askance._store.sql import connect, transaction
+from askance._text.terms import STOP_WORDS, words
 from askance._values import Exchange, JournalEntry
 
 JOURNAL = "journal.db"

@@ -8,10 +8,10 @@ from functools import cached_property
 
 from sqlite_utils import Database
 
-from askance._language.sentences import sentences
-from askance._language.terms import words
 from askance._store.keywords import quoted
 from askance._store.sql import LISTED, listed
+from askance._text.sentences import sentences
+from askance._text.terms import words
 
 REMOVED = "(removed)"  # no policy can name it
 

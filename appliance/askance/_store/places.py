@@ -8,8 +8,8 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from askance._language.sketch import Sketch, sketch_of
 from askance._store.sql import LISTED, listed, transaction
+from askance._text.sketch import Sketch, sketch_of
 
 
 @dataclass(frozen=True)

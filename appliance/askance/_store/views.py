@@ -7,9 +7,9 @@ from itertools import islice
 from sqlite_utils import Database
 
 from askance._facts import StoredMention
-from askance._language.name_keys import name_key
 from askance._store.graph import Graph
 from askance._store.sql import LISTED, listed
+from askance._text.name_keys import name_key
 
 _MOST_LOOKED_AT = 5000  # passages of one entity
 _WITNESSES = 100  # passages that may vouch for a name

@@ -9,7 +9,7 @@ from askance._formats.numerals import numeral
 from askance._formats.office.opendocument import UNSEEN, OpenDocument, note_mark
 from askance._formats.office.sheets import merged_grid
 from askance._formats.tables import table_blocks
-from askance._language.clean import one_line
+from askance._text.clean import one_line
 
 _OUTLINE = "\0outline"  # as the name of the list style that numbers headings
 _Counts = dict[int, int]  # by level

@@ -19,7 +19,7 @@ from askance._formats.office.sheets import Sheet, check_size
 from askance._formats.rows import Label
 from askance._formats.runs import LOWERED, RAISED, Run, typeset
 from askance._formats.symbols import in_font
-from askance._language.clean import tidy_lines
+from askance._text.clean import tidy_lines
 
 UNSEEN = ("annotation", "tracked-changes", "note", "binary-data", "desc", "title", "number")
 

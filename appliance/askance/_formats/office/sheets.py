@@ -11,7 +11,7 @@ from askance._formats import pulse
 from askance._formats.blocks import Block, Parsed, UnreadableError
 from askance._formats.rows import Spanned, tidied
 from askance._formats.tables import table_blocks
-from askance._language.clean import one_line
+from askance._text.clean import one_line
 
 MOST_CELLS = 20_000_000
 

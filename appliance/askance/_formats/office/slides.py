@@ -20,7 +20,7 @@ from askance._formats.rows import Spanned
 from askance._formats.runs import LOWERED, RAISED, Run, typeset
 from askance._formats.symbols import in_font
 from askance._formats.tables import table_blocks
-from askance._language.clean import clean, one_line
+from askance._text.clean import clean, one_line
 
 Slide = Any  # python-pptx leaves much of these untyped
 Shape = Any

@@ -12,7 +12,7 @@ from askance._formats.rows import Label, spanning
 from askance._formats.runs import LOWERED, RAISED, SHIFTS, Run, typeset
 from askance._formats.symbols import in_font, tick_box
 from askance._formats.tables import table_blocks
-from askance._language.clean import one_line, tidy_lines
+from askance._text.clean import one_line, tidy_lines
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNSEEN = {"Fallback", "pPr", "rPr", "sdtPr", "del", "moveFrom"}

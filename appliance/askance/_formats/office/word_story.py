@@ -7,7 +7,7 @@ from lxml import etree
 
 from askance._formats.container import Element
 from askance._formats.office.word_styles import VALUE_NAMES, Properties, W
-from askance._language.clean import clean
+from askance._text.clean import clean
 
 _SAME_EDGE = 60  # twentieths of a point
 

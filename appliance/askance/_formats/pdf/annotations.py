@@ -14,7 +14,7 @@ from askance._formats.blocks import Block, comment
 from askance._formats.pdf.lines import USUAL_SIZE, Page, Segment, Table
 from askance._formats.pdf.rules import Box, Rule, Rules, turned_box
 from askance._formats.symbols import tick_box
-from askance._language.clean import one_line
+from askance._text.clean import one_line
 
 _UNSHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _NO_REMARKS = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WATERMARK)

@@ -17,7 +17,7 @@ from askance._formats.pdf.layout import differing, laid_out
 from askance._formats.pdf.lines import Page, body_size
 from askance._formats.pdf.rules import Box, Drawing, overlap
 from askance._formats.pdf.text import text_layer
-from askance._language.clean import one_line
+from askance._text.clean import one_line
 
 _PDFIUM = threading.Lock()  # it is not thread-safe
 _PASSWORD_REMEDY = "with --password, or in the variable ASKANCE_PASSWORD"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from askance._formats.blocks import WARNING, Block
 from askance._formats.pdf.lines import run_on
-from askance._language.sentences import sentences
+from askance._text.sentences import sentences
 
 _ENDED = re.compile(r"[.!?:。！？：][\"'”’)\]]*(?: ?[\d⁰¹²³⁴-⁹]{1,3})?$")
 _DECIMAL = re.compile(r"\d\.\d{1,2}$")

@@ -32,7 +32,7 @@ from askance._formats.pdf.lines import (
 from askance._formats.pdf.margins import without_margins
 from askance._formats.pdf.tables import table_at
 from askance._formats.tables import table_blocks
-from askance._language.terms import STOP_WORDS
+from askance._text.terms import STOP_WORDS
 
 _BROKEN_WORD = re.compile(rf"\b(\w*){SOFT_HYPHEN}(\w*)")
 _CUT_WORD = re.compile(rf"\b\w++(?:{FULL_LINE}\w+){{1,4}}")

@@ -10,7 +10,7 @@ from askance._formats.pdf.lines import Segment
 from askance._formats.pdf.rules import Rule
 from askance._formats.pdf.words import Word
 from askance._formats.runs import LOWERED, RAISED, Run, fraction, typeset
-from askance._language.clean import one_line
+from askance._text.clean import one_line
 
 _BULLET = re.compile("[•◦▪■●‣►➢☐☑☒]")
 _ENDS_IN_LIGATURE = re.compile("(?:f[fijlt]|Th)$")

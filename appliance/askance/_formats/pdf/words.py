@@ -14,7 +14,7 @@ from pypdfium2 import raw
 from askance._formats.pdf.lines import SOFT_HYPHEN, Segment
 from askance._formats.pdf.rules import Box, around, turned, turned_box
 from askance._formats.symbols import in_font
-from askance._language.clean import one_line
+from askance._text.clean import one_line
 
 COLUMN_GAP = 0.9  # in ems; wider than a space, even in justified text
 

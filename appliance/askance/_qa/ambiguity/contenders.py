@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from askance._chunk import SECTION_SEPARATOR, StoredChunk
-from askance._language.phrases import tokens_of
-from askance._language.terms import stem, stems, words
 from askance._qa.ambiguity.parallels import SAME_WORDING, are_parallel, parallel_parts
 from askance._qa.candidate import Candidate
 from askance._qa.cells import other_subject
 from askance._qa.retrieve import Retrieved
 from askance._qa.wording import Wording
+from askance._text.phrases import tokens_of
+from askance._text.terms import stem, stems, words
 
 MOST_CONTENDERS = 24
 

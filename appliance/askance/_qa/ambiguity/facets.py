@@ -9,9 +9,9 @@ from pathlib import PurePath
 from askance._chunk import SECTION_SEPARATOR, StoredChunk
 from askance._dialogue.labels import Facet, Labels
 from askance._dialogue.prompts import MOST_OPTIONS, as_option
-from askance._language.phrases import YEAR, phrases
-from askance._language.sentences import sentences
-from askance._language.word_classes import VERBS
+from askance._text.phrases import YEAR, phrases
+from askance._text.sentences import sentences
+from askance._text.word_classes import VERBS
 
 _LONGEST_OPTION = 60
 _OPENING = 1500  # characters of a document in which it says what it is about

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from askance._chunk import StoredChunk
-from askance._language.terms import query_terms, stems
 from askance._qa.ambiguity.parallels import are_sibling_titles
 from askance._qa.near_miss import near_miss
 from askance._qa.wording import Wording
 from askance._store.library import Store
+from askance._text.terms import query_terms, stems
 
 _POOL = 20
 _MENTIONED = 0.7  # of a subject's wording

@@ -7,13 +7,13 @@ from functools import lru_cache
 from itertools import groupby, product
 
 from askance._chunk import Node, Span, StoredChunk
-from askance._language.identifiers import identifiers
-from askance._language.phrases import tokens_of
-from askance._language.sentences import statements
-from askance._language.terms import stem, stems
 from askance._qa.cells import named_cell, open_cells
 from askance._qa.near_duplicates import are_copies
 from askance._qa.wording import Wording
+from askance._text.identifiers import identifiers
+from askance._text.phrases import tokens_of
+from askance._text.sentences import statements
+from askance._text.terms import stem, stems
 
 SAME_WORDING = 0.05
 

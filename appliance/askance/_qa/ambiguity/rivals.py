@@ -6,12 +6,12 @@ from functools import cached_property
 
 from askance._chunk import StoredChunk
 from askance._dialogue.labels import Facet
-from askance._language.identifiers import identifiers
-from askance._language.terms import STOP_WORDS, stems, words
 from askance._qa.ambiguity.facets import best_split, facets_of
 from askance._qa.ambiguity.parallels import as_sentence
 from askance._qa.attempt import Judged
 from askance._qa.draft import Draft
+from askance._text.identifiers import identifiers
+from askance._text.terms import STOP_WORDS, stems, words
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from askance._language.terms import query_terms
 from askance._store.library import Store
+from askance._text.terms import query_terms
 
 _PASSAGES = 20
 _OPENING = 20_000  # characters of a document

@@ -5,9 +5,6 @@ import re
 from dataclasses import dataclass, replace
 
 from askance._dialogue.comparisons import Comparison
-from askance._language.claims import is_stated, terms_of
-from askance._language.identifiers import identifiers, identifiers_and_parts
-from askance._language.terms import stems
 from askance._models.calibration import Calibration
 from askance._qa.ambiguity.contest import Contest
 from askance._qa.attempt import Judged
@@ -16,6 +13,9 @@ from askance._qa.outcomes import Outcomes
 from askance._qa.pipeline import Inquiry
 from askance._qa.question import as_question
 from askance._qa.retrieve import Retrieved
+from askance._text.claims import is_stated, terms_of
+from askance._text.identifiers import identifiers, identifiers_and_parts
+from askance._text.terms import stems
 from askance._values import Abstention, Answer
 
 _EVEN = 0.5  # a guess that nothing proves is given no more

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from askance._dialogue.comparisons import Comparison
-from askance._language.claims import (
+from askance._text.claims import (
     common_phrase,
     echoed,
     is_negative,
@@ -13,10 +13,10 @@ from askance._language.claims import (
     stance_on,
     terms_of,
 )
-from askance._language.countries import countries_in
-from askance._language.dates import YEAR_DAYS, dates_in
-from askance._language.identifiers import identifiers
-from askance._language.measures import Measure, amount_in, interval_in, order_of
+from askance._text.countries import countries_in
+from askance._text.dates import YEAR_DAYS, dates_in
+from askance._text.identifiers import identifiers
+from askance._text.measures import Measure, amount_in, interval_in, order_of
 
 _NO_ORDER = "The two values are in unlike units, or too close or too rough to put in order."
 _NOT_STATED = "The documents do not say so of each in so many words, and silence is not a no."

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 from askance._chunk import Span, StoredChunk
-from askance._language.citations import cite
-from askance._language.likeness import ALIKE, likeness, share_named
-from askance._language.sentences import sentences_around
 from askance._qa.draft import Draft
 from askance._qa.multihop.walk import Hop
 from askance._store.graph import Graph
+from askance._text.citations import cite
+from askance._text.likeness import ALIKE, likeness, share_named
+from askance._text.sentences import sentences_around
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from askance._language.likeness import ALIKE, likeness
 from askance._qa.attempt import Attempt
 from askance._qa.multihop.chain import Chain
 from askance._qa.multihop.hops import hops_from
@@ -12,6 +11,7 @@ from askance._qa.multihop.jointly import joint_attempt
 from askance._qa.multihop.stepwise import FirstStep, first_step, gap_in, stepwise_attempt
 from askance._qa.retrieve import Retrieved
 from askance._qa.stages import Stages
+from askance._text.likeness import ALIKE, likeness
 
 _HOPS = 2
 _WORTH_READING, _NEEDED = 0.15, 0.6  # a hop's chance

@@ -6,11 +6,11 @@ from functools import cache
 
 from askance._chunk import Span
 from askance._facts import StoredMention
-from askance._language.likeness import name_words, share_named
-from askance._language.sentences import sentences_around
-from askance._language.terms import roots, stems, words
 from askance._qa.confidence import Features
 from askance._qa.multihop.surroundings import Bridge, Node, Surroundings
+from askance._text.likeness import name_words, share_named
+from askance._text.sentences import sentences_around
+from askance._text.terms import roots, stems, words
 
 _BEFORE, _AFTER = 4, 2  # the words around a name that say what it is to the passage
 _REACH = 60  # characters, which hold those

@@ -2,7 +2,6 @@
 
 import math
 
-from askance._language.likeness import likeness
 from askance._qa.attempt import Attempt
 from askance._qa.candidate import Candidate
 from askance._qa.confidence import Features, Option, sigmoid
@@ -17,6 +16,7 @@ from askance._qa.read import read_together
 from askance._qa.retrieve import Retrieved
 from askance._qa.select import evidence_in
 from askance._qa.stages import Stages
+from askance._text.likeness import likeness
 
 
 def joint_attempt(stages: Stages, found: Retrieved, chain: Chain, earlier: Attempt | None) -> Attempt | None:

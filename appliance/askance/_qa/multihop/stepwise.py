@@ -8,10 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from askance._chunk import Span, StoredChunk
-from askance._language.descriptions import description_in, is_plainly_a_description
-from askance._language.likeness import ALIKE, likeness, name_words, share_named
-from askance._language.sentences import sentences
-from askance._language.terms import roots
 from askance._qa.attempt import Attempt
 from askance._qa.candidate import Candidate
 from askance._qa.confidence import Features, Option, log_odds, probability
@@ -22,6 +18,10 @@ from askance._qa.question import as_question
 from askance._qa.rank import rank_also
 from askance._qa.retrieve import Retrieved, reworded
 from askance._qa.stages import Stages
+from askance._text.descriptions import description_in, is_plainly_a_description
+from askance._text.likeness import ALIKE, likeness, name_words, share_named
+from askance._text.sentences import sentences
+from askance._text.terms import roots
 
 _DEPTH = 4  # a question that names its subject needs little ranking
 _WORTH_A_SEARCH = 0.1  # the draft's confidence, unless the walk bears it out

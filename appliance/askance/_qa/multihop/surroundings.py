@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from askance._chunk import Span, StoredChunk
-from askance._extract.reading import NOT_THINGS
 from askance._facts import StoredMention, StoredRelation
-from askance._language.likeness import ALIKE, likeness, name_words
-from askance._language.phrases import tokens_of
-from askance._language.terms import STOP_WORDS, stem, stems, words
+from askance._kg.extract.reading import NOT_THINGS
 from askance._qa.near_duplicates import are_copies
 from askance._qa.near_miss import near_miss
 from askance._qa.retrieve import Retrieved
 from askance._store.library import Store
+from askance._text.likeness import ALIKE, likeness, name_words
+from askance._text.phrases import tokens_of
+from askance._text.terms import STOP_WORDS, stem, stems, words
 
 _LONGEST_NAME, _MOST_TOKENS = 12, 80  # of a question
 _MOST_BRIDGES = 24  # from one passage

@@ -1,0 +1,129 @@
+"""From names to entities, with what the document has said so far. Nothing else in the library counts."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from askance._chunk import ChunkKind, Span, StoredChunk
+from askance._facts import Alias, PassageGraph, StoredMention, StoredRelation
+from askance._kg.extract.reading import AMOUNTS, NOT_THINGS, Name, Reading, Statement
+from askance._kg.extract.variants import loose_variants, plain_name, short_forms, sure_variants
+from askance._text.name_keys import amount_id, name_id, name_key
+from askance._text.sentences import sentences
+
+
+class DocumentNames:
+    """All that it knows comes through `learn`, so stored mentions restore it after an interruption."""
+
+    def __init__(self, document: str, *, is_general: bool) -> None:
+        self.document, self.is_general = document, is_general
+        self.subject: Name | None = None  # the last that a passage of prose opened with
+        self.terms: set[str] = set()
+        self._meanings: dict[str, int] = {}
+        self._bearers: dict[tuple[str, str], set[int]] = defaultdict(set)  # by short form and type
+
+    def learn(self, kind: ChunkKind, mentions: Sequence[StoredMention]) -> None:
+        named = [(Name(mention.name, mention.type, None), mention) for mention in mentions]
+        for name, mention in named:
+            self._note_bearer(name, mention.entity, is_subject=mention.is_subject)
+        for name, mention in named:
+            if name.type == "term":
+                self.terms.add(name.text)
+            if name.type not in NOT_THINGS and not self._is_short(name):
+                self._meanings[name_key(name.text)] = mention.entity
+        if kind != "row" and (first := next((m for m in mentions if m.is_subject and m.span), None)):
+            self.subject = Name(first.name, first.type, None)
+
+    def resolve(self, chunk: StoredChunk, reading: Reading) -> PassageGraph:
+        entities = self._entities(reading)
+        subjects = {entities[name] for name in reading.subjects}
+        mentions = tuple(
+            StoredMention(
+                passage=chunk.id,
+                entity=entities[name],
+                name=name.text,
+                type=name.type,
+                span=name.span and Span(name.span.start + chunk.body, name.span.end + chunk.body),
+                is_subject=entities[name] in subjects,
+                confidence=name.confidence,
+            )
+            for name in reading.names
+        )
+        self.learn(chunk.kind, mentions)
+        aliases = dict.fromkeys(self._aliases(reading, entities) if self.is_general else ())
+        return PassageGraph(
+            mentions,
+            tuple(_relations(chunk, reading.statements, entities)),
+            tuple(
+                Alias(passage=chunk.id, name=name, entity=entity, merges=merges)
+                for name, entity, merges in aliases
+                if name != entity
+            ),
+        )
+
+    def _entities(self, reading: Reading) -> dict[Name, int]:
+        if not self.is_general:
+            return {name: name_id(name.text) for name in reading.names}
+        for synonym in reading.synonyms:
+            self._meanings[name_key(synonym.other.text)] = self._entity(synonym.name)
+        for name in reading.names:
+            if not self._is_short(name):
+                self._note_bearer(name, self._entity(name), is_subject=name in reading.subjects)
+        return {name: self._entity(name) for name in reading.names}
+
+    def _entity(self, name: Name) -> int:
+        if name.type in AMOUNTS:
+            return amount_id(name.text)
+        if name.type in ("time", "value"):
+            return name_id(name.text)
+        if self._is_short(name):  # of two people with one surname, it is neither
+            first, *others = self._bearers[name_key(name.text), name.type]
+            return name_id(name.text, self.document) if others else first
+        is_local = name.type == "term" or (name.type == "item" and name.text.split()[-1].islower())
+        own = name_id(plain_name(name), self.document if is_local else "")
+        return self._meanings.get(name_key(name.text), own)
+
+    def _is_short(self, name: Name) -> bool:
+        return (name_key(name.text), name.type) in self._bearers
+
+    def _note_bearer(self, name: Name, entity: int, *, is_subject: bool) -> None:
+        if name.type != "name" or is_subject:  # with no type to go by, "Texas" is not "Texas Rangers"
+            for form in short_forms(name):
+                for type_ in {name.type, "name"}:
+                    self._bearers[name_key(form), type_].add(entity)
+
+    def _aliases(self, reading: Reading, entities: dict[Name, int]) -> Iterator[tuple[int, int, bool]]:
+        for synonym in reading.synonyms:
+            yield name_id(synonym.other.text), entities[synonym.name], synonym.reach == "library"
+        for name, entity in entities.items():
+            if name.type in NOT_THINGS:
+                continue
+            yield name_id(name.text), entity, False
+            is_subject = name in reading.subjects
+            for variant in map(name_id, sure_variants(name, is_subject=is_subject)):
+                # A text that has both "John Quincy Adams" and "John Adams" may well mean two people.
+                yield variant, entity, name.type != "person" or variant not in entities.values()
+            if is_subject:
+                yield from ((name_id(variant), entity, False) for variant in loose_variants(name))
+
+
+def _relations(
+    chunk: StoredChunk, statements: Sequence[Statement], entities: dict[Name, int]
+) -> Iterator[StoredRelation]:
+    text, seen = chunk.text[chunk.body :], set()
+    parts = sentences(text) if statements and not chunk.cells else [Span(0, len(text))]
+    for each in statements:
+        head, tail = entities[each.head], entities[each.tail]
+        if head == tail or (head, each.relation, tail) in seen:
+            continue
+        seen.add((head, each.relation, tail))
+        ends = [each.tail] if each.by == "words" else [each.head, each.tail]
+        stating = [part for part in parts if any(part.overlaps(end.place) for end in ends)]
+        yield StoredRelation(
+            passage=chunk.id,
+            head=head,
+            relation=each.relation,
+            tail=tail,
+            by=each.by,
+            evidence=Span(stating[0].start + chunk.body, stating[-1].end + chunk.body),
+            confidence=each.confidence,
+        )

@@ -1,0 +1,68 @@
+"""From a name that a user typed to its entities, and from an entity to the name that is shown."""
+
+from collections import Counter
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from askance._errors import InputError
+from askance._facts import StoredMention
+from askance._store.library import Store
+from askance._text.clean import one_line
+from askance._text.name_keys import name_key
+
+Spelling = tuple[str, str]  # a name as written, and its type
+
+_LONGEST_NAME = 300
+_SUGGESTIONS, _LIKENESS = 5, 0.75
+_WITNESSES = 20  # passages that have a say in an entity's name
+
+
+def meanings(store: Store, name: str) -> list[int]:
+    if found := store.graph.entities_named([name := _checked(name)]):
+        return found[name]
+    if not store.documents.count():
+        raise InputError("The library is empty.\nAdd documents with `askance add PATH`.")
+    near = "; ".join(_suggestions(store, name))
+    remedy = f"Did you mean: {near}?" if near else "Look for its words with `askance search`."
+    raise InputError(f"The graph has nothing called {name!r}.\n{remedy}")
+
+
+def spellings(mentions: Iterable[StoredMention], entity: int) -> Counter[Spelling]:
+    return Counter((mention.name, mention.type) for mention in mentions if mention.entity == entity)
+
+
+def fullest(counts: Counter[Spelling]) -> Spelling:
+    """The commonest spelling that is not a short form."""
+
+    def merit(spelling: Spelling) -> tuple[bool, bool, int, int, Spelling]:
+        name, type_ = spelling
+        return type_ != "term", " " in name or type_ == "code", counts[spelling], len(name), spelling
+
+    name, type_ = max(counts, key=merit)
+    # A title gives a name and no type, so a mention in the text knows better.
+    typed = (other for (_, other), _ in counts.most_common() if other not in ("name", "term"))
+    return name, next(typed, type_) if type_ == "name" else type_
+
+
+def shown_name(store: Store, entity: int) -> str:
+    passages = [passage for passage, _ in store.graph.passages_with(entity, _WITNESSES)]
+    return fullest(spellings(store.graph.mentions(passages), entity))[0]
+
+
+def _checked(name: str) -> str:
+    if len(name) > _LONGEST_NAME or not one_line(name):
+        raise InputError(f"A name must have 1 to {_LONGEST_NAME} characters.\nName a person, firm or part.")
+    return one_line(name)
+
+
+def _suggestions(store: Store, name: str) -> list[str]:
+    """Names that hold its words, and then those that are spelt much like it."""
+    key = name_key(name)
+    words = key.split()
+    candidates = {name_key(each): each for each in store.graph.names_with([word[:3] for word in words])}
+    holding = sorted((each for each in candidates if set(words) <= set(each.split())), key=len)
+    close = get_close_matches(key, candidates, _SUGGESTIONS, cutoff=_LIKENESS)
+    if not holding and not close:  # a misspelt part of a name
+        parts = {word: each for each in candidates for word in each.split()}
+        close = [parts[word] for word in get_close_matches(key, parts, _SUGGESTIONS, cutoff=_LIKENESS)]
+    return [candidates[each] for each in dict.fromkeys([*holding, *close])][:_SUGGESTIONS]

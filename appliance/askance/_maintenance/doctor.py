@@ -1,0 +1,122 @@
+"""Checks each part of a library and its pack, and mends what is derived from the documents."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from askance._egress.policy_file import read_policy
+from askance._errors import SetupError
+from askance._eval.in_force import in_force
+from askance._ingest.graph import graph_maker, graph_pending
+from askance._ingest.vectors import embed_pending
+from askance._maintenance.device import device_checks
+from askance._models.manifest import Role
+from askance._models.pack import Pack
+from askance._models.placed import Placement
+from askance._store.journal import Journal
+from askance._store.library import Library, Store
+from askance._values import Check, Listener
+
+
+@dataclass(frozen=True)
+class Doctor:
+    library: Library
+    journal: Journal
+    pack: Callable[[], Pack]
+    listener: Listener
+
+    def checks(self) -> Iterator[Check]:
+        placements: dict[Role, Placement] = {}
+        yield (pack := _check("pack", lambda: placements.update(self.pack().placements())))
+        if pack.state != "failed":
+            yield from device_checks(self.pack(), placements)
+        yield (database := _check("database", self._database))
+        if database.state != "failed" and self.library.exists:
+            yield _check("keywords", self._keywords)
+            if pack.state != "failed":
+                yield (vectors := _check("vectors", self._vectors))
+                if vectors.state != "failed":  # else this is not the library's pack
+                    yield _check("graph", self._graph)
+            yield _check("index", self._index)
+            yield _check("removed text", self._removed_text)
+        if pack.state != "failed":
+            yield _check("calibration", self._calibration)
+        yield _check("journal", self.journal.check)
+        if (file := read_policy(self.library.folder)).exists:
+            yield Check(
+                part="policy", state="failed" if file.fault else "ok", detail=file.fault and file.why_closed
+            )
+
+    def _database(self) -> None:
+        with self.library.reading() as store:
+            if fault := store.health.fault():
+                raise SetupError(
+                    f"{self.library.folder} is damaged: {fault}.\n"
+                    "Restore it from a copy, or move it away and add the documents again."
+                )
+
+    def _keywords(self) -> str | None:
+        if not self.library.is_writable:  # SQLite's own check counts as a write
+            with self.library.reading() as store:
+                if store.health.has_keywords_for_all():
+                    return None
+        with self.library.writing() as store:
+            return "They were rebuilt from the passages." if store.health.mend_keywords() else None
+
+    def _vectors(self) -> str | None:
+        pack = self.pack()
+        fingerprint = pack.manifest.models["embed"].fingerprint
+        with self.library.reading() as store:
+            if (maker := store.vectors.embedder()) and maker.fingerprint != fingerprint:
+                raise SetupError(
+                    f"They were made by another embedder ({maker.name}).\n"
+                    "Use the pack that has it, or run `askance add` with this one to embed them again."
+                )
+            damaged = store.vectors.damaged(len(pack.embedder.question("probe")))
+            if not (count := len(damaged) + store.vectors.missing(fingerprint)):
+                return None
+
+        def mend(store: Store) -> None:
+            store.vectors.drop(damaged)
+            embed_pending(store, pack, self.listener)
+
+        return self._mended(mend, f"{count:,} were missing or damaged, and were made again.")
+
+    def _graph(self) -> str | None:
+        pack = self.pack()
+        with self.library.reading() as store:
+            if not (count := store.graph_growth.missing(graph_maker(pack.manifest))):
+                return None
+        report = f"{count:,} passages were missing from it or read by another extractor, and were read."
+        return self._mended(lambda store: graph_pending(store, pack, self.listener), report)
+
+    def _index(self) -> str | None:
+        with self.library.reading() as store:
+            if store.index.is_sound():
+                return None
+        return self._mended(
+            lambda store: store.index.refresh(), "It was missing or damaged, and was rebuilt."
+        )
+
+    def _removed_text(self) -> str | None:
+        with self.library.reading() as store:
+            if not store.documents.have_left_traces():
+                return None
+        return self._mended(Store.sweep, "What an unfinished removal had left was erased.")
+
+    def _calibration(self) -> None:
+        for problem in in_force(self.library.folder, self.pack().manifest).problems:
+            raise SetupError(problem)
+
+    def _mended(self, mend: Callable[[Store], None], report: str) -> str:
+        with self.library.writing() as store:
+            mend(store)
+        return report
+
+
+def _check(part: str, examine: Callable[[], str | None]) -> Check:
+    """`examine` says what it mended, if anything, and raises for what it cannot."""
+    try:
+        mended = examine()
+    except SetupError as error:
+        return Check(part=part, state="failed", detail=str(error).replace("\n", " "))
+    return Check(part=part, state="mended" if mended else "ok", detail=mended)
