@@ -17,6 +17,7 @@ def main() -> int:
         ["ruff", "format", "--check"],
         ["mypy"],
         ["lint-imports"],
+        ["cog", "--check", "-I", "scripts", "docs/commands.md"],  # with -r for --check, it mends the page
         ["pytest", "--numprocesses=2", *sys.argv[1:]],
     ]
     failed = []

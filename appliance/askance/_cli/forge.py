@@ -45,7 +45,7 @@ def export(
 
 @app.command()
 def train(
-    examples: Annotated[str, typer.Argument(help="JSON Lines, in the role's shape: see docs/training.md.")],
+    examples: Annotated[str, typer.Argument(help="JSON Lines, in the role's shape: see docs/packs.md.")],
     folder: FolderArgument,
     role: Annotated[TrainedRole, typer.Option(help="What the model is to do.")],
     base: Annotated[

@@ -1,4 +1,4 @@
-"""Answers that were marked right or wrong. This is a stored format: see docs/tui.md."""
+"""Answers that were marked right or wrong. This is a stored format: see docs/risk.md."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

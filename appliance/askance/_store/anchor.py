@@ -1,6 +1,6 @@
 """Where the journal last ended, kept beside it, so that one which was deleted or replaced is noticed.
 
-This is a stored format: see docs/journal.md before changing it.
+This is a stored format: see docs/upkeep.md before changing it.
 """
 
 from contextlib import suppress

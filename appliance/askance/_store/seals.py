@@ -4,7 +4,7 @@ A record is a frame, which never changes, with pieces of text in it. Each piece 
 random salt and the piece. The record's hash covers the frame and the leaves. Erasing a piece puts its leaf
 in the place of its salt. So the hash still holds, the piece cannot be guessed, and no other text fits there.
 
-This is a stored format: see docs/journal.md before changing it.
+This is a stored format: see docs/upkeep.md before changing it.
 """
 
 import hashlib

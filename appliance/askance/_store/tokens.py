@@ -1,4 +1,4 @@
-"""The daemon's named tokens, each kept only as a hash. This is a stored format: see docs/tokens.md."""
+"""The daemon's named tokens, each kept only as a hash. This is a stored format: see docs/daemon.md."""
 
 import hashlib
 import hmac

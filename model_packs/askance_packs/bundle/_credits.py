@@ -21,7 +21,7 @@ The models of the pack '{name}'
 
 Each is its makers' work, under their licence, and comes without warranty.
 It was converted to ONNX{changes}. Where it says "adapted", an adapter or a head was trained on top;
-docs/training.md credits the data behind those that askance ships.
+docs/measurements.md credits the data behind those that askance ships.
 
 {models}"""
 
