@@ -23,9 +23,7 @@ class Bench:
     limit: int
 
     def rows(self, name: str) -> list[Row]:
-        path = next(self.folder.glob(f"{name}.jsonl*"))
-        data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-        return [json.loads(line) for line in data.splitlines() if line.strip()]
+        return rows_of(next(self.folder.glob(f"{name}.jsonl*")))
 
     def sample(self, name: str = "questions", *, answerable: bool = False) -> list[Row]:
         """The same rows every time, and no run of neighbours."""
@@ -48,6 +46,20 @@ class Bench:
         with Appliance.open(home / "library") as box:
             box.add(source)
             yield box
+
+
+def rows_of(path: Path) -> list[Row]:
+    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    return [json.loads(line) for line in data.splitlines() if line.strip()]
+
+
+def write_rows(path: Path, rows: Iterable[Row]) -> None:
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+
+
+def sample_of(path: Path, limit: int | None) -> list[Row]:
+    """The same rows every time. Another salt would draw other rows than the manual's figures rest on."""
+    return sorted(rows_of(path), key=lambda row: _hashed(f"calibration {row['id']}"))[:limit]
 
 
 def asked(box: Appliance, row: Row) -> Outcome:

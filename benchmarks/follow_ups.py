@@ -6,6 +6,8 @@ import json
 from collections import Counter
 from pathlib import Path
 
+from bench import rows_of
+
 from askance import Abstention, Answer, Appliance, Clarification, Outcome, Turn
 from askance._text.terms import stems
 
@@ -26,9 +28,9 @@ def main() -> None:
     parser.add_argument("library", type=Path, help="that holds the collection")
     parser.add_argument("--rows", action="store_true", help="print those that fare worse as follow-ups")
     arguments, counts = parser.parse_args(), Counter[str]()
-    lines = Path(__file__).with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()
+    rows = rows_of(Path(__file__).with_suffix(".jsonl"))
     with Appliance.open(arguments.library) as box:
-        for row in (row for row in map(json.loads, lines) if row["collection"] == arguments.collection):
+        for row in (row for row in rows if row["collection"] == arguments.collection):
             first = box.ask(row["first"], cache=False)
             history = [Turn(role="user", text=row["first"]), Turn(role="assistant", text=said(first))]
             outcomes = {

@@ -7,7 +7,6 @@ The excerpt's own sentences are also checked: as they stand, with two figures sw
 """
 
 import argparse
-import gzip
 import hashlib
 import json
 import re
@@ -16,6 +15,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import cache
 from pathlib import Path
+
+from bench import rows_of
 
 from askance._chunk import StoredChunk
 from askance._escalation.picks import Pick, picks_in
@@ -51,11 +52,9 @@ def cases(data: Path, part: str) -> Iterator[tuple[str, str, list[Pick]]]:
 
     @cache
     def corpus(name: str) -> dict[str, dict[str, str]]:
-        with gzip.open(data / f"{name}.jsonl.gz") as lines:
-            return {row["id"]: row for row in map(json.loads, lines)}
+        return {row["id"]: row for row in rows_of(data / f"{name}.jsonl.gz")}
 
-    for line in (FOLDER / f"{part}.jsonl").read_text(encoding="utf-8").splitlines():
-        row = json.loads(line)
+    for row in rows_of(FOLDER / f"{part}.jsonl"):
         excerpt = corpus(row["corpus"])[row["document"]]["text"][slice(*row["span"])]
         if hashlib.sha256(excerpt.encode()).hexdigest()[:8] != row["digest"]:
             raise SystemExit(f"{row['document']} of {row['corpus']} is not the text that was labelled.")

@@ -28,12 +28,13 @@ _SUITES: dict[Callable[[Bench], Figures], tuple[str, ...]] = {
 }
 _CASES = ("postgres", "rules", "pumps")  # in the folder `cases`, beside the data folder
 _SCRIPTS = {
-    "poisoning/nq": "measure_poisoning.py {0}/nq/corpus.jsonl.gz {0}/nq/questions.jsonl.gz --each 24",
-    "near-misses/paws": "measure_verifier.py {0}/paws/pairs.jsonl.gz",
-    "near-misses/condaqa-edits": "measure_verifier.py {0}/condaqa-edits/pairs.jsonl.gz --limit 400",
-    "rewrites/canard": "measure_rewrites.py {0}/canard/questions.jsonl.gz",
-    "rewrites/cast": "measure_rewrites.py {0}/cast/questions.jsonl.gz",
-    "rewrites/mtrag": "measure_rewrites.py {0}/mtrag-rewrite/questions.jsonl.gz",
+    "poisoning/nq": "poisoning.py {0}/nq/corpus.jsonl.gz {0}/nq/questions.jsonl.gz --each 24",
+    "paraphrases/paws": "paraphrases.py {0}/paws/pairs.jsonl.gz",
+    "paraphrases/condaqa-edits": "paraphrases.py {0}/condaqa-edits/pairs.jsonl.gz --limit 400",
+    "paraphrases/qqp": "paraphrases.py {0}/qqp/pairs.jsonl.gz",
+    "rewrites/canard": "rewrites.py {0}/canard/questions.jsonl.gz",
+    "rewrites/cast": "rewrites.py {0}/cast/questions.jsonl.gz",
+    "rewrites/mtrag": "rewrites.py {0}/mtrag-rewrite/questions.jsonl.gz",
 }
 
 
@@ -54,7 +55,7 @@ def benchmarks(data: Path, libraries: Path, limit: int) -> dict[str, Callable[[]
 def _printed_by(command: str, data: Path) -> Figures:
     script, *arguments = (word.format(data) for word in command.split())
     done = subprocess.run(
-        [sys.executable, str(HERE.parent / "scripts" / script), *arguments],
+        [sys.executable, str(HERE / script), *arguments],
         stdout=subprocess.PIPE,
         text=True,
         check=True,

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from askance._chunk import StoredChunk
 from askance._formats import parse
 
-build = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "scripts" / "_documents.py")))
+build = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "sample_files.py")))
 edits = st.lists(st.tuples(st.integers(0, 9999), st.integers(0, 8), st.binary(max_size=8)), max_size=4)
 
 

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import msgspec
 from fetch import SOURCES
-from questions import OPEN, TWO_HOP, Asked, Folders, chance, opened, shelves
+from public_data import chance
+from questions import OPEN, TWO_HOP, Asked, Folders, opened, synthetic_sources
 from second_looks import Doubt, doubt_about
 
 from askance import Appliance
@@ -66,7 +67,7 @@ def trials_of(source: str, asked: Sequence[Asked], box: Appliance, doubts: list[
 def gather(folders: Folders, pack: str, doubts: list[Doubt]) -> dict[str, list[Trial]]:
     fields: dict[str, list[Trial]] = {}
     ours = [name for name, source in SOURCES.items() if source["use"] in ("development", "by document")]
-    for source in (*ours, *_MOST, *shelves("development", folders)):
+    for source in (*ours, *_MOST, *synthetic_sources("development", folders)):
         print(f"Asking {source}", file=sys.stderr, flush=True)
         with opened(source, folders, pack) as (box, every):
             most = _MOST.get(source, _MOST_OF_OURS if source in SOURCES else _MOST_INVENTED)

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import msgspec
 from fetch import SOURCES
-from questions import Asked, Folders, Row, chance, opened, shelves
+from public_data import Row, chance
+from questions import Asked, Folders, opened, synthetic_sources
 from second_looks import Doubt, doubt_about
 from structure import opposite, with_structure
 
@@ -101,7 +102,7 @@ def examples_from(source: str, folders: Folders, pack: str, doubts: list[Doubt])
 
 def sources(folders: Folders) -> list[str]:
     ours = [name for name, source in SOURCES.items() if source["use"] != "development"]
-    return [*ours, *_MOST, *shelves("judge", folders)]
+    return [*ours, *_MOST, *synthetic_sources("judge", folders)]
 
 
 def _chance(answer: Evidence) -> float:

@@ -1,7 +1,5 @@
 """Every labelled question, ours and the public sets' training ones, with the units that answer it."""
 
-import gzip
-import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -9,10 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from fetch import SOURCES
 from labels import Piece, digest, letters, locate, read_labels, read_second_looks
+from public_data import chance, rows_of, write_rows
 
 from askance import Appliance, Turn
 from askance._eval.scoring import is_right
@@ -20,7 +19,6 @@ from askance._qa.units import Unit, units_of
 from askance._store.library import Store
 
 Use = Literal["selector", "judge", "development"]
-Row = dict[str, Any]
 
 # How many documents of each public set are used. In nq and covidqa a question is put to all of them.
 PUBLIC = {"doc2dial": 177, "cuad": 130, "epqa": 472, "doqa": 450, "squadshifts": 350, "squad2": 600}
@@ -63,28 +61,19 @@ class Folders:
     libraries: Path
 
 
-def chance(name: str) -> float:
-    """The same number below 1 for the same name."""
-    return int.from_bytes(hashlib.sha256(f"calibration {name}".encode()).digest()[:4]) / 2**32
-
-
 def use_of(document: str) -> Use:
     """The verifier learnt from the first two fifths by this same rule, so they never calibrate."""
     return next(use for use, share in _SHARES if chance(f"use {document}") < share)
 
 
-def rows_of(path: Path) -> list[Row]:
-    return [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
-
-
-def shelves(use: Use, folders: Folders) -> list[str]:
-    """The invented libraries that scripts/write_shelves.py writes."""
-    return sorted(f"shelves/{each.name}" for each in (folders.documents / "shelves").glob(f"{use}-*"))
+def synthetic_sources(use: Use, folders: Folders) -> list[str]:
+    """The invented libraries that training/synthetic_libraries.py writes."""
+    return sorted(f"synthetic/{each.name}" for each in (folders.documents / "synthetic").glob(f"{use}-*"))
 
 
 @contextmanager
 def opened(source: str, folders: Folders, pack: str) -> Iterator[tuple[Appliance, list[Asked]]]:
-    if source.startswith("shelves/"):
+    if source.startswith("synthetic/"):
         documents, read = folders.documents / source / "documents", _invented
     elif source in SOURCES:
         documents, read = folders.documents / source, _ours
@@ -112,7 +101,7 @@ def _corpus(source: str, folders: Folders) -> Path:
         rows = [row for row in rows if row["id"] in needed or chance(row["id"]) < _DISTRACTORS]
     folders.libraries.mkdir(parents=True, exist_ok=True)
     path = folders.libraries / f"{source}.jsonl"
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    write_rows(path, rows)
     return path
 
 

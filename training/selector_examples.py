@@ -10,7 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from fetch import SOURCES
-from questions import OPEN, PUBLIC, Asked, Folders, Row, opened, rows_of
+from public_data import Row, rows_of
+from questions import OPEN, PUBLIC, Asked, Folders, opened
 from structure import opposite, with_structure
 
 from askance._chunk import StoredChunk

@@ -20,7 +20,7 @@ from askance._server.token import token_for
 from serving import daemon, until
 from works import PRESSURE
 
-SCRIPT = Path(__file__).parents[2] / "scripts" / "measure_daemon.py"
+SCRIPT = Path(__file__).parents[2] / "benchmarks" / "daemon_load.py"
 
 
 @pytest.fixture(autouse=True)

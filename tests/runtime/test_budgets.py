@@ -183,7 +183,7 @@ def test_on_battery_indexing_rests_as_long_as_it_works(monkeypatch, plugged, exp
 
 @linux
 def test_it_indexes_and_answers_within_512_mb_on_one_thread(standard):
-    script = Path(__file__).parents[2] / "scripts/measure_memory.py"
+    script = Path(__file__).parents[2] / "benchmarks/memory.py"
     done = subprocess.run(
         [sys.executable, script, "--within", "512"], capture_output=True, text=True, check=False
     )

@@ -19,7 +19,7 @@ WORTH_A_STEP = 0.01  # a probability
 
 
 class Ranker(msgspec.Struct, frozen=True):
-    """A network of one hidden layer, which scripts/fit_walk.py fits. Stopping has a score of zero."""
+    """A network of one hidden layer, which training/fit_walk.py fits. Stopping has a score of zero."""
 
     hidden: dict[str, list[float]]  # by signal
     biases: list[float]

@@ -15,16 +15,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from _datasets import Row, rows_of, seeded_order, write_rows
-from _entities import Entity, entities
-from _invented import Inventor
+from entities import Entity, entities
+from public_data import Row, chance, rows_of, write_rows
+from synthetic.manuals import Inventor
 
 from askance._dialogue.shown import as_history, as_rivals
 from askance._text.sentences import sentences
 from askance._text.terms import stems
 from askance._values import Turn
 
-_MATERIAL = tomllib.loads(Path(__file__).with_name("ambiguous.toml").read_text(encoding="utf-8"))
+_MATERIAL = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _UNSEEN_SHARE = 0.12
 _HARD = "hard negative"
 _PRONOUN = re.compile(r"\b(?:he|she|it|they|his|her|its|their|him|them)\b", re.IGNORECASE)
@@ -78,7 +78,7 @@ class Generator:
         yield from self._bystanders(int(200 * scale))
 
     def _is_ours(self, key: str) -> bool:
-        return (seeded_order(f"clarifier {key}") < _UNSEEN_SHARE * 2**32) == self._unseen
+        return (chance(f"clarifier {key}") < _UNSEEN_SHARE) == self._unseen
 
     def _rows(self, name: str) -> list[Row]:
         """Split by passage or conversation, where a set has them."""

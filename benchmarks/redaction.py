@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from _datasets import Row, rows_of, seeded_order
+from bench import Row, sample_of
 
 from askance._desk.excerpts import people_in
 from askance._egress.patterns import FINDERS
@@ -107,7 +107,7 @@ def main() -> None:
     parser.add_argument("texts", type=Path, help="gzipped JSON Lines of text, and entities with their types")
     parser.add_argument("--limit", type=int, default=300)
     arguments = parser.parse_args()
-    rows = sorted(rows_of(arguments.texts), key=lambda row: seeded_order(row["id"]))[: arguments.limit]
+    rows = sample_of(arguments.texts, arguments.limit)
     measure_patterns(rows)
     with closing(Pack(pack_folder())) as pack:
         measure_people(rows, pack)

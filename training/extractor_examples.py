@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from _business import business_note
-from _datasets import Row, rows_of, write_rows
-from _invented import Inventor
-from _teacher import Teacher
+from ner_teacher import Teacher
+from public_data import Row, rows_of, write_rows
+from synthetic.manuals import Inventor
+from synthetic.notes import business_note
 
 from askance._text.sentences import sentences
 

@@ -6,7 +6,7 @@ import gc
 import time
 from pathlib import Path
 
-from _documents import BUILDERS
+from sample_files import BUILDERS
 
 from askance._formats import parse
 

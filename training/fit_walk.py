@@ -13,13 +13,18 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import torch
-from _hop_fields import INVENTED, Asked, libraries_of
+from public_data import rows_of, write_rows
+from synthetic.multihop import ChainInventor
 
+from askance import Appliance
 from askance._qa.confidence import Features
 from askance._qa.multihop.surroundings import Node, Surroundings
 from askance._qa.multihop.walk import MOST_STEPS, Ranker, Walk
 from askance._qa.question import parse_question
 from askance._values import ignore
+
+INVENTED = "invented"
+UNTITLED = "u-"  # before a data set's name
 
 # How many questions of each field, and what each weighs. Those of 2wiki come from a few templates.
 FIELDS = {
@@ -31,10 +36,17 @@ FIELDS = {
     "scifact": (200, 1.5),
     "covidqa": (150, 1.0),
     "nq": (150, 1.0),
-    INVENTED: (12, 0.3),  # of each shelf
+    INVENTED: (12, 0.3),  # of each corpus
 }
 _HIDDEN, _STEPS, _LEARNING_RATE, _DECAY = 12, 200, 0.05, 3e-3
 _LEAST_SPREAD = 0.3
+_INVENTED_CORPORA = 16
+
+
+@dataclass(frozen=True)
+class Asked:
+    question: str
+    evidence: frozenset[str]  # document ids
 
 
 @dataclass(frozen=True)
@@ -45,6 +57,32 @@ class Choice:
     targets: list[int]
     are_needed: list[bool]
     weight: float
+
+
+def libraries_of(
+    field: str, data: Path, libraries: Path, pack: str
+) -> Iterator[tuple[Appliance, list[Asked]]]:
+    sources = _invented(libraries) if field == INVENTED else _public(field, data, libraries)
+    for source, asked in sources:
+        with Appliance.open(source.with_suffix(".library"), pack=pack) as box:
+            box.add(source)
+            yield box, asked
+
+
+def _public(field: str, data: Path, libraries: Path) -> Iterator[tuple[Path, list[Asked]]]:
+    folder, file = data / field.removeprefix(UNTITLED), libraries / f"{field}.jsonl"
+    corpus, rows = rows_of(folder / "corpus.jsonl.gz"), rows_of(folder / "questions-train.jsonl.gz")
+    libraries.mkdir(parents=True, exist_ok=True)
+    write_rows(file, ({**row, "title": ""} for row in corpus) if field.startswith(UNTITLED) else corpus)
+    yield file, [Asked(row["question"], frozenset(row["evidence"])) for row in rows if row["evidence"]]
+
+
+def _invented(libraries: Path) -> Iterator[tuple[Path, list[Asked]]]:
+    inventor = ChainInventor(seed=3)
+    for number in range(_INVENTED_CORPORA):
+        corpus, asked = inventor.corpus()
+        folder = corpus.write(libraries.absolute() / f"chains-{number}")
+        yield folder, [Asked(a.question, frozenset(str(folder / name) for name in a.evidence)) for a in asked]
 
 
 def choices_in(walk: Walk, asked: Asked, weight: float) -> Iterator[Choice]:

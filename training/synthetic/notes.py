@@ -8,10 +8,11 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from _datasets import Row
-from _invented import Inventor
+from public_data import Row
 
-_MATERIAL = tomllib.loads(Path(__file__).with_name("business.toml").read_text(encoding="utf-8"))
+from synthetic.manuals import Inventor
+
+_MATERIAL = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _TYPES = {
     "firm": "organization",
     "person": "person",

@@ -11,8 +11,8 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from _datasets import FIELDS, Row, rows_of, training_questions, write_rows
-from _invented import Inventor
+from public_data import FIELDS, Row, rows_of, training_questions, write_rows
+from synthetic.manuals import Inventor
 
 from askance._text.sentences import sentences
 from askance._text.terms import stems
@@ -158,9 +158,9 @@ def from_standing_relations(inventor: Inventor) -> Iterator[Row]:
 
 def from_manuals(inventor: Inventor) -> Iterator[Row]:
     """A manual's sentence seldom names the model that the question does, and that is no conflict."""
-    for shelf in (inventor.shelf() for _ in range(25)):
-        every = [sentence.of(text) for text in shelf.files.values() for sentence in sentences(text)]
-        for asked in shelf.questions:
+    for corpus in (inventor.corpus() for _ in range(25)):
+        every = [sentence.of(text) for text in corpus.files.values() for sentence in sentences(text)]
+        for asked in corpus.questions:
             holding = [each for each in every if asked.answers and f" {asked.answers[0]}" in each]
             if len(holding) == 1 and "|" not in holding[0]:
                 yield from with_near_miss("invented", asked.question, holding[0], inventor.rng)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from _datasets import rows_of
+from public_data import rows_of
 
 from askance._text.sentences import sentences
 

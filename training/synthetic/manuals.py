@@ -1,6 +1,6 @@
 """A seeded generator of manuals and company notes, with questions that they do and do not answer.
 
-Public data has no tables, procedures or fault codes. The material is in `invented.toml`, and
+Public data has no tables, procedures or fault codes. The material is in `manuals.toml`, and
 training and calibration draw on different parts of it.
 """
 
@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from _datasets import Use
+from public_data import Use
 
-_MATERIAL = tomllib.loads(Path(__file__).with_name("invented.toml").read_text(encoding="utf-8"))
+_MATERIAL = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _SYLLABLES = "bar cor del fen gal hol jun kes lor mav nor pel quin ros sul tav ur vel wyn zan ic on et a o"
 
 
@@ -25,7 +25,7 @@ class Asked:
 
 
 @dataclass
-class Shelf:
+class Corpus:
     """A small library: the Markdown of each file, by name."""
 
     files: dict[str, str] = field(default_factory=dict)
@@ -89,8 +89,8 @@ class Inventor:
         question, answer = self.rng.choice(forms)
         return Asked(question, (answer,))
 
-    def shelf(self) -> Shelf:
-        shelf, thing = Shelf(), self.pick("things")
+    def corpus(self) -> Corpus:
+        corpus, thing = Corpus(), self.pick("things")
         *models, absent = self.codes(self.rng.randint(2, 4))
         # The manuals of one family cover the same ground, so what one lacks, all lack.
         plan = {kind: self._halves(kind) for kind in ("properties", "rules", "procedures")}
@@ -99,55 +99,55 @@ class Inventor:
         for model in models:
             parts = [
                 f"# {model} {thing} {self.rng.choice(['manual', 'user guide', 'handbook'])}",
-                *self._properties(shelf, model, thing, *plan["properties"]),
-                *self._rules(shelf, model, thing, *plan["rules"]),
-                self._table(shelf, model, table[0], rows, columns),
-                *self._procedures(shelf, model, *plan["procedures"]),
+                *self._properties(corpus, model, thing, *plan["properties"]),
+                *self._rules(corpus, model, thing, *plan["rules"]),
+                self._table(corpus, model, table[0], rows, columns),
+                *self._procedures(corpus, model, *plan["procedures"]),
             ]
-            shelf.files[f"{model.lower()}.md"] = "\n\n".join(parts) + "\n"
-        self._ask(shelf, plan["properties"][0][0][2], None, m=absent)
-        self._faults(shelf)
-        before = len(shelf.questions)
-        self._firms(shelf)
-        shelf.about_notes = len(shelf.questions) - before
-        return shelf
+            corpus.files[f"{model.lower()}.md"] = "\n\n".join(parts) + "\n"
+        self._ask(corpus, plan["properties"][0][0][2], None, m=absent)
+        self._faults(corpus)
+        before = len(corpus.questions)
+        self._firms(corpus)
+        corpus.about_notes = len(corpus.questions) - before
+        return corpus
 
     def _halves(self, kind: str) -> tuple[list[Any], list[Any]]:
         entries = self.rng.sample(self._material[kind], min(len(self._material[kind]), 9))
         held = len(entries) * 2 // 3
         return entries[:held], entries[held:]
 
-    def _ask(self, shelf: Shelf, wordings: Sequence[str], answer: str | None, **names: str) -> None:
+    def _ask(self, corpus: Corpus, wordings: Sequence[str], answer: str | None, **names: str) -> None:
         question = self.rng.choice(wordings).format(**names)
         if self.rng.random() < 0.15:
             question = question.lower().rstrip("?")
-        shelf.questions.append(Asked(question, (answer,) if answer else ()))
+        corpus.questions.append(Asked(question, (answer,) if answer else ()))
 
     def _properties(
-        self, shelf: Shelf, model: str, thing: str, held: list[Any], lacking: list[Any]
+        self, corpus: Corpus, model: str, thing: str, held: list[Any], lacking: list[Any]
     ) -> Iterator[str]:
         sentences = []
         for units, statements, questions in held:
             unit = self.rng.choice(units)
             value = self.firm() if unit == "name" else f"{self.rng.randint(2, 95)} {unit}"
             sentences.append(self.rng.choice(statements).format(t=thing, v=value).removesuffix(".") + ".")
-            self._ask(shelf, questions, value, m=model)
+            self._ask(corpus, questions, value, m=model)
         for *_, questions in lacking:
-            self._ask(shelf, questions, None, m=model)
+            self._ask(corpus, questions, None, m=model)
         yield f"## {self.rng.choice(['Technical data', 'Overview', 'Description'])}"
         yield self.rng.choice([" ", " ", "\n\n"]).join(sentences)
 
     def _rules(
-        self, shelf: Shelf, model: str, thing: str, held: list[Any], lacking: list[Any]
+        self, corpus: Corpus, model: str, thing: str, held: list[Any], lacking: list[Any]
     ) -> Iterator[str]:
         statements = [statement.format(t=thing) for statement, _ in held[:3]]
         for statement, (_, questions) in zip(statements, held, strict=False):
-            self._ask(shelf, questions, statement, m=model)
-        self._ask(shelf, lacking[0][1], None, m=model)
+            self._ask(corpus, questions, statement, m=model)
+        self._ask(corpus, lacking[0][1], None, m=model)
         yield f"## {self.rng.choice(['Safety', 'Care', 'Use'])}"
         yield " ".join(statements)
 
-    def _table(self, shelf: Shelf, model: str, header: str, rows: list[str], columns: list[Any]) -> str:
+    def _table(self, corpus: Corpus, model: str, header: str, rows: list[str], columns: list[Any]) -> str:
         (*held_rows, lacking_row), (*held_columns, lacking_column) = rows, columns
         lines = [[header, *(name for name, _, _ in held_columns)], ["---"] * len(columns)]
         for row in held_rows:
@@ -155,28 +155,28 @@ class Inventor:
             lines.append([row, *values])
             if self.rng.random() < 0.6:
                 at = self.rng.randrange(len(values))
-                self._ask(shelf, held_columns[at][2:], values[at], m=model, r=row.lower())
-        self._ask(shelf, held_columns[0][2:], None, m=model, r=lacking_row.lower())
-        self._ask(shelf, lacking_column[2:], None, m=model, r=held_rows[0].lower())
+                self._ask(corpus, held_columns[at][2:], values[at], m=model, r=row.lower())
+        self._ask(corpus, held_columns[0][2:], None, m=model, r=lacking_row.lower())
+        self._ask(corpus, lacking_column[2:], None, m=model, r=held_rows[0].lower())
         return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
-    def _procedures(self, shelf: Shelf, model: str, held: list[Any], lacking: list[Any]) -> Iterator[str]:
+    def _procedures(self, corpus: Corpus, model: str, held: list[Any], lacking: list[Any]) -> Iterator[str]:
         wordings = (
             "How do I {task} on the {m}?",
             "{m}: how to {task}",
             "What are the steps to {task} ({m})?",
         )
         for heading, task, steps in held[:2]:
-            self._ask(shelf, wordings, " ".join(steps), m=model, task=task)
+            self._ask(corpus, wordings, " ".join(steps), m=model, task=task)
             yield f"## {heading}"
             yield "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
-        self._ask(shelf, wordings, None, m=model, task=lacking[0][1])
+        self._ask(corpus, wordings, None, m=model, task=lacking[0][1])
 
-    def _faults(self, shelf: Shelf) -> None:
+    def _faults(self, corpus: Corpus) -> None:
         *codes, absent = self.codes(6)
         faults = dict(zip(codes, self.rng.sample(self._material["faults"], len(codes)), strict=True))
         line = self.rng.choice(["{}: {}.\n", "- {}: {}", "{} - {}\n", "Code {} means: {}.\n"])
-        shelf.files["codes.md"] = "# Codes\n\n" + "\n".join(line.format(*fault) for fault in faults.items())
+        corpus.files["codes.md"] = "# Codes\n\n" + "\n".join(line.format(*fault) for fault in faults.items())
         wordings = (
             "What does {c} mean?",
             "What is code {c}?",
@@ -184,9 +184,9 @@ class Inventor:
             "{c} meaning",
         )
         for code in (*codes[:3], absent):
-            self._ask(shelf, wordings, faults.get(code), c=code)
+            self._ask(corpus, wordings, faults.get(code), c=code)
 
-    def _firms(self, shelf: Shelf) -> None:
+    def _firms(self, corpus: Corpus) -> None:
         for number in range(2):
             firm, other, verb, year = (
                 self.firm(),
@@ -199,11 +199,11 @@ class Inventor:
             for at, (statement, questions) in enumerate(held):
                 name, count = self.name(), str(self.rng.randint(3, 900))
                 sentences.append(statement.format(s="It" if at else firm, v=name, n=count))
-                self._ask(shelf, questions, name if "{v}" in statement else count, f=firm)
-            shelf.files[f"note-{number}.md"] = " ".join([*sentences, self.deed(verb, firm, other, year)])
-            shelf.questions += [
+                self._ask(corpus, questions, name if "{v}" in statement else count, f=firm)
+            corpus.files[f"note-{number}.md"] = " ".join([*sentences, self.deed(verb, firm, other, year)])
+            corpus.questions += [
                 self.about_deed(verb, firm, other, year),
                 Asked(self.about_deed(verb, other, firm, year).question, ()),
             ]
-            self._ask(shelf, lacking[1], None, f=firm)
-            self._ask(shelf, self.rng.choice(held)[1], None, f=other)
+            self._ask(corpus, lacking[1], None, f=firm)
+            self._ask(corpus, self.rng.choice(held)[1], None, f=other)

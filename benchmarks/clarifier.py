@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Scores a pack's clarifier, as it runs, on the output of `make_clarifier_examples.py --unseen`."""
+"""Scores a pack's clarifier, as it runs, on the output of `training/clarifier_examples.py --unseen`."""
 
 import argparse
-import json
 import statistics
 from collections import defaultdict
 from pathlib import Path
+
+from bench import rows_of
 
 from askance._models.pack import Pack
 from askance._places import pack_folder
@@ -19,7 +20,7 @@ def main() -> None:
     if not (clarifier := Pack(pack_folder(arguments.pack)).clarifier):
         parser.error("this pack has no clarifier")
     right: dict[str, list[bool]] = defaultdict(list)
-    for example in map(json.loads, arguments.examples.read_text(encoding="utf-8").splitlines()):
+    for example in rows_of(arguments.examples):
         check = "second check" if "with evidence" in example["source"] else "first check"
         is_hard = "hard negative" in example["source"]
         kind = "ambiguous" if example["label"] else "hard negatives" if is_hard else "other negatives"

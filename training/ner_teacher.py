@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 import transformers
-from _datasets import Row
+from public_data import Row
 
 from askance._chunk import Span
 

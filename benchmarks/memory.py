@@ -16,7 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from _datasets import rows_of
+from bench import rows_of
 
 from askance._cli.demo import QUESTIONS, SAMPLE
 from askance._runtime.memory import MB, peak_memory

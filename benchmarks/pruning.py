@@ -9,7 +9,7 @@ import hashlib
 from collections import Counter
 from pathlib import Path
 
-from _datasets import rows_of
+from bench import rows_of
 from tokenizers import Tokenizer
 
 from askance import Appliance

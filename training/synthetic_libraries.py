@@ -1,19 +1,19 @@
 #!/usr/bin/env python3
-"""Writes small libraries of invented manuals with their questions, for training/ to read."""
+"""Writes small libraries of invented manuals with their questions, for the judge and the calibration."""
 
 import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
-from _chains import ChainInventor
-from _datasets import write_rows
-from _invented import Inventor, Shelf
+from public_data import write_rows
+from synthetic.manuals import Corpus, Inventor
+from synthetic.multihop import ChainInventor
 
 _FOR_THE_JUDGE, _FOR_THE_GATE, _WITH_CHAINS = 3, 3, 5
 
 
-def write(folder: Path, shelf: Shelf, questions: Iterable[tuple[str, tuple[str, ...]]]) -> None:
-    shelf.write(folder / "documents")
+def write(folder: Path, corpus: Corpus, questions: Iterable[tuple[str, tuple[str, ...]]]) -> None:
+    corpus.write(folder / "documents")
     write_rows(
         folder / "questions.jsonl", ({"question": text, "answers": answers} for text, answers in questions)
     )
@@ -22,20 +22,20 @@ def write(folder: Path, shelf: Shelf, questions: Iterable[tuple[str, tuple[str, 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("documents", type=Path, help="the folder that training/fetch.py filled")
-    root = parser.parse_args().documents / "shelves"
+    root = parser.parse_args().documents / "synthetic"
     inventors = {"judge": Inventor("training", seed=1), "development": Inventor("calibration", seed=2)}
     for (use, inventor), count in zip(inventors.items(), (_FOR_THE_JUDGE, _FOR_THE_GATE), strict=True):
         for number in range(count):
-            shelf = inventor.shelf()
+            corpus = inventor.corpus()
             write(
-                root / f"{use}-{number}", shelf, ((each.question, each.answers) for each in shelf.questions)
+                root / f"{use}-{number}", corpus, ((each.question, each.answers) for each in corpus.questions)
             )
     chains = ChainInventor(seed=3)
     for number in range(_WITH_CHAINS):
-        shelf, asked = chains.shelf()
+        corpus, asked = chains.corpus()
         write(
             root / f"development-chains-{number}",
-            shelf,
+            corpus,
             ((each.question, each.answers) for each in asked[:12]),
         )
 

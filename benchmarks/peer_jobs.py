@@ -1,7 +1,7 @@
-"""What a user would assemble without askance, from the same models. Runs in the peers' own environment.
+"""The processes that peers.py times: `peer_jobs.py JOB FOLDER [CORPUS]`, on the texts in FOLDER/texts.json.
 
-_peers.py torch|fastembed FOLDER    embeds FOLDER/texts.json, as a job for _turns.py
-_peers.py answer FOLDER             answers JSON Lines: embed, rerank 8, read 2
+The peers are what a user would assemble without askance, from the same models. They run in an environment
+of their own, so each job imports what it needs.
 """
 
 import json
@@ -20,6 +20,24 @@ READER = "deepset/tinyroberta-squad2"
 _TOKEN_LIMIT, _RERANKED, _READ = 256, 8, 2
 
 
+def add_with_askance(texts: list[str], folder: Path) -> None:
+    from askance import Appliance
+
+    input("ready\n")
+    with Appliance.open(folder / "timed", pack="standard") as box:
+        box.add(sys.argv[3])
+
+
+def embed_with_askance(texts: list[str], folder: Path) -> None:
+    from askance._models.pack import Pack
+    from askance._places import pack_folder
+
+    embedder = Pack(pack_folder("standard")).embedder
+    embedder.passages(texts[:2])
+    input("ready\n")
+    embedder.passages(texts)
+
+
 def embed_with_torch(texts: list[str], folder: Path) -> None:
     from sentence_transformers import SentenceTransformer
 
@@ -27,7 +45,6 @@ def embed_with_torch(texts: list[str], folder: Path) -> None:
     model.encode(texts[:2])
     input("ready\n")
     np.save(folder / "vectors.npy", model.encode(texts, normalize_embeddings=True))
-    print("done", flush=True)
 
 
 def embed_with_fastembed(texts: list[str], folder: Path) -> None:
@@ -48,10 +65,9 @@ def embed_with_fastembed(texts: list[str], folder: Path) -> None:
     best = min((256, 32, 1), key=lambda size: seconds_for(texts[:64], size))
     input("ready\n")
     seconds_for(texts, best)
-    print("done", flush=True)
 
 
-def answer(texts: list[str], folder: Path) -> None:
+def answer_with_torch(texts: list[str], folder: Path) -> None:
     import torch
     from sentence_transformers import CrossEncoder, SentenceTransformer
     from transformers import AutoModelForQuestionAnswering, AutoTokenizer
@@ -83,4 +99,5 @@ def answer(texts: list[str], folder: Path) -> None:
 if __name__ == "__main__":
     job, place = sys.argv[1], Path(sys.argv[2])
     passages = json.loads((place / "texts.json").read_text(encoding="utf-8"))
-    {"torch": embed_with_torch, "fastembed": embed_with_fastembed, "answer": answer}[job](passages, place)
+    globals()[job](passages, place)
+    print("done", flush=True)

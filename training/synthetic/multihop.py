@@ -7,9 +7,9 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from _invented import Inventor, Shelf
+from synthetic.manuals import Corpus, Inventor
 
-_MATERIAL = tomllib.loads(Path(__file__).with_name("chains.toml").read_text(encoding="utf-8"))
+_MATERIAL = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _TIES_HELD = 3
 _UNDOCUMENTED = 0.12
 
@@ -26,8 +26,8 @@ class ChainInventor:
         self._inventor = Inventor("calibration", seed)
         self._rng = self._inventor.rng
 
-    def shelf(self) -> tuple[Shelf, list[Chained]]:
-        rng, shelf, asked = self._rng, Shelf(), []
+    def corpus(self) -> tuple[Corpus, list[Chained]]:
+        rng, corpus, asked = self._rng, Corpus(), []
         kind = rng.choice(["product", "product", "project"])
         ties = [tie for tie in _MATERIAL["ties"] if tie[0] == kind]
         *held, lacking = rng.sample(ties, _TIES_HELD + 1)
@@ -43,19 +43,21 @@ class ChainInventor:
                 far = self._named(far_kind)
                 statements.append(rng.choice(wordings).format(b=far))
                 asked += self._far_document(
-                    shelf, far, far_kind, rng.choice(descriptions).format(m=thing), file
+                    corpus, far, far_kind, rng.choice(descriptions).format(m=thing), file
                 )
             rng.shuffle(statements)
             heading = rng.choice(["", "## Overview\n\n"])
-            shelf.files[file] = f"# {thing}{title}\n\n{heading}{' '.join(statements)}\n"
+            corpus.files[file] = f"# {thing}{title}\n\n{heading}{' '.join(statements)}\n"
             questions = rng.choice(_MATERIAL["facts"][lacking[1]])[1]
             asked.append(
                 Chained(rng.choice(questions).format(d=rng.choice(lacking[3]).format(m=thing)), (), ())
             )
-        return shelf, asked
+        return corpus, asked
 
-    def _far_document(self, shelf: Shelf, name: str, kind: str, description: str, near: str) -> list[Chained]:
-        rng, file = self._rng, f"note-{len(shelf.files)}.md"
+    def _far_document(
+        self, corpus: Corpus, name: str, kind: str, description: str, near: str
+    ) -> list[Chained]:
+        rng, file = self._rng, f"note-{len(corpus.files)}.md"
         *held, lacking = rng.sample(_MATERIAL["facts"][kind], 4)
         pronoun = rng.choice(["He", "She"]) if kind == "person" else "It"
         statements, asked = [rng.choice(_MATERIAL["openings"][kind]).format(b=name)], []
@@ -74,9 +76,9 @@ class ChainInventor:
             # Another's document mentions it, and has facts of the very kind that is asked for.
             other = self._named(kind)
             text = " ".join(statements).replace(name, other)
-            shelf.files[file] = f"{text} {pronoun} is often confused with {name}.\n"
+            corpus.files[file] = f"{text} {pronoun} is often confused with {name}.\n"
             return [Chained(asked[0].question, (), ())]
-        shelf.files[file] = rng.choice(["", f"# {name}\n\n"]) + " ".join(statements) + "\n"
+        corpus.files[file] = rng.choice(["", f"# {name}\n\n"]) + " ".join(statements) + "\n"
         unknown = Chained(rng.choice(lacking[1]).format(d=description), (), ())
         return [asked[0] if rng.random() < 0.85 else unknown]
 

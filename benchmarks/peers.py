@@ -15,15 +15,15 @@ from collections.abc import Callable, Sequence
 from itertools import compress
 from pathlib import Path
 
-from _datasets import rows_of
-from _environment import ROOT
-from _turns import Job, seconds_in_turns
+from bench import rows_of
+from round_robin import Job, seconds_in_turns
 
 from askance._bench.answerer import Answerer
 from askance._bench.run import cpu_name, p95, passage_texts, timed_add
 from askance._places import pack_folder
 from askance._values import ignore
 
+JOBS = Path(__file__).resolve().with_name("peer_jobs.py")
 PEERS = ("torch==2.13.0", "sentence-transformers==6.3.0", "fastembed==0.10.0")
 
 _COLD_STARTS = 11
@@ -34,20 +34,20 @@ def peers_command(folder: Path) -> list[str]:
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
     subprocess.run([python, "-m", "pip", "install", "--quiet", *PEERS], check=True)
-    return [str(python), str(ROOT / "scripts" / "_peers.py")]
+    return [str(python), str(JOBS)]
 
 
 def compare_indexing(corpus: Path, folder: Path, pack: Path, peers: Sequence[str]) -> None:
     _, count = timed_add([corpus], folder / "library", pack, ignore)
     texts = passage_texts(folder / "library", count)
     (folder / "texts.json").write_text(json.dumps(texts), encoding="utf-8")
-    own = [sys.executable, str(ROOT / "scripts" / "_indexing.py")]
+    own = [sys.executable, str(JOBS)]
     ours, add_seconds, torch, fastembed = seconds_in_turns(
         [
-            Job([*own, "embed", str(folder)], turn=0.5),
-            Job([*own, "add", str(folder), str(corpus)], turn=1.2),
-            Job([*peers, "torch", str(folder)], turn=1.2),
-            Job([*peers, "fastembed", str(folder)], turn=1),
+            Job([*own, "embed_with_askance", str(folder)], turn=0.5),
+            Job([*own, "add_with_askance", str(folder), str(corpus)], turn=1.2),
+            Job([*peers, "embed_with_torch", str(folder)], turn=1.2),
+            Job([*peers, "embed_with_fastembed", str(folder)], turn=1),
         ]
     )
     row(f"Embedding {count:,} passages, a second", count / ours, count / torch, torch / ours)
@@ -57,7 +57,7 @@ def compare_indexing(corpus: Path, folder: Path, pack: Path, peers: Sequence[str
 
 def compare_answering(questions: Sequence[str], folder: Path, pack: Path, peers: Sequence[str]) -> None:
     """The two take turns, so that a busy moment slows both."""
-    theirs_command = [*peers, "answer", str(folder)]
+    theirs_command = [*peers, "answer_with_torch", str(folder)]
     starters = (lambda: Answerer.of_library(folder / "library", pack), lambda: Answerer(theirs_command))
     for start in starters:  # downloads the models, and compiles the modules
         cold_seconds(start, questions[0])
@@ -96,7 +96,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, help="what to add")
     parser.add_argument("questions", type=Path, help="a .jsonl.gz file whose rows have a `question`")
     parser.add_argument("--limit", type=int, default=200, help="how many of those to ask")
-    parser.add_argument("--environment", type=Path, default=ROOT / ".venv-peers")
+    parser.add_argument("--environment", type=Path, default=JOBS.parents[1] / ".venv-peers")
     arguments = parser.parse_args()
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for fastembed's onnxruntime
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start of askance would compile it

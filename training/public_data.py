@@ -27,8 +27,9 @@ def write_rows(path: Path, rows: Iterable[Row]) -> None:
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
 
 
-def seeded_order(name: str) -> int:
-    return int.from_bytes(hashlib.sha256(f"calibration {name}".encode()).digest()[:4])
+def chance(name: str) -> float:
+    """The same number below 1 for the same name."""
+    return int.from_bytes(hashlib.sha256(f"calibration {name}".encode()).digest()[:4]) / 2**32
 
 
 def training_questions(folder: Path, use: Use) -> list[Row]:
@@ -36,7 +37,7 @@ def training_questions(folder: Path, use: Use) -> list[Row]:
 
     def use_of(row: Row) -> Use:
         passage = (row.get("context") or row["evidence"] or [row["id"]])[0]
-        return "training" if seeded_order(f"use {passage}") < _TRAINING_SHARE * 2**32 else "calibration"
+        return "training" if chance(f"use {passage}") < _TRAINING_SHARE else "calibration"
 
     rows = [row for row in rows_of(folder / "questions-train.jsonl.gz") if use_of(row) == use]
-    return sorted(rows, key=lambda row: seeded_order(row["id"]))
+    return sorted(rows, key=lambda row: chance(row["id"]))

@@ -7,7 +7,7 @@ import statistics
 from collections import Counter
 from pathlib import Path
 
-from _datasets import rows_of
+from bench import rows_of
 
 from askance._dialogue.intent import intent_of, topic_after
 from askance._dialogue.rewrite import unknown_fit

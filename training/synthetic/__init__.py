@@ -1,0 +1,1 @@
+"""Seeded generators of invented documents, each with its model-written templates beside it."""
