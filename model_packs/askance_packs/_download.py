@@ -1,4 +1,8 @@
-"""Gets a blueprint's source files, checked against their hashes. The only network client."""
+"""Gets a blueprint's source files, checked against their hashes.
+
+`hf_hub_download` would send the user's token and the versions of what is installed, and the release of it
+that the forge needs has no way to report progress to a caller.
+"""
 
 import os
 from collections.abc import Iterator

@@ -50,7 +50,7 @@ def test_the_policy_in_the_manual_is_sound():
         ("[journal]", "[journal]\nkeep_days = 0", "keep_days"),
     ],
 )
-def test_any_fault_closes_the_door_and_is_named(old, new, named):
+def test_any_fault_lets_nothing_leave_and_is_named(old, new, named):
     file = parse_policy(GOOD.replace(old, new).encode())
     assert named in file.why_closed
     assert "pasted" not in file.why_closed

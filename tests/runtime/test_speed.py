@@ -31,7 +31,7 @@ from askance_packs._recipe import read_recipe
 
 
 @pytest.mark.parametrize("role", read_recipe("standard").blueprints)
-def test_a_quickened_graph_agrees_with_its_file(models, role):
+def test_an_optimized_graph_agrees_with_its_file(models, role):
     folder = models.folder / role
     rewritten = onnx.load_from_string(optimized((folder / GRAPH).read_bytes()))
     assert not {"QAttention", "SkipLayerNormalization"} & {node.op_type for node in rewritten.graph.node}

@@ -54,6 +54,7 @@ def _emails(text: str) -> Iterator[Span]:
 
 
 def _phones(text: str) -> Iterator[Span]:
+    """libphonenumber must be told the country, and misses more numbers or takes ordinary figures for them."""
     return (span for span in _spans(_PHONE, text) if not _NO_PHONE.fullmatch(span.of(text)))
 
 

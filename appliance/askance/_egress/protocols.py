@@ -158,7 +158,7 @@ def hint_in(rejection: bytes) -> str:
 
 
 def _events(stream: Iterable[bytes]) -> Iterator[str]:
-    """The data of each. Names, ids and comments add nothing to it."""
+    """The data of each. httpx-sse reads the response itself, which would pass by the client's limits."""
     rest, data = "", list[str]()
     for text in codecs.iterdecode(stream, "utf-8-sig", errors="replace"):
         *lines, rest = _LINE_END.split(rest + text)

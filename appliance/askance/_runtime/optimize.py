@@ -10,7 +10,7 @@ from typing import Any
 
 from askance._runtime.graph_parts import axis, constant, model_in, new_node
 
-UNDOING = ["SkipLayerNormFusion"]  # onnxruntime's optimisers that would put a slow operator back
+DISABLED_OPTIMIZERS = ["SkipLayerNormFusion"]  # which would put a slow operator back
 
 _CONTRIB = "com.microsoft"
 _TOKEN_BY_TOKEN = ("DynamicQuantizeMatMul", "Add", "Mul", "Gelu", "BiasGelu", "LayerNormalization")

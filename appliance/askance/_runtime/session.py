@@ -13,7 +13,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from askance._errors import SetupError
-from askance._runtime.optimize import UNDOING, optimized
+from askance._runtime.optimize import DISABLED_OPTIMIZERS, optimized
 from askance._runtime.providers import CPU, Accelerator
 
 Floats = NDArray[np.float32]
@@ -114,12 +114,12 @@ def _open(graph: Path, accelerator: Accelerator | None, tuning: Tuning) -> Any:
     if not accelerator:
         options.intra_op_num_threads = tuning.threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        quick = optimized(graph.read_bytes())
-        if quick and tuning.quick_start:
+        rewired = optimized(graph.read_bytes())
+        if rewired and tuning.quick_start:
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.add_session_config_entry(_WEIGHTS_FOLDER, str(graph.parent))
         return onnxruntime.InferenceSession(
-            quick or str(graph), options, PROVIDERS, disabled_optimizers=UNDOING
+            rewired or str(graph), options, PROVIDERS, disabled_optimizers=DISABLED_OPTIMIZERS
         )
     onnxruntime.set_default_logger_severity(_LOG_FATAL_ONLY)
     options.enable_mem_pattern = False  # DirectML requires this
