@@ -11,10 +11,10 @@ from statistics import fmean
 
 from bench import Row, sample_of
 
-from askance._desk.paraphrase import is_paraphrase
 from askance._metrics import auroc
 from askance._models.pack import Pack
 from askance._places import pack_folder
+from askance._qa.cache import is_paraphrase
 
 
 def is_served(row: Row, pack: Pack) -> bool:

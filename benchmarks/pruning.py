@@ -13,7 +13,7 @@ from bench import rows_of
 from tokenizers import Tokenizer
 
 from askance import Appliance
-from askance._desk.readers import holds
+from askance._eval.readers import holds
 from askance._models.manifest import TOKENIZER
 from askance._places import pack_folder
 

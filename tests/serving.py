@@ -20,8 +20,9 @@ from pathlib import Path
 import httpx
 from anyio.from_thread import start_blocking_portal
 
-from askance._server.box import Served
+from askance import Appliance
 from askance._server.daemon import Address, Daemon
+from askance._server.library import follower_of
 from askance._server.service import Service
 
 TOKEN = "a-token-for-tests"
@@ -101,8 +102,8 @@ def daemon(*flags, **client_options):
 @contextmanager
 def daemon_here(*folders, label=None, exclude=(), origins=()):
     """The same server on a thread, which starts at once and shares this process's models. Gives a client."""
-    with Served.open() as box:
-        service = Service(box, box.follower(folders, label, exclude))
+    with Appliance.open() as box:
+        service = Service(box, follower_of(box, folders, label, exclude))
         server = Daemon(service, Address(host=ip_address("127.0.0.1"), port=0, origins=origins), TOKEN)
         (thread := threading.Thread(target=server.serve_until_stopped)).start()
         try:
@@ -157,10 +158,9 @@ def mcp_session():
 @contextmanager
 def mcp_here():
     """The same server in this process, with its models."""
-    from askance._mcp.box import Gated
     from askance._mcp.server import server_for
 
-    with Gated.open() as box, _session(server_for(box)) as session:
+    with Appliance.open() as box, _session(server_for(box)) as session:
         yield session
 
 

@@ -20,14 +20,13 @@ from askance import Appliance
 from askance._eval.evaluate import evaluate
 from askance._eval.fit import fit, held_out
 from askance._eval.in_force import basis_of
-from askance._eval.labelled import Labelled
 from askance._eval.trials import Rated, Trial, run_trial, tallies
 from askance._models.calibration import Calibration, Linear
 from askance._models.manifest import read_manifest, write_json
 from askance._places import pack_folder
 from askance._qa.question import parse_question
+from askance._qa.request import Request
 from askance._qa.risk import DEFAULT_RISK, threshold_for
-from askance._values import ignore
 
 _MOST = {"doc2dial": 120, "cuad": 110, "epqa": 100, "nq": 210, "covidqa": 50, "squad2": 230, **TWO_HOP}
 _MOST_OF_OURS, _MOST_INVENTED = 80, 30
@@ -48,16 +47,14 @@ def trials_of(source: str, asked: Sequence[Asked], box: Appliance, doubts: list[
     for each in asked:
         is_about_a_collection = source in SOURCES and SOURCES[source]["use"] == "development"
         within = () if is_about_a_collection else each.within or kept
-        labelled = Labelled(
-            parse_question(each.question), each.answers + each.also_right, within, each.history
-        )
-        with box._inquiry(within, ignore) as inquiry:
-            trial = run_trial(labelled, inquiry, box._pack.manifest.calibration, DEFAULT_RISK)
-            if (deciding := inquiry.trace.deciding) and not any(trial.are_right):
-                evidence = deciding.attempt.evidence
+        request = Request(parse_question(each.question), within, each.history)
+        with box._core.state(request) as state:
+            trial = run_trial(state, each.answers + each.also_right)
+            if (deciding := state.trace.deciding) and not any(trial.are_right):
+                evidence = deciding.evidence
                 if deciding.draft.form in ("cell", "named cell") and evidence.text in each.answers:
                     continue  # the label is the whole row, and says nothing of the cell
-                doubts.append(doubt_about(each, evidence, deciding.confidence, inquiry.store))
+                doubts.append(doubt_about(each, evidence, deciding.confidence, state.store))
         if each.source not in _SHORT_ANSWERS:  # labels that are sentences say nothing of a bare value
             trial = replace(trial, options=trial.options[-1:], are_right=trial.are_right[-1:])
         is_answerable = trial.is_answerable and (not kept or each.document in kept)

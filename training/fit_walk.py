@@ -20,8 +20,12 @@ from askance import Appliance
 from askance._qa.confidence import Features
 from askance._qa.multihop.surroundings import Node, Surroundings
 from askance._qa.multihop.walk import MOST_STEPS, Ranker, Walk
+from askance._qa.poisoning import screen
 from askance._qa.question import parse_question
-from askance._values import ignore
+from askance._qa.request import Request
+from askance._qa.rerank import rerank
+from askance._qa.retrieve import retrieve
+from askance._qa.settings import SETTINGS
 
 INVENTED = "invented"
 UNTITLED = "u-"  # before a data set's name
@@ -106,9 +110,9 @@ def gather(field: str, data: Path, libraries: Path, pack: str) -> Iterator[Choic
     count, weight = FIELDS[field]
     for box, questions in libraries_of(field, data, libraries, pack):
         for asked in (each for each in questions[:count] if each.evidence):
-            with box._inquiry((), ignore) as inquiry:
-                found = inquiry.find(parse_question(asked.question))
-                yield from choices_in(Walk(Surroundings(found, (), inquiry.store)), asked, weight)
+            with box._core.state(Request(parse_question(asked.question))) as state:
+                found = rerank(screen(retrieve(state)), SETTINGS.depth)
+                yield from choices_in(Walk(Surroundings(found)), asked, weight)
 
 
 def fit(choices: Sequence[Choice]) -> Ranker:

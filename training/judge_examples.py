@@ -19,12 +19,15 @@ from structure import opposite, with_structure
 from askance import Appliance
 from askance._qa.confidence import sigmoid
 from askance._qa.judge import as_asked, as_read
+from askance._qa.poisoning import screen
 from askance._qa.question import Question, as_question
+from askance._qa.request import Request
+from askance._qa.rerank import rerank
+from askance._qa.retrieve import retrieve
 from askance._qa.select import Evidence, evidence_in
 from askance._qa.units import units_of
 from askance._store.documents import Documents
 from askance._text.terms import stems
-from askance._values import ignore
 
 # Questions; of other sources, all.
 _MOST = {"doc2dial": 600, "cuad": 450, "epqa": 500, "doqa": 200, "squad2": 450, "nq": 400, "covidqa": 120}
@@ -36,8 +39,9 @@ _LIKE_IT = 0.7  # of a right answer's words; a text with so many may well be rig
 def offered(asked: Asked, box: Appliance) -> list[Evidence]:
     """The first few and, if none is right, a better cut of the right passage."""
     question = as_question(asked.question, asked.history)
-    with box._inquiry(asked.within, ignore) as inquiry:
-        ranked, documents = inquiry.find(question, depth=_DEPTH).judged, inquiry.store.documents
+    with box._core.state(Request(question, asked.within)) as state:
+        found = retrieve(state.asking(question.text, question.last_turn))
+        ranked, documents = rerank(screen(found), _DEPTH).reranked, state.store.documents
         answers = [evidence_in(each, question, documents) for each in ranked[:_OFFERED]]
         if not any(asked.is_answered_by(each.text) for each in answers):
             marked = [unit for units in asked.marked for unit in units if unit.node.kind != "term"]

@@ -14,12 +14,13 @@ from public_data import Row, rows_of
 from questions import OPEN, PUBLIC, Asked, Folders, opened
 from structure import opposite, with_structure
 
+from askance import Appliance
 from askance._chunk import StoredChunk
 from askance._models.pack import Pack
 from askance._qa.question import as_question
+from askance._qa.request import Request
 from askance._qa.retrieve import retrieve
 from askance._qa.units import Unit, spans_in_context, units_of
-from askance._store.library import Store
 from askance._values import Turn
 
 # How many wrong passages go with a question, for each time that it is shown; and the most questions.
@@ -32,9 +33,10 @@ _STRAY_TURNS = 0.15  # of our questions, which teach that the last turn may be a
 _RELEVANCE_ONLY = {"scifact": 150, "hotpotqa": 100, "2wiki": 150, "musique": 100}
 
 
-def examples_of(asked: Sequence[Asked], store: Store, pack: Pack, rng: random.Random) -> Iterator[Row]:
+def examples_of(asked: Sequence[Asked], box: Appliance, rng: random.Random) -> Iterator[Row]:
     for each in asked:
-        hits = retrieve(as_question(each.question), each.within, _NEAR, store, pack).candidates
+        with box._core.state(Request(as_question(each.question), each.within)) as state:
+            hits, pack = retrieve(state, _NEAR).candidates, state.pack
         touched = {unit.chunk for units in each.marked for unit in units}
         wrong = [hit.chunk for hit in hits if hit.chunk not in touched][:_NEAR]
         marked = {unit for units in each.marked for unit in units}
@@ -116,7 +118,7 @@ def main() -> None:
     for source in (*ours, *PUBLIC, *OPEN):
         with opened(source, folders, args.pack) as (box, every), box._library.reading() as store:
             asked = [each for each in every if each.use == "selector"][: _MOST.get(source)]
-            rows += examples_of(with_structure(asked, store, rng, _FROM_STRUCTURE), store, box._pack, rng)
+            rows += examples_of(with_structure(asked, store, rng, _FROM_STRUCTURE), box, rng)
             rows += relevance_only(args.data, box._pack) if source == OPEN[-1] else ()
         print(source, len(asked), "of", len(every), "questions", file=sys.stderr, flush=True)
     args.output.write_text("".join(json.dumps(row) + "\n" for row in rows))

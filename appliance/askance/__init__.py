@@ -7,6 +7,7 @@
 The names below are the whole public API.
 """
 
+from askance._access import is_a_purpose
 from askance._audit_values import (
     PolicyCheck,
     Proposal,
@@ -16,7 +17,6 @@ from askance._audit_values import (
     Token,
     Verification,
 )
-from askance._desk.access import is_a_purpose
 from askance._engine import Appliance
 from askance._errors import AskanceError, InputError, PurposeError, SetupError
 from askance._graph_values import Entity, Extraction, Fact, Named, Triple

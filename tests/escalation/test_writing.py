@@ -4,10 +4,9 @@ import pytest
 
 from askance._escalation.answers import UNSUPPORTED, of_reply
 from askance._escalation.picks import picks_in
-from askance._escalation.sections import LONGEST_UNIT, widened
+from askance._escalation.sections import LONGEST_UNIT, sections_of
 from askance._escalation.support import support_for
 from askance._escalation.tasks import Task, task_in
-from askance._qa.candidate import Candidate
 from documents import chunk
 
 
@@ -56,10 +55,7 @@ def test_a_sentence_is_supported_only_by_what_says_the_same(models, claim, cited
 def test_a_unit_is_its_section_nearest_first_up_to_its_limit():
     sections = ["Oil"] + ["Cooling"] * 50 + ["Cooling > Fan"] * 50
     chunks = [chunk(f"{'Word ' * 60}{at}.", section=name, id_=at) for at, name in enumerate(sections)]
-    hit = Candidate(chunk=chunks[40], keyword=1, cosine=1, fused=1, near_miss=None, is_demoted=False, logit=5)
-    picks = widened(
-        Task("summary", "cooling"), SimpleNamespace(judged=[hit], candidates=[hit]), lambda _: chunks
-    )
+    picks = sections_of(Task("summary", "cooling"), [chunks[40]], (), lambda _: chunks)
     assert [pick.chunk.id for pick in picks[:3]] == [40, 39, 41]
     assert {pick.chunk.section for pick in picks} == {"Cooling", "Cooling > Fan"}
     assert 0.95 * LONGEST_UNIT < sum(len(pick.text) for pick in picks) <= LONGEST_UNIT

@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
+from askance import Appliance
 from askance._server import guard
-from askance._server.box import Served
 from askance._server.guard import LARGEST_BODY
 from askance._server.service import MOST_QUESTIONS
 from recorder import allow
@@ -115,7 +115,7 @@ def test_a_fault_is_a_500_that_quotes_nothing(http, monkeypatch, caplog, stream)
         self.search(question, on_event=on_event)
         raise KeyError(question)
 
-    monkeypatch.setattr(Served, "ask", ask)
+    monkeypatch.setattr(Appliance, "ask", ask)
     reply = http.post("/v1/ask", json={"question": PRESSURE, "stream": stream})
     body = events_of(reply)[-1][1] if stream else reply.json()
     assert (reply.status_code, body["error"]["code"]) == (200 if stream else 500, "fault")
@@ -152,7 +152,7 @@ def test_a_body_past_the_limit_is_refused_whether_or_not_it_says_its_length(http
 
 def test_a_full_queue_says_when_to_come_back_and_then_drains(http, monkeypatch):
     may_go = threading.Event()
-    monkeypatch.setattr(Served, "search", lambda *_, **__: may_go.wait() and ())
+    monkeypatch.setattr(Appliance, "search", lambda *_, **__: may_go.wait() and ())
     with ThreadPoolExecutor(MOST_QUESTIONS) as pool:
         waiting = [pool.submit(http.search, "Why?") for _ in range(MOST_QUESTIONS)]
         try:

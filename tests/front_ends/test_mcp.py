@@ -7,6 +7,10 @@ import sys
 
 import pytest
 
+from askance._egress.mcp_gateway import Item, McpGateway, Reply
+from askance._egress.policy_file import read_policy
+from askance._places import library_folder
+from askance._store.journal import Journal
 from recorder import allow
 from serving import allow_mcp, mcp_here, mcp_session
 from works import ALARM, PRESSURE, SALARY
@@ -151,14 +155,11 @@ def test_everything_is_redacted_and_a_budget_drops_the_least_useful(mcp, box):
 
 
 def test_a_piece_of_a_redacted_value_is_redacted(works):
-    from askance._egress.mcp_gateway import Item, Reply
-    from askance._mcp.box import Gated
-
     allow_mcp(redact=["phone"])
-    with Gated.open() as box:
-        head = Item({"answer": "7946", "quote": "Ring +44 20 7946 0958 before 9 or 44.", "other": "44"})
-        packet = box._handover("ask", None).mcp_gateway.prepare(Reply(head, "passages", []), {})
-    shown = json.loads(packet.proposal.body)
+    folder = library_folder(None)
+    gateway = McpGateway(folder, read_policy(folder), Journal(folder), lambda _: set(), lambda _: None)
+    head = Item({"answer": "7946", "quote": "Ring +44 20 7946 0958 before 9 or 44.", "other": "44"})
+    shown = json.loads(gateway.prepare(Reply(head, "passages", []), {}).proposal.body)
     assert (shown["answer"], shown["other"]) == ("[PHONE_1]", "44")
 
 

@@ -10,7 +10,6 @@ from contextlib import closing, contextmanager
 import pytest
 
 from askance import Appliance, Progress
-from askance._server.box import Served
 from askance._store.write_lock import WriteLock
 from recorder import allow
 from serving import PATIENCE, TOKEN, daemon_here, until
@@ -62,7 +61,7 @@ def test_a_question_ends_when_its_client_hangs_up_and_is_on_the_record(http, ser
 
 def test_a_question_that_waits_is_dropped_when_its_client_hangs_up(http, monkeypatch):
     begun, may_go = [], threading.Event()
-    monkeypatch.setattr(Served, "search", lambda _, text, **__: (begun.append(text), may_go.wait())[:0])
+    monkeypatch.setattr(Appliance, "search", lambda _, text, **__: (begun.append(text), may_go.wait())[:0])
     with ThreadPoolExecutor(4) as pool:
         staying = [pool.submit(http.search, "Stay?") for _ in range(4)]
         try:

@@ -10,7 +10,7 @@ from askance import Appliance, InputError
 from askance._ingest import survey
 from askance._ingest.survey import Survey
 from askance._server import watch
-from askance._server.box import Served
+from askance._server.library import follower_of
 from askance._values import ignore
 from serving import daemon_here, until
 
@@ -101,12 +101,12 @@ def test_it_waits_for_another_writer_and_outlives_a_system_that_reports_nothing(
 
 
 def test_a_share_that_is_missing_at_the_start_keeps_its_documents(share, write):
-    with Served.open() as box:
+    with Appliance.open() as box:
         box.add(share)
         remount = unmount(share)
         write("share/stray.md", "Saved while the share was away.")
         for _ in range(2):  # each is a new start
-            follower = box.follower([share], None)
+            follower = follower_of(box, [share], None)
             follower.follow(ignore)
             assert (follower.missing, len(box.documents())) == ({share}, 2)
         remount()
@@ -115,9 +115,9 @@ def test_a_share_that_is_missing_at_the_start_keeps_its_documents(share, write):
         assert follower.follow(ignore) is None
 
         shutil.rmtree(share)
-        assert box.follower([share], None).follow(ignore).removed == 0
+        assert follower_of(box, [share], None).follow(ignore).removed == 0
         with pytest.raises(InputError, match="no folder"):
-            box.follower([share.with_name("shrae")], None)
+            follower_of(box, [share.with_name("shrae")], None)
 
 
 @pytest.mark.parametrize("has_seen_it", [False, True])

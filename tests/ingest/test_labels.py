@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from askance import Appliance, InputError
-from askance._server.box import Served
+from askance._server.library import add_uploads, follower_of
 from askance._values import ignore
 from recorder import allow
 from works import run_once
@@ -20,7 +20,7 @@ KILN = "# Kiln\n\nThe kiln fires at 1,240 degrees. It cools for a whole day."
 
 @pytest.fixture
 def box(tiny):
-    with Served.open(pack=tiny) as opened:
+    with Appliance.open(pack=tiny) as opened:
         yield opened
 
 
@@ -121,7 +121,7 @@ def test_a_row_takes_no_other_files_id_unasked(box, write_rows):
 
 def test_an_upload_takes_no_others_place_unasked(box):
     def upload(text, label=None, **more):
-        return box.add_uploads({"report.txt": BytesIO(text.encode())}, label, ignore, **more)
+        return add_uploads(box, {"report.txt": BytesIO(text.encode())}, label, ignore, **more)
 
     upload(KILN, "public")
     assert upload(KILN).unchanged == 1
@@ -211,7 +211,7 @@ class Office:
         for folder in ("hr", "hr", "hr", "open", "open", "."):
             self.create(folder)
         box.add(root / "hr", label="restricted")
-        self.follower = box.follower([root], "public")
+        self.follower = follower_of(box, [root], "public")
         self.add()
 
     def files(self):
@@ -276,13 +276,13 @@ class Office:
     def upload(self):
         text = f"open{self.rng.random()} was sent in."
         try:
-            self.box.add_uploads({"report.txt": BytesIO(text.encode())}, "public", ignore)
+            add_uploads(self.box, {"report.txt": BytesIO(text.encode())}, "public", ignore)
         except InputError:
             assert any(each.id.endswith("report.txt") for each in self.box.documents())
 
     def restart(self):
         self.box.close()
-        self.follower = self.box.follower([self.root], "public")
+        self.follower = follower_of(self.box, [self.root], "public")
 
     def add(self, is_whole=True):
         self.box.add(self.root, label=self.rng.choice([None, "public"]))
@@ -305,7 +305,7 @@ def test_no_canary_leaves_and_nothing_is_lost_whatever_happens_to_the_files(
     monkeypatch.setattr(Appliance, "_pack", models)
     monkeypatch.setattr("askance._models.encoder.Encoder.run", run_once)
     allow(server)
-    rng, box = random.Random(seed), Served.open()
+    rng, box = random.Random(seed), Appliance.open()
     office = Office(tmp_path / "share", rng, box)
     chores = "create move move swap save save unmount remove upload restart add watch watch".split()  # noqa: SIM905
     for step in range(30):

@@ -53,13 +53,12 @@ def test_a_paraphrase_needs_the_verifier(box, monkeypatch):
     assert box.ask(PRESSURE.lower()).by == "local"
 
 
-def test_any_change_makes_it_ask_afresh(box, server, works, write, tiny, monkeypatch):
+def test_any_change_makes_it_ask_afresh(box, server, works, write, tiny):
     changes = [
         lambda: box.add(write("new.txt", "The yard is swept daily.")),
         lambda: box.add("new.txt", label="public"),
         lambda: box.remove("new.txt"),
         lambda: allow(server),
-        lambda: monkeypatch.setattr(Appliance, "_pack", Pack(tiny)),
     ]
     box.ask(PRESSURE)
     for change in changes:
@@ -67,6 +66,8 @@ def test_any_change_makes_it_ask_afresh(box, server, works, write, tiny, monkeyp
         assert box.ask(PRESSURE).by == "cache"
         change()
         assert box.ask(PRESSURE).by == "local"
+    with Appliance.open(pack=tiny) as other:
+        assert other.ask(PRESSURE).by == "local"
 
 
 def test_it_is_only_for_the_same_call(box, cli, works, write_rows):

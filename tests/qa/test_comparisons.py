@@ -4,8 +4,7 @@ from hypothesis import strategies as st
 
 from askance import Abstention, Answer, Appliance
 from askance._dialogue.comparisons import comparison_in
-from askance._qa.compare.rulings import Side, ruling_on
-from askance._text.claims import stance_on
+from askance._qa.compare import Side, compared, stance_on
 from askance._text.countries import countries_in
 from askance._text.dates import dates_in
 from askance._text.measures import amount_in, order_of
@@ -52,7 +51,7 @@ def valves(standard, tmp_path_factory):
         ),
         ("Are both towns, Orm, Kent and Vell, in the same country?", "same", "What country is Vell in?"),
         ("Were Ann Lee and Bo Kim both Irish poets?", "both", "Was Bo Kim an Irish poet?"),
-        ("Which is a genus of ferns, Orma or Vella?", "which", "Is Vella a genus of ferns?"),
+        ("Which is a kind of fern, Orma or Vella?", "which", "Is Vella a kind of fern?"),
         ("What trade do Ann Lee and Bo Kim have in common?", "shared", "What is the trade of Bo Kim?"),
     ],
 )
@@ -73,6 +72,8 @@ def test_a_comparison_becomes_a_question_for_each_thing(question, test, second):
         "Must the KV-40 be drained before the TB-7?",
         "Which is heaviest, the KV-40, the KV-60 or the TB-7?",
         "What is the difference between the KV-40 and the TB-7?",
+        "What happened between Ann Lee and Bo Kim?",
+        "Can I buy more than 1GB of data?",
     ],
 )
 def test_other_questions_are_left_alone(question):
@@ -166,8 +167,8 @@ def test_only_a_plain_sentence_takes_a_stance(sentence, stance):
 def test_a_result_without_proof_is_only_a_guess(question, values, result, is_proved):
     comparison = comparison_in(question)
     sides = zip(comparison.things, comparison.questions, values, strict=True)
-    ruling = ruling_on(comparison, *(Side(thing, asked, v, v, v, 0.99) for thing, asked, v in sides))
-    assert (ruling.result, ruling.doubt is None) == (result, is_proved)
+    found = compared(comparison, *(Side(thing, asked, v, v, v, 0.99) for thing, asked, v in sides))
+    assert (found.text, found.doubt is None) == (result, is_proved)
 
 
 def test_the_answer_gives_both_values_and_cites_both_manuals(valves):

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from askance import Abstention, Answer, Appliance, Clarification
-from askance._qa.near_miss import near_miss
 from askance._server.transcript import message_for
+from askance._text.near_miss import near_miss
 from recorder import allow
 
 HANDBOOK = """# Ferry depot handbook
@@ -64,11 +64,10 @@ def test_a_pasted_error_gets_the_remedy_and_not_its_own_words(box, write):
     assert outcome.citations[0].section.endswith("Solution")
 
 
-def test_an_excerpt_has_the_rivals_of_its_page_under_the_section_that_they_share(box, write, monkeypatch):
-    monkeypatch.setattr("askance._qa.decision.threshold_for", lambda *_: 1.0)
+def test_an_excerpt_has_the_rivals_of_its_page_under_the_section_that_they_share(box, write):
     parts = "### Online\n\nRenew a pass on the website.\n\n### By post\n\nRenew a pass by mailing the form."
     box.add(write("passes.md", f"# Depot\n\n## Passes\n\n{parts}"))
-    excerpt = box.ask("How do I renew a pass?").excerpt
+    excerpt = box.ask("How do I renew a pass?", risk=0.001).excerpt
     assert "on the website" in excerpt.text
     assert "mailing the form" in excerpt.text
     assert excerpt.section.endswith("Passes")

@@ -20,13 +20,10 @@ from askance._models.manifest import GRAPH, PROBES
 from askance._models.pairs import PairScorer
 from askance._models.probes import probe_inputs, signature
 from askance._qa.near_duplicates import are_copies, varied
-from askance._qa.question import as_question
-from askance._qa.rank import DEPTH
 from askance._runtime.optimize import optimized
 from askance._runtime.session import PROVIDERS, Session
 from askance._runtime.workers import one_ahead
 from askance._text.terms import words
-from askance._values import ignore
 from askance_packs._recipe import read_recipe
 
 
@@ -85,15 +82,17 @@ def test_a_quote_that_has_rivals_is_still_judged_only_once(box, write, monkeypat
     assert set(judgements) == {1}
 
 
-def test_an_answer_ranks_fewer_passages_and_finds_the_same_best(box):
+def test_an_answer_ranks_fewer_passages_than_a_search_and_finds_the_same_best(box):
+    def ranking(call, question):
+        events = []
+        call(question, on_event=events.append)
+        step = next(event for event in events if getattr(event, "stage", None) == "select")
+        return int(step.summary.split()[2]), step.details[0]
+
     box.add(SAMPLE)
-    judged = []
-    with box._inquiry((), ignore) as inquiry:
-        for question in map(as_question, QUESTIONS):
-            some, every = inquiry.find_best(question), inquiry.find(question)
-            assert some.candidates[0].chunk == every.candidates[0].chunk
-            judged.append(len(some.judged))
-    assert min(judged) < DEPTH / 2
+    asked, searched = ([ranking(call, each) for each in QUESTIONS] for call in (box.ask, box.search))
+    assert [best for _, best in asked] == [best for _, best in searched]
+    assert min(count for count, _ in asked) < min(count for count, _ in searched) / 2
 
 
 def test_an_answer_during_indexing_says_so_and_is_not_cached(box, write_rows):

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askance._qa.near_miss import near_miss
 from askance._text.clean import clean
 from askance._text.english import is_foreign
 from askance._text.identifiers import identifiers, identifiers_and_parts
+from askance._text.near_miss import near_miss
 from askance._text.sentences import sentences
 from askance._text.terms import query_terms
 

@@ -178,7 +178,7 @@ async def test_an_abstention_shows_its_reason_and_steps_through_the_nearest_pass
 
 @driven
 async def test_an_abstention_shows_the_closest_text_and_its_place(full, monkeypatch):
-    monkeypatch.setattr("askance._qa.decision.threshold_for", lambda *_: 1.0)
+    monkeypatch.setattr("askance._qa.state.threshold_for", lambda *_: 1.0)
     async with running(full, (120, 40)) as user:
         await user.ask(PRESSURE)
         await user.until("Not sure. The closest text:", "16 bar", "canaryname-press.md")

@@ -22,7 +22,8 @@ from askance._cli.common import (
     reply_from_terminal,
     report,
 )
-from askance._engine import MOST_HITS, Appliance
+from askance._engine import Appliance
+from askance._engine.questions import MOST_HITS
 from askance._qa.risk import DEFAULT_RISK, checked_risk
 from askance._values import Clarification, Outcome, Passage, Step, Turn
 from askance_tui._outcomes import hits_view, outcome_view, steps_view

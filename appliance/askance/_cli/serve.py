@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from askance._cli.common import JsonOption, LibraryOption, PackOption, report
+from askance._engine import Appliance, core_of
 from askance._errors import SetupError
 from askance._places import absolute, library_folder
 from askance_tui._policy import proposal_view
@@ -41,7 +42,7 @@ def serve(
 ) -> None:
     """Answer over HTTP, until stopped."""
     from askance._server import daemon
-    from askance._server.box import Served
+    from askance._server.library import follower_of
     from askance._server.service import Service
     from askance._server.token import token_for
 
@@ -57,9 +58,9 @@ def serve(
         origins=tuple(map(_origin, allow_origin or ())),
     )
     folders = list(dict.fromkeys(map(absolute, watch or ())))
-    with Served.open(library, pack=pack) as box:
-        box.require_pack()
-        service = Service(box, box.follower(folders, label, exclude or ()))
+    with Appliance.open(library, pack=pack) as box:
+        core_of(box).pack.load("embed")  # a bad pack is refused before the port is opened
+        service = Service(box, follower_of(box, folders, label, exclude or ()))
         daemon.run(service, address, *token_for(library_folder(library)))
 
 
@@ -72,11 +73,11 @@ def mcp(
     as_json: JsonOption = False,
 ) -> None:
     """Give another model tools to ask and search with, as far as the policy allows."""
-    from askance._mcp.box import Gated
+    from askance._mcp import tools
 
-    with Gated.open(library, pack=pack) as box:
+    with Appliance.open(library, pack=pack) as box:
         if preview is not None:
-            proposal = box.preview(preview)
+            proposal = tools.preview(core_of(box), preview)
             report(as_json, asdict(proposal), proposal_view(proposal))
             return
         try:

@@ -1,31 +1,67 @@
-"""A question that compares two things, as one plain question for each. An English heuristic."""
+"""A question that compares two things, as one ordinary question for each. An English heuristic.
+
+A predicate is what the question says of one thing: "is heavier", "has more members", "came out first".
+"""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
-from askance._dialogue.choices import choices_in
-from askance._dialogue.criteria import (
-    HELPER,
-    SINGULAR,
-    Criterion,
-    Scale,
-    Test,
-    in_common,
-    inverted,
-    ordering,
-    said_of_one,
-    sameness,
-)
-from askance._dialogue.pairs import Pair, pair_in, pair_of, singular, subject_and_rest
-from askance._text import word_classes as classes
+from askance._text.word_classes import FUNCTION_WORDS, PERSONS
+
+Test = Literal["more", "less", "same", "different", "both", "which", "shared"]
+Scale = Literal["amount", "interval", "date", "country", "words"]
 
 _LONGEST = 300  # characters
+_LONGEST_PLAIN_THING = 4  # words, of one that is no name
+
+_HELPER = r"(?i:is|are|was|were|do|does|did|has|have|had|can|could|will)"
+_SINGULAR = {"are": "is", "were": "was", "do": "does", "have": "has"}
+_WH = r"(?i:which|who|what|whose)\b"
+_CAPITAL = r"""(?:\([^()]*\)[^\s,]*|"[^"]*"|[^\s,]*[A-Z0-9À-ÞĀ-ɏ][^\s,]*)"""
+_LINK = r"(?:of|in|on|to|for|from|at|with|by|the|an?|and|or|&|[-–]|d[aeiou]s?|de[lnr]|l[aeo]s?|v[ao]n)"
+_NAME = rf"(?:[a-z]+ ){{0,4}}?{_CAPITAL}(?:,?(?: {_LINK})* {_CAPITAL})*+"
+_TWO = rf"(?P<two>.+? (?:and|or) {_NAME}),?"
+# The "both directors of the films" before a name.
+_LEAD = re.compile(
+    r"(?:[Bb]oth (?:of )?)?(?:(?:the )?(?P<role>[a-z]+(?: [a-z]+)??) of (?:both )?)?"
+    rf"(?:(?:the )?(?:two )?(?!the |an? )(?:(?:[a-z]+ )?[a-z]+s|film)[,:]? )?(?=(?:the )?{_CAPITAL})"
+)
+# Each has the two things, and a clause that begins with "which" or "who". Punctuation parts the first three.
+_CHOICES = (
+    rf"(?i:between|out of|of|among) (?P<two>.+?),? (?P<clause>{_WH} .+)",
+    rf"(?P<two>.+ or .+?)[,:;?] (?P<clause>{_WH}.+)",
+    rf"(?P<clause>{_WH}.+? .+?)(?:[,:;?]| [-–—]) (?P<two>.+ or .+)",
+    rf"(?P<clause>{_WH}.+?),? (?:between|out of) (?P<two>.+)",
+    rf"(?P<clause>{_WH}(?: [a-z]+)+?) (?P<two>(?:the )?{_CAPITAL}.* or .+)",
+    rf"(?P<clause>{_WH})(?: [a-z]+)?(?:,| of) {_TWO} (?P<rest>.+)",
+)
+_SIZES = (  # more, less, and the question
+    ("heavi", "light", "How much does {} weigh?"),
+    ("dear|costli|prici", "cheap", "What is the price of {}?"),
+    ("tall|high", "low", "How tall is {}?"),
+    ("long", "short", "How long is {}?"),
+    ("wid|broad", "narrow", "How wide is {}?"),
+    ("deep", "shallow", "How deep is {}?"),
+    ("larg|bigg|great", "small", "How large is {}?"),
+    ("fast", "slow", "What is the speed of {}?"),
+    ("loud|noisi", "quiet", "What is the noise level of {}?"),
+    ("hott|warm", "cold|cool", "What is the temperature of {}?"),
+)
+_QUALITIES = {
+    "expensive": "price",
+    "costly": "price",
+    "populous": "population",
+    "powerful": "power",
+    "efficient": "efficiency",
+}
+_MORE, _LESS = ("|".join(size[side] for size in _SIZES) for side in (0, 1))
+_EARLY, _LATE = "first|earlie(?:r|st)|sooner|before", "last|late(?:r|st)|after|mo(?:re|st) recent(?:ly)?"
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`predicate` is what the question says of its things, such as "is heavier"."""
-
     things: tuple[str, str]
     questions: tuple[str, str]
     test: Test
@@ -35,117 +71,218 @@ class Comparison:
     role: str  # the "director", if those compared are the directors of the things
 
 
+class _Frame(NamedTuple):
+    """The `form` "or" is a choice that shows less plainly than "which", so it must ask for an order."""
+
+    form: Literal["which", "or", "than", "both", "shared"]
+    one: str
+    other: str
+    predicate: str
+    is_of_people: bool = False
+
+
+class _Criterion(NamedTuple):
+    template: str  # of the question, with `{}` for the thing
+    test: Test
+    scale: Scale = "words"
+
+
 def comparison_in(question: str) -> Comparison | None:
-    text = " ".join(question.replace("“", '"').replace("”", '"').split()).rstrip("? ").removesuffix(".")
+    text = " ".join(question.replace("“", '"').replace("”", '"').split()).rstrip("?. ")
     if len(text) > _LONGEST or "{}" in text:
         return None
-    return _choice(text) or _against(text) or _of_both(text) or _in_common(text)
+    return next(filter(None, map(_comparison, _frames(text))), None)
 
 
-def _comparison(pair: Pair, criterion: Criterion, predicate: str, *, is_yes_no: bool = False) -> Comparison:
-    one, other = (
-        criterion.template.replace("{}", f"the {pair.role} of {thing}" if pair.role else thing)
-        for thing in pair.things
-    )
-    questions = (one[0].upper() + one[1:], other[0].upper() + other[1:])
-    return Comparison(
-        pair.things, questions, criterion.test, criterion.scale, predicate, is_yes_no, pair.role
-    )
-
-
-def _choice(text: str) -> Comparison | None:
-    """Such as "Which is heavier, A or B?"."""
-    for pair, predicate in choices_in(text):
-        if criterion := ordering(predicate, pair.role or pair.kind, has_role=bool(pair.role)):
-            return _comparison(pair, criterion, predicate)
-        if pair.are_names and _is_impersonal(predicate):
-            return _comparison(pair, Criterion(f"{inverted(predicate)}?", "which"), predicate)
-    return None
-
-
-def _against(text: str) -> Comparison | None:
-    """Such as "Is A heavier than B?" and "Does A use the same oil as B?"."""
-    joint = r"than|(?<= )before|(?<= )after|as|from(?<=different from)"
-    said = re.fullmatch(rf"({HELPER}) (.+?) ({joint}) (.+?)(?: (?:is|was|does|did|has))?", text)
-    if not said:
-        return None
-    one, rest = subject_and_rest(said[2])
-    predicate = said_of_one(said[1], f"{rest} {said[3]}" if said[3] in ("before", "after") else rest)
-    if owned := re.fullmatch(r"(.+['’]s) (.+?) (\w+er|the same)", said[2]):
-        one, predicate = f"{owned[1]} {owned[2]}", said_of_one(said[1], owned[3])
-    if not (pair := pair_of(one, said[4])) or re.match(r"\W?\d[\d.,]*(?: |$)", said[4]):
-        return None  # "heavier than 40 kg" has one thing
-    if said[3] in ("as", "from"):
-        criterion = sameness(predicate, are_people=bool(pair.role))
-    else:
-        criterion = ordering(predicate, pair.role, has_role=bool(pair.role))
-    is_plain = said[3] == "than" and all(thing.startswith("the ") for thing in pair.things)
-    if said[3] in ("before", "after") and not re.match(r"was \w+ \w+$|did ", predicate):
-        return None  # "Must A be drained before B?" asks for a rule, and not for dates
-    if not criterion or not (pair.are_names or is_plain):
-        return None
-    return _comparison(pair, criterion, predicate, is_yes_no=True)
-
-
-def _of_both(text: str) -> Comparison | None:
-    """Such as "Are A and B in the same country?" and "Are A and B both magazines?"."""
-    if said := re.fullmatch(r"(?i:is|was) the ([a-z ]+) the same (?:for|on|in) (.+)", text):
-        text = f"Do {said[2]} have the same {said[1]}"
-    if not (said := re.fullmatch(rf"({HELPER}) (.+ (?:and|&) .+)", text)):
-        return None
-    listed, rest = subject_and_rest(said[2], "and|&")
-    if not rest or not (pair := pair_in(listed, "and")) or not pair.are_names:
-        return None
-    says_both = listed.startswith("both ") or re.search(r"\bboth\b", rest)
-    rest = re.sub(r"^(?:[a-z]+s (?=have |both ))?(?:both |each )?", "", rest)
-    if owned := re.fullmatch(r"have (?:the )?([a-z]+s) (?:(?:that|who) (?:are )?)?(.+ same .+)", rest):
-        pair, rest = replace(pair, role=singular(owned[1])), owned[2]
-    helper = "is" if owned and rest.startswith(("from", "of")) else said[1]
-    predicate = said_of_one(helper, rest)
-    if criterion := sameness(predicate, are_people=bool(pair.role)):
-        return _comparison(pair, criterion, predicate, is_yes_no=True)
-    if (says_both or re.match("(?:is|was) an? ", predicate)) and _is_impersonal(predicate):
-        return _comparison(pair, Criterion(f"{inverted(predicate)}?", "both"), predicate, is_yes_no=True)
-    return None
-
-
-def _in_common(text: str) -> Comparison | None:
-    """Such as "What profession do A and B share?" and "A and B are both what?"."""
+def _frames(text: str) -> Iterator[_Frame]:
+    """Each way to read the text as two things and a predicate, the likeliest first."""
+    for at, pattern in enumerate(_CHOICES):
+        if said := re.fullmatch(pattern, text):
+            clause = f"{said['clause']} {said.groupdict().get('rest', '')}".strip()
+            yield _Frame(
+                "which" if at < 3 else "or",
+                *_halves(said["two"]),
+                _predicate_in(clause),
+                clause[:4].lower() == "who ",
+            )
+    if said := re.fullmatch(rf"({_HELPER}) (.+?) (than|(?:different )?from|as|before|after) (.+)", text):
+        first = re.fullmatch(rf"({_NAME}|the [a-z]+) (.+)", said[2])
+        if (
+            first
+            and first[1] != "I"
+            and (said[3] not in ("before", "after") or said[1].lower() in ("was", "were", "did"))
+        ):
+            joint = said[3].removesuffix("from") if said[3] not in ("than", "as") else ""
+            yield _Frame("than", first[1], said[4], f"{_singular(said[1])} {first[2]} {joint}".strip())
+    if said := re.fullmatch(rf"({_HELPER}) {_TWO} (?P<rest>.+)", text):
+        is_choice, says_both = " and " not in said["two"], "both " * said["two"].startswith("both ")
+        rest = said["rest"] if is_choice or said["rest"].startswith("both ") else says_both + said["rest"]
+        if not is_choice or said[1].lower() in ("is", "was", "did"):
+            yield _Frame("or" if is_choice else "both", *_halves(said["two"]), f"{_singular(said[1])} {rest}")
     sharing = r"(?:both )?(?:(?:have|share|hold) in common|share)"
-    said = re.fullmatch(rf"(?i:what|which) (?:(.+?) )??(?:do|does|did) (.+?),? {sharing}", text)
-    said = said or re.fullmatch(
-        r"(?i:what|which) (?:(.+?) )??(?:is|was) (?:shared by|common to|common between) (.+)", text
-    )
-    if said:
-        noun, listed = said[1] or "", said[2]
-    elif said := re.fullmatch(rf"(.+?),? (?:{sharing}|have(?=.* in common)) (?:what|which) ?(.*)", text):
-        noun, listed = said[2].removesuffix("in common").strip(), said[1]
-    else:
-        return _shared_by_both(text)
-    pair = pair_in(re.sub("^Both ", "", listed), "and")
-    return _comparison(pair, in_common(noun), noun) if pair and pair.are_names else None
-
-
-def _shared_by_both(text: str) -> Comparison | None:
-    """An open question that says "both", asked of each."""
-    if said := re.fullmatch(r"((?i:what|which|in wh\w+|where)\b[^,]*?) (are|were|do|did|have) (.+)", text):
-        listed, rest = subject_and_rest(said[3], "and")
-        template = f"{said[1]} {SINGULAR.get(said[2], said[2])} {{}} {rest.removeprefix('both')}"
-    elif said := re.fullmatch(
-        r"(.+? and .+?),? (?:both )?(are|were|have|(?<=both )\w+) (.*\bwh(?:at|ich)\b.*)", text
+    for pattern in (
+        rf"{_WH} (?:(?P<noun>.+?) )??(?:do|does|did) (?P<two>.+?),? {sharing}",
+        rf"{_WH} (?:(?P<noun>.+?) )??(?:is|was) (?:shared by|common to) (?P<two>.+)",
+        rf"{_TWO} (?:{sharing}|have|(?:are|were) both) (?:what|which) ?(?P<noun>.*?)(?: in common)?",
     ):
-        listed, rest = re.sub("^Both ", "both ", said[1]), said[3]
-        template = f"{{}} {said_of_one(said[2], rest.removeprefix('both '))}"
-        rest = text[len(listed) :].strip(", ")
+        if said := re.fullmatch(pattern, text):
+            yield _Frame("shared", *_halves(said["two"]), said["noun"] or "")
+
+
+def _comparison(frame: _Frame) -> Comparison | None:
+    (one, role), (other, _) = _thing_and_role(frame.one), _thing_and_role(frame.other)
+    predicate = frame.predicate
+    # "has the director who died first" is said of the directors.
+    owning = r"(?:\w+ )?(?:both )?(?:[a-z]+s )?(?:ha(?:s|ve) (?:the|an?)|whose) ([a-z]+) (?:who |that )?"
+    if owned := re.fullmatch(rf"{owning}((?:is|was|born|died|from|share|have) .+)", predicate):
+        role, predicate = owned[1], re.sub("^(?=born|from)", "was ", owned[2])
+    role = role.removesuffix("s")
+    are_names = all(re.search(_CAPITAL, thing) for thing in (one, other))
+    if not (_is_thing(one) and _is_thing(other)) or one.lower() == other.lower():
+        return None
+    criterion = _sameness(predicate, is_of_people=bool(role)) if frame.form in ("than", "both") else None
+    if frame.form == "than" and not (are_names or (one[:4] == other[:4] == "the ")):
+        return None
+    if frame.form in ("than", "which", "or"):
+        criterion = (
+            criterion or _by_date(predicate, frame.is_of_people or bool(role)) or _by_amount(predicate, role)
+        )
+    elif not are_names:
+        return None
+    if not criterion and are_names and frame.form != "than" and frame.form != "or":
+        criterion = _in_common(predicate) if frame.form == "shared" else _claim(frame.form, predicate)
+    if not criterion:
+        return None
+    first, second = (
+        criterion.template.replace("{}", f"the {role} of {each}" if role else each) for each in (one, other)
+    )
+    questions = (first[0].upper() + first[1:], second[0].upper() + second[1:])
+    is_yes_no, predicate = frame.form in ("than", "both"), predicate.replace(" both ", " ")
+    return Comparison((one, other), questions, criterion.test, criterion.scale, predicate, is_yes_no, role)
+
+
+def _halves(two: str) -> tuple[str, str]:
+    """A title may hold a conjunction too, so the evenest cut is taken. A list of three gives nothing."""
+    joints = list(re.finditer(",? or ", two)) or list(re.finditer(",? and ", two))
+    halves = [(two[: joint.start()], two[joint.end() :]) for joint in joints]
+    halves.sort(key=lambda pair: (not _thing_and_role(pair[1])[1], abs(len(pair[0]) - len(pair[1]))))
+    is_a_list = re.search(r"(?:^|, )(the [^,]+|\S+\d), (?:the [^,]+|\S+\d),? (?:and|or) ", two)
+    return halves[0] if halves and not (is_a_list and not two.startswith("both ")) else ("", "")
+
+
+def _thing_and_role(text: str) -> tuple[str, str]:
+    lead = _LEAD.match(text)
+    return (text[lead.end() :].strip(" ,"), lead["role"] or "") if lead else (text.strip(" ,"), "")
+
+
+def _is_thing(text: str) -> bool:
+    """An amount, as in "heavier than 40 kg", is none."""
+    words = text.removeprefix("the ").split()
+    if not words or re.fullmatch(r"\W?\d[\d.,]*(?: [a-z]+)?", text):
+        return False
+    if PERSONS.intersection(words) or words[-1] in FUNCTION_WORDS:
+        return False
+    is_plain = len(words) <= _LONGEST_PLAIN_THING and FUNCTION_WORDS.isdisjoint(words)
+    return is_plain or bool(re.match(_CAPITAL, words[0]))
+
+
+def _predicate_in(clause: str) -> str:
+    """The "has more members" of "Which band has more members"."""
+    verb = rf"(?:{_HELPER}|whose|came|won|\w+ed|\w+s(?= (?:more|less|fewer|the|an?|longer|faster)\b))\b"
+    said = re.search(r"(?i)(?<=^who ).*", clause) or re.search(rf"(?<= ){verb}(?! {_HELPER}\b).*", clause)
+    first, _, rest = (said[0] if said else "").partition(" ")
+    return f"{_singular(first)} {rest}".strip()
+
+
+def _singular(verb: str) -> str:
+    return _SINGULAR.get(verb.lower(), verb.lower())
+
+
+def _inverted(predicate: str) -> str:
+    """`was {} born` for "was born", and `does {} use` for "uses". A past tense is left for the models."""
+    verb, _, rest = predicate.partition(" ")
+    if verb in ("has", "had") and not re.match(r"been\b|won\b|had\b|\w+ed\b", rest):
+        return f"does {{}} have {rest}".strip()
+    if re.fullmatch(_HELPER, verb):
+        return f"{verb} {{}} {rest}".strip()
+    helper = "does" if verb.endswith("s") else "did"
+    return f"{helper} {{}} {'die' if verb == 'died' else verb.removesuffix('s')} {rest}".strip()
+
+
+def _by_date(predicate: str, is_of_people: bool) -> _Criterion | None:
+    origin = "When was {} born?" if is_of_people else "When was {} founded or first made?"
+    aged = r"(?:is|was) (?:the |an? )?(?:([oe]lde|earlie)(?:r|st)|(?:young|new)e(?:r|st)|mo(?:re|st) recent)"
+    if said := re.fullmatch(rf"{aged}(?: \w+)?", predicate):
+        return _Criterion(origin, "less" if said[1] else "more", "date")
+    if said := re.fullmatch(rf"(?:is|was) (?:the )?(?:({_EARLY})|{_LATE}) to (.+)", predicate):
+        return _Criterion(f"When did {{}} {said[2]}?", "less" if said[1] else "more", "date")
+    predicate = re.sub(r"^(was|is) first (\w+)$", r"\1 \2 first", predicate)
+    if not (said := re.fullmatch(rf"(.+?)(?: the)? (?:({_EARLY})|{_LATE})", predicate)):
+        return None
+    event = said[1].replace("came out", "was released")
+    template = origin if event in ("came", "was", "is") else f"When {_inverted(event)}?"
+    return _Criterion(template, "less" if said[2] else "more", "date")
+
+
+def _by_amount(predicate: str, role: str) -> _Criterion | None:
+    degree = rf"(?P<degree>(?P<more>(?:{_MORE})e(?:r|st)|mo(?:re|st))|(?:{_LESS}|few)e(?:r|st)|less|least)"
+    if not (
+        said := re.fullmatch(
+            rf"(?P<verb>.+?) (?:the |an? (?!more|less))?{degree}(?: (?P<noun>.+))?", predicate
+        )
+    ):
+        return None
+    verb, noun = said["verb"], said["noun"] or ""
+    test: Test = "more" if said["more"] else "less"
+    size = next((each[2] for each in _SIZES if re.match(f"{each[0]}|{each[1]}", said["degree"])), None)
+    if noun in ("often", "frequently"):
+        return _Criterion(f"How often {_inverted(verb)}?", "less" if said["more"] else "more", "interval")
+    if verb.endswith((" a", " an")):  # "has a more varied range"
+        return None
+    if verb in ("is", "was"):
+        quality = noun.removeprefix("in ") if noun.startswith("in ") else _QUALITIES.get(noun)
+        template = (
+            f"What is the {quality} of {{}}?" if quality else size and ("What is {}?" if role else size)
+        )
+    elif size and not noun:
+        template = f"How {'long' if 'long' in size else 'fast'} {_inverted(verb)}?"
+    elif size:
+        is_owned = verb in ("has", "had", "does have")
+        template = f"What is the {noun} of {{}}?" if is_owned else f"What {noun} {_inverted(verb)}?"
     else:
-        return None
-    pair = pair_in(listed, "and")
-    if not pair or not pair.are_names or not (listed.startswith("both ") or "both" in rest.split()[:2]):
-        return None
-    scale: Scale = "country" if re.search(r"(?i:what|which) (?:country|nationality)", text) else "words"
-    return _comparison(pair, Criterion(" ".join(template.split()) + "?", "shared", scale), "")
+        template = " ".join(
+            f"How {'many' if noun.endswith('s') else 'much'} {noun} {_inverted(verb)}?".split()
+        )
+    return _Criterion(template, test, "amount") if template else None
 
 
-def _is_impersonal(predicate: str) -> bool:
-    """With a subject of its own, as in "should I use", it says nothing of the things."""
-    return not (classes.PERSONS - {"one"}).intersection(predicate.lower().split())
+def _sameness(predicate: str, *, is_of_people: bool) -> _Criterion | None:
+    if not (
+        said := re.fullmatch(r"(.+?) (?:the (same)|(?:a )?different) (.+)", predicate.replace(" both ", " "))
+    ):
+        return None
+    verb, noun = said[1], said[3]
+    test: Test = "same" if said[2] else "different"
+    if re.match("nationalit|citizenship", noun) or (noun.startswith("countr") and is_of_people):
+        return _Criterion("What is the nationality of {}?", test, "country")
+    if noun.startswith("countr"):
+        place = "What country is {} from?" if verb.endswith("from") else f"What country {_inverted(verb)}?"
+        return _Criterion(place, test, "country")
+    is_owned = re.fullmatch(r"is|was|(?:\w+ )?(?:ha(?:s|d|ve)|shares?|of)", verb)
+    template = f"What is the {noun} of {{}}?" if is_owned else f"What {noun} {_inverted(verb)}?"
+    return _Criterion(template, test, "date" if noun == "year" else "words")
+
+
+def _in_common(noun: str) -> _Criterion:
+    if re.match("nationalit|countr", noun):
+        return _Criterion("What is the nationality of {}?", "shared", "country")
+    return _Criterion(f"What is the {noun} of {{}}?" if noun else "What is {} known as?", "shared")
+
+
+def _claim(form: Literal["which", "both"], predicate: str) -> _Criterion | None:
+    """With a subject of its own, as in "should I use", a predicate says nothing of the things."""
+    words = predicate.lower().split()
+    if not words[1:] or (PERSONS - {"one"}).intersection(words) or (form == "both" and "both" not in words):
+        return None
+    of_one = re.sub(r"^(is|was) both ([\w -]+[^su])s$", r"\1 a \2", predicate).replace(" both ", " ")
+    return _Criterion(f"{_inverted(re.sub(r' a (?=[aeioAEIO])', ' an ', of_one))}?", form)

@@ -1,29 +1,35 @@
-"""Widens hits to their sections, for a task that needs the whole context (after LongRAG)."""
+"""The text for a summary or a comparison: whole sections to send (after LongRAG), or a few sentences."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, chain, groupby, zip_longest
 
 from askance._chunk import SECTION_SEPARATOR, StoredChunk
-from askance._escalation.picks import Pick, picks_in, trusted
+from askance._escalation.picks import Pick, picks_in
 from askance._escalation.tasks import Task
-from askance._qa.retrieve import Retrieved
 from askance._text.terms import stems
 
 LONGEST_UNIT = 16_000  # bytes, which are about 4,000 tokens
 
 _MOST_UNITS = 3
-_CLOSE, _IN_SIGHT = 3, 8  # in merit; the second thing of a comparison may be well behind the first
+_SENTENCES = 5
+_TELLING = 8  # stems; a shorter sentence is scored as if it had so many
+_ON_TOPIC, _OPENS_A_PASSAGE, _NEW_DOCUMENT = 1, 0.25, 0.5
 
 
-def widened(task: Task, found: Retrieved, chunks_of: Callable[[str], list[StoredChunk]]) -> list[Pick]:
+def sections_of(
+    task: Task,
+    hits: Sequence[StoredChunk],
+    suspects: Iterable[int],
+    chunks_of: Callable[[str], list[StoredChunk]],
+) -> list[Pick]:
     """The units take turns, and each begins with its hit, so that a budget cuts what matters least."""
-    hits = [c.chunk for c in trusted(found, behind=_CLOSE if task.kind == "summary" else _IN_SIGHT)]
     if task.kind == "comparison":
         documents = [hit.document for hit in hits]
         hits = [
             hits[at] for at in sorted(range(len(hits)), key=lambda at: documents[:at].count(documents[at]))
         ]
-    taken = {candidate.chunk.id for candidate in found.candidates if candidate.suspicion}
+    taken = set(suspects)
     units: list[list[Pick]] = []
     for hit in hits:
         if hit.id not in taken and len(units) < _MOST_UNITS:
@@ -50,3 +56,33 @@ def _openings_first(chunks: Sequence[StoredChunk]) -> list[StoredChunk]:
     """The first passage of every section, then the second of each, and so on."""
     sections = [list(section) for _, section in groupby(chunks, lambda chunk: chunk.section)]
     return [chunk for chunk in chain.from_iterable(zip_longest(*sections)) if chunk]
+
+
+def summary_of(task: Task, picks: Sequence[Pick]) -> list[Pick]:
+    """A heuristic: those with the topic's words and the commonest others, each counted once (SumBasic).
+
+    They are given in the documents' order.
+    """
+    terms = {pick: stems(pick.text) for pick in picks}
+    counts = Counter(term for each in terms.values() for term in each)
+    commonest = max(counts.values(), default=1)
+    kept: list[Pick] = []
+
+    def worth(pick: Pick) -> float:
+        is_new = task.kind == "comparison" and all(k.chunk.document != pick.chunk.document for k in kept)
+        return (
+            sum(counts[term] for term in terms[pick]) / commonest / max(len(terms[pick]), _TELLING)
+            + _ON_TOPIC * len(task.topic & terms[pick]) / max(len(task.topic), 1)
+            + _OPENS_A_PASSAGE * (not pick.chunk.text[pick.chunk.body : pick.span.start].strip())
+            + _NEW_DOCUMENT * is_new
+        )
+
+    while len(kept) < _SENTENCES and (rest := [pick for pick in terms if _is_news(pick, kept)]):
+        kept.append(best := max(rest, key=worth))
+        for term in terms[best]:
+            counts[term] = 0
+    return sorted(kept, key=lambda pick: (pick.chunk.id, pick.span))
+
+
+def _is_news(pick: Pick, kept: Sequence[Pick]) -> bool:
+    return all(pick.text != other.text for other in kept)

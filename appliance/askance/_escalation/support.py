@@ -7,18 +7,14 @@ roles are swapped, and any entailment model that the rest follows. Without one, 
 import re
 from collections.abc import Sequence
 
-from askance._escalation.binding import is_misattributed
-from askance._escalation.particulars import counts_in_words, links, particulars
+from askance._escalation.particulars import counts_in_words, is_misattributed, links, particulars
 from askance._escalation.picks import Pick
 from askance._models.pack import Pack
-from askance._qa.cells import cell_text
-from askance._qa.near_miss import near_miss
+from askance._text.near_miss import near_miss
+from askance._text.quantities import cell_text
+from askance._text.sentences import NEGATION
 from askance._text.terms import STOP_WORDS, roots, stem, stems, words
 
-_NEGATION = re.compile(
-    r"\b(?:not(?! only)|no(?!\. ?\d| \w+ than)|never|cannot|none|neither|nor|without|avoid)\b|n['’]t\b",
-    re.IGNORECASE,
-)
 _CLAUSE_END = re.compile(r"[,;:(]\s|\b(?:but|unless|if|whereas|although|because)\b", re.IGNORECASE)
 _LEAD_IN = re.compile(r"\A\W*(?:\d{1,2}[.)] |(?:yes|no)[,:] )?", re.IGNORECASE)
 _FILLER = stems(
@@ -71,7 +67,7 @@ def _covering(claim: str, picks: Sequence[Pick]) -> list[Pick]:
 
 
 def _is_close(claim: str, cited: Sequence[Pick]) -> bool:
-    wanted = roots(" ".join(word for word in words(_NEGATION.sub(" ", claim)) if stem(word) not in _FILLER))
+    wanted = roots(" ".join(word for word in words(NEGATION.sub(" ", claim)) if stem(word) not in _FILLER))
     shared = wanted & roots(" ".join(map(_with_context, cited)))
     return len(shared) > len(wanted) / 2 and not _differs_in_negation(claim, cited)
 
@@ -79,7 +75,7 @@ def _is_close(claim: str, cited: Sequence[Pick]) -> bool:
 def _differs_in_negation(claim: str, cited: Sequence[Pick]) -> bool:
     """Whether the claim denies what they do not, or has words that they deny and does not deny them."""
     ours, theirs = _denied(claim), [each for pick in cited for each in _denied(pick.text)]
-    said = roots(_NEGATION.sub(" ", claim))
+    said = roots(NEGATION.sub(" ", claim))
     return any(not any(each & other for other in theirs) for each in ours) or any(
         each & said and not any(each & other for other in ours) for each in theirs
     )
@@ -89,7 +85,7 @@ def _denied(text: str) -> list[frozenset[str]]:
     """For each negation, the first content words after it in its clause, or else those before it."""
     scopes = []
     for clause in _CLAUSE_END.split(text):
-        for found in _NEGATION.finditer(clause):
+        for found in NEGATION.finditer(clause):
             after = [word for word in words(clause[found.end() :]) if word not in STOP_WORDS]
             scopes.append(roots(" ".join(after[:_SCOPE]) or clause[: found.start()]))
     return scopes

@@ -4,13 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from askance._eval.labelled import Labelled
 from askance._eval.scoring import is_right
 from askance._models.calibration import Calibration, Tally
 from askance._qa.confidence import Option, choose, probability
-from askance._qa.conversation import Conversation
-from askance._qa.pipeline import Inquiry
-from askance._qa.risk import threshold_for
+from askance._qa.pipeline import respond
+from askance._qa.state import State
 from askance._values import Answer, Clarification
 
 THRESHOLDS = [hundredths / 100 for hundredths in range(99, 4, -1)]
@@ -57,19 +55,19 @@ class Rated:
         return Result(is_answered, self.trial.are_right[verdict.chosen or 0], verdict.confidence)
 
 
-def run_trial(labelled: Labelled, inquiry: Inquiry, calibration: Calibration, risk: float) -> Trial:
-    outcome = Conversation(labelled.question, labelled.history, inquiry).ask(calibration, risk)
-    deciding, confidence = inquiry.trace.deciding, outcome.confidence or 0
-    is_sure, text = confidence >= threshold_for(risk, calibration), outcome.guess or ""
+def run_trial(state: State, answers: Sequence[str]) -> Trial:
+    outcome = respond(state)
+    deciding, confidence = state.trace.deciding, outcome.confidence or 0
+    is_sure, text = confidence >= state.threshold, outcome.guess or ""
     if isinstance(outcome, Answer):
         is_withheld, text = False, outcome.answer
     else:
         is_withheld = isinstance(outcome, Clarification) or is_sure or not deciding or deciding.is_sure
-    texts = [draft.text for draft in deciding.attempt.drafts] if deciding else [text]
+    texts = [draft.text for draft in deciding.drafts] if deciding else [text]
     return Trial(
-        is_answerable=bool(labelled.answers),
-        options=deciding.attempt.options if deciding else (),
-        are_right=[is_right(each, labelled.answers) for each in texts],
+        is_answerable=bool(answers),
+        options=deciding.options if deciding else (),
+        are_right=[is_right(each, answers) for each in texts],
         confidence=confidence,
         is_withheld=is_withheld,
     )

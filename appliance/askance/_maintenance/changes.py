@@ -1,4 +1,4 @@
-"""Puts on the record what is done to a library, as the desk does what is asked of it."""
+"""Puts on the record what is done to a library."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress

@@ -1,1 +1,1 @@
-"""One module for each stage of a question. `pipeline` shows their order."""
+"""One module for each stage of a question. `pipeline` has their order, and `state` what they share."""

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from askance._chunk import Cell, Chunk
-from askance._qa.wording import Wording
+from askance._qa.question import Wording
 from askance._text.quantities import unit_of_column
 from askance._text.terms import STOP_WORDS, stem, stems, words
 
@@ -42,8 +42,3 @@ def other_subject(row: Chunk, question: str) -> str | None:
             if noun == name[-1] and modifier not in known and modifier not in STOP_WORDS:
                 return value
     return None
-
-
-def cell_text(row: Chunk, cell: Cell) -> str:
-    value, unit = cell.value.of(row.text), unit_of_column(cell.header)
-    return f"{value} {unit}" if unit and value[-1].isdigit() else value.removesuffix(".")

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from askance._models.calibration import Calibration
+from askance._qa.settings import SETTINGS
 
 Regression = Literal["span", "passage", "stepwise", "joint"]
 Features = Mapping[str, float]
 
-CREDIBLE = 0.2  # a confidence; below it, an answer is a wild guess
 
-_WORTH_THE_WORDS = 0.03  # a sentence that is this much surer than its span is the better answer
 _NEVER_CERTAIN = 0.01
 
 
@@ -48,7 +47,7 @@ def probability(option: Option, calibration: Calibration) -> float:
 
 
 def choose(confidences: Sequence[float], threshold: float) -> Verdict:
-    needed = max(threshold, max(confidences) - _WORTH_THE_WORDS)
+    needed = max(threshold, max(confidences) - SETTINGS.worth_the_words)
     chosen = (at for at, confidence in enumerate(confidences) if confidence >= needed)
     return Verdict(tuple(confidences), next(chosen, None))
 
@@ -60,7 +59,7 @@ def is_of_two(options: Sequence[Option]) -> bool:
 
 def standing(options: Sequence[Option], doubt: Verdict) -> float:
     """A wild guess from two passages gives way to any from one, whose reason says more."""
-    return -1 if is_of_two(options) and doubt.confidence < CREDIBLE else max(doubt.confidences)
+    return -1 if is_of_two(options) and doubt.confidence < SETTINGS.credible else max(doubt.confidences)
 
 
 def log_odds(chance: float) -> float:

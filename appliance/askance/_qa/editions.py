@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+from askance._qa import outcomes
+from askance._qa.state import Answerer, State
 from askance._store.editions import Pair
 from askance._store.library import Store
 from askance._text.editions import KINDS, REVISION, Revision
 from askance._text.sentences import NEGATION, sentences
 from askance._text.terms import stems, words
-from askance._values import Citation
+from askance._values import Answer, Citation, Clarification, Outcome
 
 _SORT = rf"(?:edition|version|revision|issue|{KINDS})"
 _LEAD = r"(?i:,? ?\b(?:in|under|of|from|for|according to|per) )?(?i:the )?"
@@ -23,11 +25,51 @@ _IN_THE_PAST = re.compile(r"(?i),? ?\bin (?P<year>(?:19|20)\d\d)\b,?")
 _PAST_TENSE = re.compile(r"(?i)^(?:in \d+,? )?(?:\w+ ){0,3}(?:was|were|did)\b")
 _BY_AGE = re.compile(rf"{_LEAD}(?i:\b(?:old|older|previous|earlier|superseded) {_SORT}\b),?")
 _SAME_POINT = 0.4  # of a sentence's words
+_MOST_EDITIONS = 3
+_IN_DOUBT = "These editions differ, and nothing says which is in force. Settle that with `askance supersede`."
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 
 
+def in_force(state: State) -> State:
+    """With the other editions hidden, and the question without the words that name one."""
+    editions = _Editions.of(state.asked, state.within, state.store)
+    return replace(state.rephrased(editions.question), hidden=editions.hidden)
+
+
+def across_editions(state: State, answer: Answerer) -> Outcome:
+    """Where nothing says which edition is in force and they differ, each gives its answer."""
+    editions, asked = _Editions.of(state.asked, state.within, state.store), state.asked
+    if editions.question == asked or (state.intent and state.intent.choices):
+        return _answered(replace(state, hidden=editions.hidden), editions, answer)
+    return replace(_answered(in_force(state), editions, answer), question=asked)
+
+
+def _answered(state: State, editions: "_Editions", answer: Answerer) -> Outcome:
+    if isinstance(outcome := answer(state), Clarification):
+        return outcome
+    citations = outcome.citations if isinstance(outcome, Answer) else ()
+    first = next((each.document for each in citations or outcome.passages), "")
+    others = [
+        other
+        for other in editions.in_doubt_with(first)
+        if not isinstance(outcome, Answer) or any(editions.differs(each, other) for each in citations)
+    ][:_MOST_EDITIONS]
+    results = [
+        outcome,
+        *(answer(replace(state, within=[each], hidden=frozenset(), may_ask=False)) for each in others),
+    ]
+    if others and any(isinstance(each, Answer) for each in results):
+        labelled = list(zip(_names_of([first, *others]), results, strict=True))
+        return outcomes.noted(outcomes.answers(state, labelled), _IN_DOUBT)
+    if isinstance(outcome, Answer):
+        note = editions.note_on(citations)
+    else:
+        note = editions.doubt_about(closest.document, closest.text) if (closest := outcome.excerpt) else None
+    return outcomes.noted(outcome, note) if note else outcome
+
+
 @dataclass(frozen=True)
-class Shelf:
+class _Editions:
     """The editions among the documents that a question may use, and those of them that it does not."""
 
     store: Store
@@ -36,7 +78,7 @@ class Shelf:
     question: str  # without the words that name an edition
 
     @classmethod
-    def of(cls, question: str, within: Sequence[str], store: Store) -> "Shelf":
+    def of(cls, question: str, within: Sequence[str], store: Store) -> "_Editions":
         scope = set(within)
         pairs = [pair for pair in store.editions.pairs() if not scope or scope >= {pair.older, pair.newer}]
         older = frozenset(pair.older for pair in pairs)
@@ -74,7 +116,7 @@ class Shelf:
         for other in self.in_doubt_with(document):
             text = self.store.documents.text(other)
             if any(line.strip() not in text for line in quote.splitlines()):
-                _, name = names_of([document, other])
+                _, name = _names_of([document, other])
                 return f"Another edition, {name}, lacks this, and may be the one in force."
         return None
 
@@ -92,7 +134,7 @@ class Shelf:
         return False
 
 
-def names_of(documents: Sequence[str]) -> list[str]:
+def _names_of(documents: Sequence[str]) -> list[str]:
     """As much of the end of each path as tells them apart."""
     paths = [PurePath(each).parts for each in documents]
     depth = next(n for n in range(1, 1 + max(map(len, paths))) if len({p[-n:] for p in paths}) == len(paths))

@@ -4,14 +4,14 @@ import math
 from dataclasses import dataclass
 
 from askance._chunk import StoredChunk
-from askance._models.calibration import Calibration
 from askance._qa.ambiguity.parallels import are_sibling_titles
 from askance._qa.cells import other_subject
 from askance._qa.confidence import Features, Option, log_odds, sigmoid
-from askance._qa.draft import Draft
+from askance._qa.narrow import Draft
 from askance._qa.read import Reading
-from askance._qa.retrieve import Retrieved
 from askance._qa.select import Evidence
+from askance._qa.settings import SETTINGS
+from askance._qa.state import State
 from askance._text.dates import is_date
 from askance._text.english import is_foreign
 from askance._text.phrases import tokens_of
@@ -21,7 +21,6 @@ from askance._text.terms import stems
 VERSION = 2
 
 _WIDEST_LEAD, _WIDEST_JUDGE_LEAD, _WIDEST_MARGIN, _SUREST_VERIFIER = 10, 5, 15, 8
-_CONTRADICTED = -4  # the verifier's logit; below it, 13 of 14 development answers were wrong
 _SAME_WORDS = 0.75  # of the question, without which a sentence is no near miss of it
 _FEW_PASSAGES = 3
 _INTERACTING = (
@@ -58,74 +57,79 @@ class Findings:
         return max(-_WIDEST_MARGIN, min(margin, _WIDEST_MARGIN))
 
 
-def option_for(draft: Draft, found: Retrieved, findings: Findings, shipped: Calibration) -> Option:
+def option_for(draft: Draft, state: State, findings: Findings) -> Option:
     """A value is judged by the pack's confidence in its sentence."""
     is_named = draft.form == "named cell" or findings.evidence.is_numbered
-    features = {**_with_interactions(_features(found, findings)), "is_named": float(is_named)}
-    objection = _objection(draft, found, findings)
+    features = {**_with_interactions(_features(state, findings)), "is_named": float(is_named)}
+    objection = _objection(draft, state, findings)
     if draft.form == "value":
-        return Option("span", {"whole": shipped.passage(features)}, objection)
+        return Option("span", {"whole": state.pack.manifest.calibration.passage(features)}, objection)
     return Option("passage", features, objection)
 
 
-def wording_objection(draft: Draft, found: Retrieved) -> str | None:
-    if is_foreign(found.question.text):
+def wording_objection(draft: Draft, state: State) -> str | None:
+    if is_foreign(state.question.text):
         return "The question does not seem to be in English, and askance reads only English."
     if draft.form != "named cell" and is_foreign(draft.quote):
         return "The closest passage does not seem to be in English, and askance reads only English."
-    if draft.form in ("value", "sentence") and found.question.asks_for_a_place and is_date(draft.guess):
+    if draft.form in ("value", "sentence") and state.question.asks_for_a_place and is_date(draft.guess):
         return "The question asks for a place, and the closest passage gives a date."
     return None
 
 
-def _objection(draft: Draft, found: Retrieved, findings: Findings) -> str | None:
+def _objection(draft: Draft, state: State, findings: Findings) -> str | None:
     """The exact checks overrule the models, which barely tell XR-200 from XR-300."""
-    if objection := wording_objection(draft, found):
+    if objection := wording_objection(draft, state):
         return objection
     chunk = draft.candidate.chunk
-    in_answer = findings.evidence.near_miss(found.question)
-    if miss := draft.candidate.near_miss or found.candidates[0].near_miss or in_answer:
+    in_answer = findings.evidence.near_miss(state.question)
+    if miss := draft.candidate.near_miss or state.candidates[0].near_miss or in_answer:
         return miss.objection
-    if named := _sibling_named(chunk, found):
+    if named := _sibling_named(chunk, state):
         return f"The closest passage is from {chunk.title}, and the question is about {named}."
-    if findings.verifier < _CONTRADICTED and found.wording.coverage(findings.evidence.text) >= _SAME_WORDS:
+    if (
+        findings.verifier < SETTINGS.contradicted
+        and state.wording.coverage(findings.evidence.text) >= _SAME_WORDS
+    ):
         return "The closest sentence has the question's words, but seems to say something else with them."
-    if other := other_subject(chunk, found.question.text):
+    if other := other_subject(chunk, state.question.text):
         return f"The closest table row is about something else: {other}."
     return None
 
 
-def _sibling_named(chunk: StoredChunk, found: Retrieved) -> str | None:
+def _sibling_named(chunk: StoredChunk, state: State) -> str | None:
     """The title of a like document, if the question has the name that tells it from this one."""
-    names = stems(" ".join(token.text for token in tokens_of(found.question.text) if token.is_name))
+    names = stems(" ".join(token.text for token in tokens_of(state.question.text) if token.is_name))
     own = stems(chunk.title)
-    for title in dict.fromkeys(candidate.chunk.title for candidate in found.candidates):
-        if are_sibling_titles(title, chunk.title) and (own - stems(title)).isdisjoint(found.wording.stems):
+    for title in dict.fromkeys(candidate.chunk.title for candidate in state.candidates):
+        if are_sibling_titles(title, chunk.title) and (own - stems(title)).isdisjoint(state.wording.stems):
             telling = stems(title) - own
             if telling and telling <= names - stems(chunk.with_context):
                 return title
     return None
 
 
-def _features(found: Retrieved, findings: Findings) -> Features:
-    evidence, reading, wording = findings.evidence, findings.reading, found.wording
+def _features(state: State, findings: Findings) -> Features:
+    evidence, reading, wording = findings.evidence, findings.reading, state.wording
     candidate, text = evidence.candidate, evidence.text
     assert candidate.selection, "the selector has seen it"
     # A passage that says the very same is no rival.
-    others = [c for c in found.candidates if c.chunk != candidate.chunk and text not in c.chunk.text]
-    rivals = [c.merit for c in others if c.logit is not None] or [c.merit for c in others if c.is_passed_over]
-    is_value = found.question.asks_for_a_value and candidate.chunk.kind != "row"
+    others = [c for c in state.candidates if c.chunk != candidate.chunk and text not in c.chunk.text]
+    rivals = [c.score for c in others if c.relevance is not None] or [
+        c.score for c in others if c.is_passed_over
+    ]
+    is_value = state.question.asks_for_a_value and candidate.chunk.kind != "row"
     phrasing = wording.phrasing(candidate.chunk.with_context)
     return {
         "selector": candidate.selection.answers,
         "relevance": candidate.selection.relevance,
         "unit": evidence.best_logit,
         "unit_share": log_odds(min(evidence.share, 1)),
-        "lead": min(candidate.merit - max(rivals), _WIDEST_LEAD) if rivals else 0,
+        "lead": min(candidate.score - max(rivals), _WIDEST_LEAD) if rivals else 0,
         "judge": findings.judge,
         "judge_lead": findings.judge_lead,
         "is_unrivalled": float(findings.runner_up is None),
-        "cosine_gap": (candidate.cosine or 0) - max(c.cosine or 0 for c in found.candidates)
+        "cosine_gap": (candidate.cosine or 0) - max(c.cosine or 0 for c in state.candidates)
         if candidate.cosine
         else 0,
         "verifier": max(-_SUREST_VERIFIER, min(findings.verifier, 0)),  # it can only speak against
@@ -136,7 +140,7 @@ def _features(found: Retrieved, findings: Findings) -> Features:
         "length": math.log(len(text.split())),
         "is_row": float(candidate.chunk.kind == "row"),
         "is_value": float(is_value),
-        "is_narrow": float(len(found.candidates) <= _FEW_PASSAGES),
+        "is_narrow": float(len(state.candidates) <= _FEW_PASSAGES),
     }
 
 

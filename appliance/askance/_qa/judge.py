@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from askance._chunk import Chunk
-from askance._models.pack import Pack
 from askance._qa.question import Question
 from askance._qa.read import Reading
 from askance._qa.select import Evidence
+from askance._qa.state import State
 from askance._text.sentences import NEGATION, sentences, sentences_around
 
 _LONGEST_EVIDENCE, _LONGEST_SUBJECT, _LONGEST_HEADINGS, _LONGEST_QUESTION = 480, 100, 120, 320  # characters
@@ -16,13 +16,19 @@ _ASKS_FOR_A_PROPERTY = re.compile(r"what(?:['’]s| is| was) the [a-z -]+ of\b.*
 _PRONOUN = re.compile(r"(?:It|Its|They|Their|He|His|She|Her|This|These)\b")
 
 
-def judged(question: Question, answers: Sequence[Evidence], pack: Pack) -> list[float]:
+def judge(state: State, answers: Sequence[Evidence]) -> list[float]:
     """For each, the logit that it answers the question."""
-    return pack.judge.scores(as_asked(question), [as_read(answer) for answer in answers])
+    state.trace.opened((unit.chunk for answer in answers for unit in answer.units), "read")
+    asked, texts = as_asked(state.question), list(map(as_read, answers))
+    seen = state.once(("judge", asked), dict[str, float])
+    unseen = [text for text in dict.fromkeys(texts) if text not in seen]
+    seen.update(zip(unseen, state.pack.judge.scores(asked, unseen), strict=True))
+    return [seen[text] for text in texts]
 
 
-def verified(question: Question, reading: Reading | None, pack: Pack) -> float:
+def verify(state: State, reading: Reading | None) -> float:
     """The verifier compares two statements, so it is asked only about the sentence that holds a value."""
+    question, pack = state.question, state.pack
     if not (pack.verifier and reading and question.asks_for_a_value) or reading.candidate.chunk.kind == "row":
         return 0
     text = reading.candidate.chunk.text

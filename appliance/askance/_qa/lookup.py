@@ -2,17 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import accumulate, groupby, takewhile
 from pathlib import PurePath
 from typing import TypeGuard
 
 from askance._chunk import StoredChunk
-from askance._dialogue.lookups import ANY_DOCUMENT, Lookup
+from askance._dialogue.intent import intent_of
+from askance._dialogue.lookups import ANY_DOCUMENT, Lookup, lookup_in
 from askance._dialogue.prompts import Prompt, as_option
-from askance._qa.outcomes import Outcomes
+from askance._dialogue.rewrite import unknown_fit
+from askance._dialogue.topic import Topic
+from askance._qa import outcomes
+from askance._qa.editions import in_force
 from askance._qa.overview import overview
+from askance._qa.question import as_question
 from askance._qa.sections import Sections, quoted
-from askance._qa.stages import Stages
+from askance._qa.state import Answerer, State
 from askance._qa.units import Unit, units_of
 from askance._text.clean import one_line
 from askance._text.terms import stems, words
@@ -27,18 +33,40 @@ _MOST_WORDS = 100  # that are read out at once
 _MOST_LISTED, _MOST_PLACES, _MOST_DOCUMENTS = 10, 200, 12
 
 
+def look_up(state: State, respond: Answerer) -> Outcome | None:
+    """None for a question like any other."""
+    thread = state.request.thread
+    if state.request.is_declined or not lookup_in(thread.question) or not state.store.documents.count():
+        return None
+    question = intent_of(thread, Topic(), unknown_fit).question  # with any document that was chosen
+    if not (lookup := lookup_in(question)):
+        return None
+    scoped = replace(in_force(state.asking(question)), asked=question)
+    return _Lookups(scoped, cache(lambda: _last_outcome(state, respond))).outcome(lookup)
+
+
+def _last_outcome(state: State, respond: Answerer) -> Outcome | None:
+    """A history has only words, and the same question in the same library leads to the same place."""
+    history = state.request.history
+    for at, turn in reversed(list(enumerate(history))):
+        lookup = lookup_in(turn.text)
+        if turn.role == "user" and not (lookup and lookup.kind in ("help", "source")):
+            request = replace(state.request, question=as_question(turn.text), history=history[:at])
+            return respond(replace(state.asking(request.thread.question), request=request))
+    return None
+
+
 @dataclass(frozen=True)
-class Lookups:
+class _Lookups:
     """`earlier` gives the outcome of the last question, at the cost of asking it again."""
 
-    stages: Stages
-    outcomes: Outcomes
+    state: State
     earlier: Callable[[], Outcome | None]
 
     def outcome(self, lookup: Lookup) -> Outcome | None:
         """None if the documents have nothing by that name, so that it is a question like any other."""
         if lookup.kind == "help":
-            return self.outcomes.abstention(_HELP)
+            return outcomes.abstention(self.state, _HELP)
         if lookup.keeps_the_topic:
             return self._continued(lookup)
         if lookup.kind == "mentions":
@@ -58,8 +86,8 @@ class Lookups:
 
     def _named(self, subject: str) -> list[Document]:
         """Those whose title or path has all the subject's words. One that has no others is the one meant."""
-        scope, wanted = set(self.stages.scope), stems(subject) - ANY_DOCUMENT
-        every = [each for each in self.stages.store.documents.all() if not scope or each.id in scope]
+        scope, wanted = set(self.state.scope), stems(subject) - ANY_DOCUMENT
+        every = [each for each in self.state.store.documents.all() if not scope or each.id in scope]
         names = {
             d: (d.title, PurePath(d.id).stem, PurePath(d.id).name, "/".join(PurePath(d.id).parts[-2:]))
             for d in every
@@ -71,11 +99,11 @@ class Lookups:
         return exact or [d for d in every if is_a_document and wanted <= stems(" ".join(names[d]))]
 
     def _sections(self, document: str) -> Sections:
-        return Sections(self.stages.store.documents.chunks_of(document))
+        return Sections(self.state.store.documents.chunks_of(document))
 
     def _holding(self, phrase: str, among: Sequence[str] = ()) -> list[StoredChunk]:
-        found = self.stages.store.keywords.search([phrase], _MOST_PLACES, among or self.stages.scope)
-        return self.stages.store.documents.chunks(list(found))
+        found = self.state.store.keywords.search([phrase], _MOST_PLACES, among or self.state.scope)
+        return self.state.store.documents.chunks(list(found))
 
     def _recent(self) -> str | None:
         """The document that the last answer was from, if it was from one."""
@@ -92,13 +120,13 @@ class Lookups:
             found = {recent: found[recent]}
         if len(found) > 1:
             firsts = [units[0].chunk for units, _ in found.values()]
-            self.stages.trace.opened(firsts, "read")
+            self.state.trace.opened(firsts, "read")
             titles = [as_option(chunk.title) for chunk in firsts]
             options = (
                 titles if len(set(titles)) == len(titles) else [as_option(_file(c.document)) for c in firsts]
             )
             reason = f"Each has a {lookup.number}."
-            return self.outcomes.clarification(Prompt.among("document", options), reason, is_after=True)
+            return outcomes.clarification(self.state, Prompt.among("document", options), reason)
         for units, sections in found.values():
             heading = _heading(units, sections, lookup.number)
             if lookup.kind == "overview" and sum(unit.words for unit in units) > _MOST_WORDS:
@@ -128,7 +156,7 @@ class Lookups:
     def _library(self, documents: Sequence[Document]) -> Answer | None:
         largest = sorted(documents, key=lambda each: -each.passages)[: 2 * _MOST_LISTED]
         openers = [unit for each in largest for unit in self._sections(each.id).units[:1]]
-        shown = [unit for unit in openers if not self.stages.is_guarded(unit.chunk)][:_MOST_LISTED]
+        shown = [unit for unit in openers if not self.state.is_guarded(unit.chunk)][:_MOST_LISTED]
         lines = [
             f"The library has {len(documents):,} documents{'. The largest' * (len(shown) < len(documents))}:"
         ]
@@ -139,7 +167,7 @@ class Lookups:
     def _mentions(self, phrase: str) -> Answer | None:
         wanted, places = stems(phrase), dict[str, Unit]()
         for chunk in self._holding(phrase.removeprefix("the ")) if wanted else ():
-            for unit in units_of(chunk) if not self.stages.is_guarded(chunk) else ():
+            for unit in units_of(chunk) if not self.state.is_guarded(chunk) else ():
                 if wanted <= stems(unit.text):
                     places.setdefault(chunk.document, unit)
         shown = list(places.values())[:_MOST_LISTED]
@@ -152,14 +180,16 @@ class Lookups:
         earlier = self.earlier()
         if not (place := _last_place(earlier)):
             if earlier and earlier.reason == _END:
-                return self.outcomes.abstention(_END)
-            return self.outcomes.abstention("There is no earlier answer to go on from. Ask a question first.")
+                return outcomes.abstention(self.state, _END)
+            return outcomes.abstention(
+                self.state, "There is no earlier answer to go on from. Ask a question first."
+            )
         if lookup.kind == "source":
             return self._source(earlier, place)
         sections = self._sections(place.document)
         text = place.quote if isinstance(place, Citation) else place.text
         if not (rest := sections.after(text, place.section)):
-            return self.outcomes.abstention(_END)
+            return outcomes.abstention(self.state, _END)
         if lookup.kind == "step" and rest[0].node.kind in ("step", "item", "clause"):
             step = list(takewhile(lambda unit: sections.is_below(unit, rest[0].node.number), rest))
             return self._read_out(step, "This comes next.")
@@ -171,11 +201,11 @@ class Lookups:
 
     def _source(self, earlier: Outcome | None, place: Citation | Excerpt) -> Outcome:
         if not isinstance(earlier, Answer):
-            doubt = self.outcomes.abstention("That was only the closest text.")
+            doubt = outcomes.abstention(self.state, "That was only the closest text.")
             return replace(doubt, excerpt=place if isinstance(place, Excerpt) else None)
         places = groupby(earlier.citations, _place_name)
         lines = (f"{name}: “{' … '.join(one_line(each.quote) for each in own)}”" for name, own in places)
-        return self.outcomes.read_off("\n".join(lines), earlier.citations, "That is where it stands.")
+        return outcomes.composed(self.state, "\n".join(lines), earlier.citations, "That is where it stands.")
 
     def _read_out(self, units: Sequence[Unit], reason: str) -> Answer:
         """Whole blocks where they fit, and never a heading or a term without what follows it."""
@@ -194,9 +224,11 @@ class Lookups:
         return self._answer(text, [shown], f"{reason} {_GOES_ON}" if len(shown) < len(units) else reason)
 
     def _answer(self, text: str, cited: Sequence[Sequence[Unit]], reason: str) -> Answer:
-        self.stages.trace.opened((unit.chunk for units in cited for unit in units), "cited")
-        self.stages.trace.report("lookup", reason)
-        return self.outcomes.read_off(text, tuple(each for units in cited for each in quoted(units)), reason)
+        self.state.trace.opened((unit.chunk for units in cited for unit in units), "cited")
+        self.state.trace.report("lookup", reason)
+        return outcomes.composed(
+            self.state, text, tuple(each for units in cited for each in quoted(units)), reason
+        )
 
 
 def is_overview(outcome: Outcome) -> TypeGuard[Answer]:

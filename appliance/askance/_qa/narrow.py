@@ -1,18 +1,24 @@
 """The wordings of an answer: all of its evidence, and the bare value or cell where that loses nothing."""
 
 import re
+from dataclasses import dataclass
+from typing import Literal
 
-from askance._chunk import Span
-from askance._qa.cells import cell_text, named_cell, open_cells
-from askance._qa.draft import Draft, Form
-from askance._qa.near_miss import has_sibling
+from askance._chunk import Span, StoredChunk
+from askance._qa.candidate import Candidate
+from askance._qa.cells import named_cell, open_cells
 from askance._qa.read import Reading
-from askance._qa.retrieve import Retrieved
 from askance._qa.select import Evidence
+from askance._qa.state import State
 from askance._text.citations import cite
+from askance._text.near_miss import has_sibling
 from askance._text.phrases import tokens_of
+from askance._text.quantities import cell_text
 from askance._text.sentences import NEGATION, sentences_around
+from askance._values import Citation
 
+# The first three are narrowed. A `sentence` holds the value asked for, and a `statement` is any other text.
+Form = Literal["value", "cell", "named cell", "sentence", "statement"]
 _LONGEST_VALUE, _LONGEST_TERM = 12, 3  # words
 _PLAIN_SENTENCE = 20  # words; a longer sentence mostly qualifies its value
 _LONG_SENTENCE = 48  # a still longer one buries it
@@ -23,11 +29,31 @@ _CONDITION = re.compile(
 )
 
 
-def drafts_of(
-    evidence: Evidence, reading: Reading | None, found: Retrieved, *, is_compared: bool
-) -> list[Draft]:
-    """Shortest first. A value that `is_compared` is cut from a sentence of any length."""
-    candidate, question = evidence.candidate, found.question
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """One wording of an answer, before the gate has judged it."""
+
+    form: Form
+    text: str
+    guess: str
+    candidate: Candidate
+    citations: tuple[Citation, ...]
+    others: tuple[StoredChunk, ...] = ()  # further passages that it quotes
+
+    @property
+    def chunks(self) -> list[StoredChunk]:
+        return [self.candidate.chunk, *self.others]
+
+    @property
+    def quote(self) -> str:
+        """What it quotes of its own passage."""
+        own = (each.quote for each in self.citations if each.quote in self.candidate.chunk.text)
+        return max(own, key=lambda quote: (self.guess in quote, len(quote)), default=self.citations[0].quote)
+
+
+def narrow(state: State, evidence: Evidence, reading: Reading | None) -> list[Draft]:
+    """Shortest first."""
+    candidate, question = evidence.candidate, state.question
     chunk, guess = candidate.chunk, reading.text if reading else evidence.units[0].text
 
     def narrowed(form: Form, span: Span, text: str | None = None) -> Draft:
@@ -49,19 +75,19 @@ def drafts_of(
         others=tuple(dict.fromkeys(unit.chunk for unit in evidence.units if unit.chunk != chunk)),
     )
     if chunk.cells and len(evidence.units) == 1 and question.kind != "yes_no":
-        if cell := named_cell(chunk, found.wording):
+        if cell := named_cell(chunk, state.wording):
             return [narrowed("named cell", cell.value, cell_text(chunk, cell))]
-        cells = [c for c in open_cells(chunk, found.wording) if reading and c.value.overlaps(reading.span)]
+        cells = [c for c in open_cells(chunk, state.wording) if reading and c.value.overlaps(reading.span)]
         is_clear = is_pointed_at and reading is not None and reading.share >= _CLEAR_CELL
         if len(cells) == 1 and (chunk.part or (is_clear and _is_short(cells[0].value.of(chunk.text)))):
             return [narrowed("cell", cells[0].value, cell_text(chunk, cells[0]))]
-    if not (reading and is_pointed_at and _stands_alone(evidence, reading, question.text, is_compared)):
+    if not (reading and is_pointed_at and _stands_alone(state, evidence, reading)):
         return [whole]
     value = narrowed("value", reading.span)
     return [value] if has_sibling(question.text, whole.text) else [value, whole]
 
 
-def _stands_alone(evidence: Evidence, reading: Reading, question: str, may_be_long: bool) -> bool:
+def _stands_alone(state: State, evidence: Evidence, reading: Reading) -> bool:
     """Alone, "mineral oil" may say the opposite of its sentence or lead-in, and "38 kg" only half of it."""
     text = evidence.candidate.chunk.text
     sentence = sentences_around(text, reading.span).of(text)
@@ -69,13 +95,13 @@ def _stands_alone(evidence: Evidence, reading: Reading, question: str, may_be_lo
     qualifiers = (
         each[0].lower() for pattern in (NEGATION, _CONDITION) for each in pattern.finditer(sentence)
     )
-    is_qualified = any(word not in question.lower() for word in qualifiers)
+    is_qualified = any(word not in state.question.text.lower() for word in qualifiers)
     words = len(sentence.split())
     is_buried = words > _LONG_SENTENCE and reading.margin > 0
     is_agreed = evidence.likeliest.span.overlaps(reading.span)
     return (
         _is_short(reading.text)
-        and (may_be_long or (is_agreed and (words <= _PLAIN_SENTENCE or is_buried)))
+        and (state.is_compared or (is_agreed and (words <= _PLAIN_SENTENCE or is_buried)))
         and not is_governed
         and _is_a_value(reading.text, sentence)
         and not is_qualified

@@ -1,21 +1,25 @@
 """The public outcomes, from what the stages found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, takewhile, zip_longest
-from typing import TypedDict
+from dataclasses import replace
+from itertools import accumulate, chain, takewhile
+from typing import Literal, TypedDict, TypeVar
 
-from askance._chunk import SECTION_SEPARATOR
+from askance._chunk import SECTION_SEPARATOR, StoredChunk
 from askance._dialogue.prompts import Prompt
-from askance._qa.attempt import Judged
-from askance._qa.candidate import as_passages
-from askance._qa.retrieve import Retrieved
+from askance._qa.candidate import Candidate
+from askance._qa.confidence import sigmoid
+from askance._qa.extract import Attempt
 from askance._qa.select import Evidence
-from askance._qa.trace import Trace
-from askance._values import Abstention, Answer, Citation, Clarification, Excerpt, Passage
+from askance._qa.state import State
+from askance._values import Abstention, Answer, Citation, Clarification, Excerpt, Outcome, Passage
 
-_PASSAGES_SHOWN = 5
+AnyOutcome = TypeVar("AnyOutcome", bound=Outcome)
+
+PASSAGES_SHOWN = 5
+
 _WORTH_READING, _POSSIBLE = -9, 0.08  # a passage's relevance, and a confidence
+_SCORE_CENTRE, _SCORE_SPREAD = 5, 4
 
 
 class _Shared(TypedDict):
@@ -26,95 +30,76 @@ class _Shared(TypedDict):
     ms: float
 
 
-@dataclass(frozen=True)
-class Outcomes:
-    """For one stand-alone question."""
-
-    question: str
-    trace: Trace
-
-    def answer(self, judged: Judged) -> Answer:
-        self.trace.opened(judged.draft.chunks, "cited")
-        return Answer(answer=judged.draft.text, citations=judged.draft.citations, **self._shared(judged))
-
-    def answers(self, labelled: Sequence[tuple[str, Answer | None]]) -> Answer:
-        """Each after its option, and only as sure as the least sure."""
-        answers = [answer for _, answer in labelled if answer]
-        self.trace.deciding = None
-        texts = [(label, answer.answer if answer else "not known") for label, answer in labelled]
-        return Answer(
-            question=self.question,
-            answer="\n".join(
-                f"{label}:\n{text}" if "\n" in text else f"{label}: {text}" for label, text in texts
-            ),
-            citations=tuple(dict.fromkeys(chain.from_iterable(answer.citations for answer in answers))),
-            guess=answers[0].guess,
-            confidence=min(answer.confidence or 0 for answer in answers),
-            passages=tuple(answer.passages[0] for answer in answers)[:_PASSAGES_SHOWN],
-            ms=self.trace.ms,
-        )
-
-    def comparison(self, text: str, result: str, confidence: float, sides: Sequence[Judged]) -> Answer:
-        self.trace.opened((chunk for side in sides for chunk in side.draft.chunks), "cited")
-        citations = chain.from_iterable(side.attempt.drafts[0].citations for side in sides)
-        shared = self._shared_by(sides, result, confidence)
-        return Answer(answer=text, citations=tuple(dict.fromkeys(citations)), **shared)
-
-    def unsure_comparison(
-        self, reason: str, result: str, confidence: float, sides: Sequence[Judged]
-    ) -> Abstention:
-        return Abstention(reason=reason, **self._shared_by(sides, result, confidence))
-
-    def read_off(self, text: str, citations: tuple[Citation, ...], reason: str) -> Answer:
-        """No model chose it, so it has no confidence."""
-        return Answer(answer=text, citations=citations, reason=reason, **self._shared(None))
-
-    def abstention(self, reason: str) -> Abstention:
-        return Abstention(reason=reason, **self._shared(None))
-
-    def doubt(self, reason: str, judged: Judged, closest: Evidence) -> Abstention:
-        return Abstention(reason=reason, excerpt=_excerpt(closest, judged), **self._shared(judged))
-
-    def nothing_read(self, found: Retrieved, reason: str) -> Abstention:
-        return replace(self.abstention(reason), passages=_shown(found))
-
-    def clarification(
-        self, prompt: Prompt, reason: str, judged: Judged | None = None, *, is_after: bool = False
-    ) -> Clarification:
-        return Clarification(
-            stage="after" if judged or is_after else "before",
-            prompt=prompt.text,
-            options=prompt.options,
-            reason=reason,
-            **self._shared(judged),
-        )
-
-    def _shared(self, judged: Judged | None) -> _Shared:
-        self.trace.deciding = judged
-        return _Shared(
-            question=self.question,
-            guess=judged.draft.guess if judged else None,
-            confidence=round(judged.verdict.confidence, 4) if judged else None,
-            passages=_shown(judged.attempt.found) if judged else (),
-            ms=self.trace.ms,
-        )
-
-    def _shared_by(self, sides: Sequence[Judged], result: str, confidence: float) -> _Shared:
-        """The sides take turns in the passages."""
-        self.trace.deciding = None
-        turns = chain.from_iterable(zip_longest(*(_shown(side.attempt.found) for side in sides)))
-        passages = {(passage.document, passage.text): passage for passage in turns if passage}
-        return _Shared(
-            question=self.question,
-            guess=result,
-            confidence=round(confidence, 4),
-            passages=tuple(passages.values())[:_PASSAGES_SHOWN],
-            ms=self.trace.ms,
-        )
+def answer(state: State, attempt: Attempt) -> Answer:
+    state.trace.opened(attempt.draft.chunks, "cited")
+    return Answer(answer=attempt.draft.text, citations=attempt.draft.citations, **_shared(state, attempt))
 
 
-def _excerpt(evidence: Evidence, judged: Judged) -> Excerpt | None:
-    if (evidence.candidate.logit or 0) < _WORTH_READING and judged.confidence < _POSSIBLE:
+def answers(state: State, labelled: Sequence[tuple[str, Outcome | None]]) -> Answer:
+    """Each after its option, and only as sure as the least sure. At least one must be an answer."""
+    given = [each for _, each in labelled if isinstance(each, Answer)]
+    texts = [(label, each.answer if isinstance(each, Answer) else "not known") for label, each in labelled]
+    text = "\n".join(f"{label}:\n{text}" if "\n" in text else f"{label}: {text}" for label, text in texts)
+    return replace(
+        composed(state, text, tuple(dict.fromkeys(chain.from_iterable(each.citations for each in given)))),
+        guess=given[0].guess,
+        confidence=min(each.confidence or 0 for each in given),
+        passages=tuple(each.passages[0] for each in given)[:PASSAGES_SHOWN],
+    )
+
+
+def composed(state: State, text: str, citations: tuple[Citation, ...], reason: str | None = None) -> Answer:
+    """The gate did not choose it, so it has no confidence of its own."""
+    return Answer(answer=text, citations=citations, reason=reason, **_shared(state, None))
+
+
+def abstention(
+    state: State, reason: str, attempt: Attempt | None = None, closest: Evidence | None = None
+) -> Abstention:
+    excerpt = _excerpt(closest or attempt.evidence, attempt) if attempt else None
+    return Abstention(reason=reason, excerpt=excerpt, **_shared(state, attempt))
+
+
+def clarification(state: State, prompt: Prompt, reason: str, attempt: Attempt | None = None) -> Clarification:
+    stage: Literal["before", "after"] = "after" if state.trace.openings else "before"
+    return Clarification(
+        stage=stage, prompt=prompt.text, options=prompt.options, reason=reason, **_shared(state, attempt)
+    )
+
+
+def noted(outcome: AnyOutcome, note: str) -> AnyOutcome:
+    return replace(outcome, reason=f"{outcome.reason} {note}" if outcome.reason else note)
+
+
+def as_passages(candidates: Sequence[Candidate]) -> tuple[Passage, ...]:
+    return tuple(map(as_passage, (each.chunk for each in candidates), _scores(candidates)))
+
+
+def as_passage(chunk: StoredChunk, score: float = 1) -> Passage:
+    return Passage(
+        document=chunk.document,
+        title=chunk.title,
+        page=chunk.page,
+        page_label=chunk.page_label,
+        section=chunk.section,
+        text=chunk.text,
+        score=round(score, 4),
+    )
+
+
+def _shared(state: State, attempt: Attempt | None) -> _Shared:
+    state.trace.deciding = attempt
+    return _Shared(
+        question=state.asked,
+        guess=attempt.draft.guess if attempt else None,
+        confidence=round(attempt.verdict.confidence, 4) if attempt else None,
+        passages=as_passages((attempt.state if attempt else state).candidates[:PASSAGES_SHOWN]),
+        ms=state.trace.ms,
+    )
+
+
+def _excerpt(evidence: Evidence, attempt: Attempt) -> Excerpt | None:
+    if (evidence.candidate.relevance or 0) < _WORTH_READING and attempt.confidence < _POSSIBLE:
         return None
     quoted = [unit.chunk for unit in evidence.units]
     chunk = evidence.candidate.chunk if evidence.candidate.chunk in quoted else quoted[0]
@@ -130,5 +115,18 @@ def _excerpt(evidence: Evidence, judged: Judged) -> Excerpt | None:
     )
 
 
-def _shown(found: Retrieved) -> tuple[Passage, ...]:
-    return as_passages(found.candidates[:_PASSAGES_SHOWN])
+def _scores(candidates: Sequence[Candidate]) -> list[float]:
+    """They never rise down the list: what was not ranked scores below all that was."""
+    scores: list[float] = []
+    lowest = 1.0
+    for candidate in candidates:
+        score = sigmoid((candidate.score - _SCORE_CENTRE) / _SCORE_SPREAD)
+        if candidate.hop_chance is not None:
+            score = candidate.hop_chance * scores[0]
+        elif candidate.relevance is None:
+            score *= lowest
+        else:
+            lowest = score
+        scores.append(score)
+    # A hop is worth at least what it has overtaken.
+    return list(accumulate(reversed(scores), max))[::-1]

@@ -2,23 +2,27 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from askance._chunk import Span
-from askance._models.read import Reader, TokenScores
+from askance._chunk import Chunk, Span, StoredChunk
+from askance._models.read import TokenScores
 from askance._qa.candidate import Candidate
-from askance._qa.present import Region, present
-from askance._qa.wording import Wording
+from askance._qa.cells import open_cells
+from askance._qa.question import Wording
+from askance._qa.settings import SETTINGS
+from askance._qa.state import State
+from askance._text.near_miss import near_miss
 from askance._text.quantities import with_unit
-from askance._text.sentences import trimmed
+from askance._text.sentences import statements, trimmed
+from askance._text.terms import STOP_WORDS
 
-_MARGIN_WEIGHT = 0.65  # beside the passage's merit; tuned on training questions from three fields
 _LONGEST_SPAN = 50  # tokens
 _SPANS_TRIED = 20
 _WORD = re.compile(r"\w+(?:(?:(?<=\d)[.,:](?=\d)|-(?=\d))\w+)*", re.ASCII)  # 49,31 and E-047 stay whole
+_LONGEST_SUBJECT = 80
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,32 +36,53 @@ class Reading:
     sentence_lead: float  # the log-odds that the answer is in its sentence, and not elsewhere in the passage
 
     @property
-    def merit(self) -> float:
-        return self.candidate.merit + _MARGIN_WEIGHT * self.margin
+    def score(self) -> float:
+        return self.candidate.score + SETTINGS.margin_weight * self.margin
 
     @property
     def text(self) -> str:
         return self.span.of(self.candidate.chunk.text)
 
-    def of(self, candidate: Candidate) -> "Reading":
-        """The same span, now that more is known of its passage."""
-        return replace(self, candidate=candidate)
+
+@dataclass(frozen=True)
+class Region:
+    """A part of the chunk's text that an answer may lie in, and how far it has moved in the presentation."""
+
+    span: Span
+    shift: int
 
 
-def read(question: str, wording: Wording, chosen: list[Candidate], reader: Reader) -> list[Reading]:
-    """Best first."""
-    shown = [present(question, wording, candidate.chunk) for candidate in chosen]
-    scores = reader.read([(presentation.question, presentation.text) for presentation in shown])
-    readings = []
-    for candidate, presentation, token_scores in zip(chosen, shown, scores, strict=True):
-        readings += _best(question, wording, _likeliest(candidate, presentation.regions, token_scores))
-    return sorted(readings, key=lambda reading: -reading.merit)
+@dataclass(frozen=True)
+class Presentation:
+    question: str
+    text: str
+    regions: list[Region]
 
 
-def read_together(question: str, wording: Wording, chosen: list[Candidate], reader: Reader) -> list[Reading]:
+def read(state: State, candidates: Sequence[Candidate]) -> list[Reading]:
+    """The best span of each, best first."""
+    question, wording = state.question.text, state.wording
+    seen = state.once(("read", question), dict[StoredChunk, list[Reading]])
+    unread = [candidate for candidate in candidates if candidate.chunk not in seen]
+    shown = [_present(question, wording, candidate.chunk) for candidate in unread]
+    scores = state.pack.reader.read([(presentation.question, presentation.text) for presentation in shown])
+    for candidate, presentation, token_scores in zip(unread, shown, scores, strict=True):
+        seen[candidate.chunk] = _best(
+            question, wording, _likeliest(candidate, presentation.regions, token_scores)
+        )
+    state.trace.opened((candidate.chunk for candidate in unread), "read")
+    readings = [replace(reading, candidate=each) for each in candidates for reading in seen[each.chunk]]
+    return sorted(readings, key=lambda reading: -reading.score)
+
+
+def read_together(state: State, chosen: Sequence[Candidate]) -> list[Reading]:
     """The same, but the reader sees the passages as one text."""
-    shown = [present(question, wording, candidate.chunk) for candidate in chosen]
-    (scores,) = reader.read([(shown[0].question, " ".join(presentation.text for presentation in shown))])
+    question, wording = state.question.text, state.wording
+    state.trace.opened((candidate.chunk for candidate in chosen), "read")
+    shown = [_present(question, wording, candidate.chunk) for candidate in chosen]
+    (scores,) = state.pack.reader.read(
+        [(shown[0].question, " ".join(presentation.text for presentation in shown))]
+    )
     readings, start = [], 0
     for candidate, presentation in zip(chosen, shown, strict=True):
         regions = [replace(region, shift=region.shift + start) for region in presentation.regions]
@@ -112,3 +137,48 @@ def _tidied(text: str, span: Span) -> Span:
     if text.count("(", start, end) > text.count(")", start, end) and text.startswith(")", end):
         end += 1
     return trimmed(text, Span(start, start + len(text[start:end].rstrip(".,;:"))))
+
+
+def _present(question: str, wording: Wording, chunk: Chunk) -> Presentation:
+    """As the reader sees them. It learnt from plain, well-formed sentences."""
+    # Titles distract the reader, so it sees them only if they supply part of the question.
+    needs_context = wording.coverage(chunk.with_context) > wording.coverage(chunk.text)
+    lead = f"{chunk.context}\n" if needs_context else ""
+    text, regions = _row(lead, chunk, wording) if chunk.cells else _prose(lead, chunk, question)
+    return Presentation(_as_written(question, text), text, regions)
+
+
+def _prose(lead: str, chunk: Chunk, question: str) -> tuple[str, list[Region]]:
+    """An answer lies within one sentence, and not in one about another code or model than was asked about."""
+    every = statements(chunk.text)
+    in_play = [sentence for sentence in every if not near_miss(question, sentence.of(chunk.text))] or every
+    return lead + chunk.text, [Region(sentence, len(lead)) for sentence in in_play]
+
+
+def _row(lead: str, row: Chunk, wording: Wording) -> tuple[str, list[Region]]:
+    """A sentence for each cell, such as "The shelf of Drive belt is C1"."""
+    wanted = open_cells(row, wording) or list(row.cells)
+    given = [cell for cell in row.cells if cell not in wanted] or [row.cells[0]]
+    subject = ", ".join(cell.value.of(row.text) for cell in given)[:_LONGEST_SUBJECT]
+    text, regions = lead, []
+    for cell in row.cells:
+        if cell.header == subject:
+            text += f"{subject} means "
+        elif cell.header:
+            text += (
+                f"The {cell.header.lower()} is "
+                if cell in given
+                else f"The {cell.header.lower()} of {subject} is "
+            )
+        regions += [Region(cell.value, len(text) - cell.value.start)] if cell in wanted else []
+        text += f"{cell.value.of(row.text)}. "
+    return text.rstrip(), regions
+
+
+def _as_written(question: str, text: str) -> str:
+    """A question typed in lower case borrows the text's capitals."""
+    if question.islower():
+        words = sorted(re.findall(r"\w+", text))  # lower case sorts last, and so wins where both occur
+        forms = {word.lower(): word for word in words if word.lower() not in STOP_WORDS}
+        question = re.sub(r"\w+", lambda word: forms.get(word[0], word[0]), question)
+    return question[0].upper() + question[1:].rstrip("?. ") + "?"

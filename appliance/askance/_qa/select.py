@@ -10,18 +10,17 @@ from itertools import groupby
 from askance._chunk import Span, StoredChunk
 from askance._qa.candidate import Candidate
 from askance._qa.closure import Tree
-from askance._qa.near_miss import NearMiss, near_miss
 from askance._qa.question import Question
+from askance._qa.settings import SETTINGS
 from askance._qa.troubleshooting import remedy_in
 from askance._qa.units import Unit, units_of, words_in
 from askance._store.documents import Documents
 from askance._text.citations import cite
+from askance._text.near_miss import NearMiss, near_miss
 from askance._values import Citation
 
 _CLAUSE_NUMBER = re.compile(r"\d+(?:\.\d+)+")
 _REACH = 12  # passages on either side, in which a list may go on
-_ROOM, _ROOM_FOR_A_VALUE = 72, 48  # words of chosen units
-_ENOUGH = 0.85  # the chance that the best unit is among those chosen
 _ALSO = 0.0  # the logit from which a unit is part of the answer, whatever the others are
 
 
@@ -87,7 +86,7 @@ def evidence_in(
     )
 
 
-def widened(
+def with_neighbours(
     evidence: Evidence, runners_up: Sequence[Evidence], question: Question, documents: Documents
 ) -> Evidence:
     """For a reader who must judge it: with the runners-up of its page, and then its next likeliest units."""
@@ -100,7 +99,7 @@ def widened(
     likely = (unit for unit in _logits(evidence.candidate, question) if unit.node.kind != "heading")
     units = list(evidence.units)
     for more in (*(each.units for each in near), *(tree.whole([unit], question.kind) for unit in likely)):
-        if words_in(wider := tree.in_order({*units, *more})) <= _ROOM:
+        if words_in(wider := tree.in_order({*units, *more})) <= SETTINGS.answer_words:
             units = wider
     return replace(evidence, units=tuple(units), tree=tree)
 
@@ -112,7 +111,7 @@ def with_remedy(evidence: Evidence) -> Evidence:
         return evidence
     units = tree.whole(wanted[:2], "how")
     for unit in wanted[2:]:
-        if words_in(wider := tree.in_order({*units, *tree.whole([unit], "how")})) > _ROOM:
+        if words_in(wider := tree.in_order({*units, *tree.whole([unit], "how")})) > SETTINGS.answer_words:
             break
         units = wider
     return replace(evidence, units=tuple(units))
@@ -151,10 +150,10 @@ def _chosen(
 ) -> list[Unit]:
     """The best unit, and more while they are likely or the best is in doubt."""
     best, *others = logits
-    chosen, room = [best], _ROOM_FOR_A_VALUE if question.asks_for_a_value else _ROOM
+    chosen, room = [best], SETTINGS.value_words if question.asks_for_a_value else SETTINGS.answer_words
     whole = tree.whole(chosen, question.kind)
     for unit in (unit for unit in others if unit.node.kind != "heading"):
-        if logits[unit] < _ALSO and sum(shares.get(each, 0) for each in whole) >= _ENOUGH:
+        if logits[unit] < _ALSO and sum(shares.get(each, 0) for each in whole) >= SETTINGS.enough_share:
             break
         wider = tree.whole([*chosen, unit], question.kind)
         is_of_a_list = logits[unit] >= _ALSO and unit.node.kind in ("item", "step")

@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
+from askance._engine import core_of
 from askance._errors import AskanceError, SetupError
 from askance._ingest.survey import why_kept
 from askance._server import chat, documents, questions
@@ -35,7 +36,7 @@ class DaemonStatus(Status):
 async def health(service: TheService) -> Response:
     """Whether the daemon is running, on a sound database. It needs no token, and so gives no cause."""
     try:
-        await asyncio.to_thread(service.box.require_sound)
+        await asyncio.to_thread(core_of(service.box).library.require_sound)
     except SetupError:
         return json_reply({"status": "damaged"}, 503)
     return json_reply({"status": "ok"})
@@ -91,7 +92,7 @@ def application(service: Service, token: str, *, is_local: bool, origins: Sequen
     app.add_exception_handler(Exception, leave_to_the_guard)
     for each in (questions.router, documents.router, chat.router, router):
         app.include_router(each)
-    guard = Guard(app, token, service.box.token_with, service.metrics, is_local)
+    guard = Guard(app, token, core_of(service.box).tokens.with_secret, service.metrics, is_local)
     if not origins:
         return guard
     # Outside the guard, since a browser asks for leave without the token.

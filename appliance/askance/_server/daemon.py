@@ -15,6 +15,7 @@ import uvicorn
 from askance._errors import InputError, SetupError
 from askance._log import log, log_only_our_lines
 from askance._server.app import application
+from askance._server.library import drop_uploads
 from askance._server.service import Service
 from askance._server.watch import watch
 
@@ -44,7 +45,7 @@ class Daemon(uvicorn.Server):
         self.url = address.url(self._listener.getsockname()[1])
 
     def serve_until_stopped(self) -> None:
-        self._service.box.drop_uploads()  # which a daemon that was killed may have left
+        drop_uploads(self._service.box)  # which a daemon that was killed may have left
         watcher = threading.Thread(target=watch, args=[self._service], name="watcher")
         watcher.start()
         try:
@@ -76,7 +77,7 @@ def _end_in_time(service: Service) -> None:
     """For work that has no safe point, as to write the index. All that is stored survives a sudden end."""
     service.stopping.wait()
     time.sleep(_LATEST)
-    service.box.drop_uploads()
+    drop_uploads(service.box)
     log.info("Stopped, with work left for the next start")
     os._exit(0)
 

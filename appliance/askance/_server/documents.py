@@ -11,10 +11,11 @@ from msgspec import Meta, Struct
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 
+from askance._engine import Appliance
 from askance._errors import InputError
 from askance._ingest.walk import is_gone
 from askance._places import absolute
-from askance._server.box import Served
+from askance._server import library
 from askance._server.guard import DOCUMENTS, is_upload
 from askance._server.replies import json_reply
 from askance._server.service import MAY_WRITE, CallersBox, Service, TheService, TheToken, log_notice
@@ -97,7 +98,7 @@ async def show(
 
     def text() -> str:
         shown = box.show(_known(id_, box), purpose=purpose)
-        box.record_call("show", [id_], log_notice)
+        library.record_call(box, "show", [id_], log_notice)
         return shown
 
     return json_reply({"text": await service.questions.run(text, request)})
@@ -110,22 +111,22 @@ async def remove(id_: Id, request: Request, service: TheService, box: CallersBox
     def removed() -> list[str]:
         notices = []
         try:
-            box.forget(_known(id_, box))
+            library.unlimited(box).remove(_known(id_, box))
         except StillInUseError as error:
             notices.append(in_one_line(error))
-        box.record_call("remove", [id_], log_notice)
+        library.record_call(box, "remove", [id_], log_notice)
         return notices
 
     return json_reply({"removed": 1, "ids": [id_], "notices": await service.removals.run(removed, request)})
 
 
-def _known(id_: str, box: Served) -> str:
-    if not box.holds(id_):
+def _known(id_: str, box: Appliance) -> str:
+    if not library.holds(box, id_):
         raise HTTPException(404, f"There is no document {id_!r}. See the ids at {DOCUMENTS}.")
     return id_
 
 
-def _refreshed(names: list[str], service: Service, box: Served) -> AddReport:
+def _refreshed(names: list[str], service: Service, box: Appliance) -> AddReport:
     paths = []
     for name in names:
         is_a_path = name.isprintable() and Path(name).is_absolute()
@@ -134,12 +135,12 @@ def _refreshed(names: list[str], service: Service, box: Served) -> AddReport:
         if is_gone(str(path)):
             raise HTTPException(404, f"There is no file or folder {name!r}. Check the path.")
         paths.append(path)
-    box.record_call("add", list(map(str, paths)), log_notice)
+    library.record_call(box, "add", list(map(str, paths)), log_notice)
     with service.changing():
         return service.follow(paths) or _NOTHING
 
 
-def _uploaded(form: FormData, service: Service, box: Served) -> AddReport:
+def _uploaded(form: FormData, service: Service, box: Appliance) -> AddReport:
     files: dict[str, BinaryIO] = {}
     for _, part in form.multi_items():
         if isinstance(part, UploadFile):
@@ -150,7 +151,7 @@ def _uploaded(form: FormData, service: Service, box: Served) -> AddReport:
         )
     replace = str(form.get("replace")).lower() in ("true", "1", "yes", "on")
     with service.changing(), service.writing:
-        report = box.add_uploads(files, label or None, log_notice, replace=replace)
+        report = library.add_uploads(box, files, label or None, log_notice, replace=replace)
     if report.skipped and not report.added + report.updated + report.unchanged:
         raise InputError(f"Cannot add {Path(report.skipped[0].path).name}: {report.skipped[0].reason}.")
     return report

@@ -9,8 +9,8 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 from starlette.requests import ClientDisconnect
 
+from askance._engine import Appliance
 from askance._server import shapes
-from askance._server.box import Served
 from askance._server.replies import event, explained, json_reply
 from askance._server.service import CallersBox, Service, TheService
 from askance._server.shapes import Ask, Hits, Search, body_of, described
@@ -54,7 +54,7 @@ async def search(request: Request, service: TheService, box: CallersBox) -> Resp
     return json_reply(await service.questions.run(partial(with_notices, reply), request))
 
 
-def outcome_of(asked: Ask, service: Service, box: Served, listener: Listener) -> Outcome:
+def outcome_of(asked: Ask, service: Service, box: Appliance, listener: Listener) -> Outcome:
     outcome = box.ask(
         asked.question,
         within=asked.within or (),

@@ -10,11 +10,12 @@ from fastapi import Depends, Request
 from starlette.exceptions import HTTPException
 
 from askance._audit_values import Token
+from askance._engine import Appliance
 from askance._ingest.follow import Follower
 from askance._ingest.survey import why_kept
 from askance._log import log
 from askance._runtime.cancellation import CancelledError, with_safe_points
-from askance._server.box import Served
+from askance._server import library
 from askance._server.lanes import Lane, Stopping
 from askance._server.metrics import Metrics
 from askance._values import AddReport, Event, Notice
@@ -31,7 +32,7 @@ class Service:
     A removal need not, since indexing makes way for it.
     """
 
-    def __init__(self, box: Served, follower: Follower) -> None:
+    def __init__(self, box: Appliance, follower: Follower) -> None:
         self.box, self.follower, self.metrics = box, follower, Metrics()
         self.stopping, self.writing = Stopping(), threading.Lock()
         self.has_unfinished = True  # an earlier run may have been stopped while it was indexing
@@ -69,7 +70,7 @@ class Service:
     def finish_indexing(self) -> None:
         """Of what an interrupted change has stored."""
         with self.writing:
-            if self.box.has_pending():
+            if library.has_pending(self.box):
                 self.box.add(on_event=log_notice)
             self.has_unfinished = False
 
@@ -98,8 +99,8 @@ TheService = Annotated[Service, Depends(_service_of)]
 TheToken = Annotated[Token, Depends(_token_of)]
 
 
-async def _box_of(service: TheService, token: TheToken) -> Served:
-    return service.box.used_by(token)
+async def _box_of(service: TheService, token: TheToken) -> Appliance:
+    return library.used_by(service.box, token)
 
 
 async def _require_write(token: TheToken) -> None:
@@ -108,5 +109,5 @@ async def _require_write(token: TheToken) -> None:
 
 
 # A route reaches documents only through this, and never through the service's own.
-CallersBox = Annotated[Served, Depends(_box_of)]
+CallersBox = Annotated[Appliance, Depends(_box_of)]
 MAY_WRITE = Depends(_require_write)

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from askance import _wire
 from askance._audit_values import Proposal
-from askance._engine import MOST_HITS
+from askance._engine.questions import MOST_HITS
 from askance._errors import InputError
 from askance._qa.risk import DEFAULT_RISK
 from askance._values import Citation, Excerpt, Passage

@@ -25,8 +25,6 @@ _LISTED = """Afghanistan/Afghan, Albania+n, Algeria+n, Angola+n, Argentina/Argen
     United Kingdom/UK/U.K/Britain/British/England/English/Scotland/Scottish/Wales/Welsh/Northern Ireland,
     United States/US/U.S/USA/America/American, Uruguay+an, Uzbekistan/Uzbek, Venezuela+n, Vietnam+ese,
     Yemen+i, Zambia+n, Zimbabwe+an"""
-_ELSEWHERE = """New South Wales/New England/New Mexico/North America/South America/Central America
-    /Latin America/British Columbia/West Azerbaijan/East Azerbaijan/Indian Ocean"""
 
 
 def _by_name() -> dict[str, str]:
@@ -39,8 +37,12 @@ def _by_name() -> dict[str, str]:
 
 
 _COUNTRY = _by_name()
-_NAMES = sorted([*_COUNTRY, *map(str.strip, _ELSEWHERE.split("/"))], key=len, reverse=True)
-_NAME = re.compile(rf"\b(?:{'|'.join(map(re.escape, _NAMES))})s?\b(?![- ](?:language|speaking)|:)")
+_NAME = re.compile(
+    # "New Mexico" and "South America" are elsewhere.
+    r"(?<!New )(?<!(?:Nor|Sou)th )(?<!(?:Ea|We)st )(?<!Latin )"
+    rf"\b(?:{'|'.join(map(re.escape, sorted(_COUNTRY, key=len, reverse=True)))})s?\b"
+    r"(?![- ](?:language|speaking|Columbia|Ocean)|:)"
+)
 
 
 def countries_in(text: str) -> list[str]:
@@ -48,7 +50,3 @@ def countries_in(text: str) -> list[str]:
     names = _NAME.findall(unicodedata.normalize("NFKC", text))
     found = (_COUNTRY.get(name) or _COUNTRY.get(name.removesuffix("s")) for name in names)
     return list(dict.fromkeys(filter(None, found)))
-
-
-def is_nationality(word: str) -> bool:
-    return word in _COUNTRY and word != _COUNTRY[word]

@@ -2,7 +2,7 @@
 
 import re
 
-from askance._chunk import Span
+from askance._chunk import Cell, Chunk, Span
 
 _SYMBOL = (
     r"[nµμumcdhkKMGT]?(?:m|g|l|L|s|A|V|W|Wh|Ah|VA|Hz|Pa|N|N[·.]?m|J|F|Ω|B|b|bit|bps|bar|mol|M|Sv|Gy)[²³23]?"
@@ -51,3 +51,8 @@ def unit_of_column(header: str) -> str | None:
     """The `Nm` of `Torque (Nm)`."""
     unit = _UNIT_IN_HEADER.search(header)
     return unit[1] if unit else None
+
+
+def cell_text(row: Chunk, cell: Cell) -> str:
+    value, unit = cell.value.of(row.text), unit_of_column(cell.header)
+    return f"{value} {unit}" if unit and value[-1].isdigit() else value.removesuffix(".")

@@ -14,7 +14,10 @@ _ABBREVIATION = re.compile(
     r"|mrs?|ms|mt|nos?|pp?|prof|ref|rev|sec|sr|st|vol|vs?))\Z"
 )
 _ITEM_NUMBER = re.compile(r"\s*(?:(?:[Ss]tep )?\d{1,3}(?:\.\d+)*|[a-z]|[ivx]{2,4})")
-NEGATION = re.compile(r"\b(?:not(?! only)|no|never|cannot|avoid|neither|nor)\b|n['’]t\b", re.IGNORECASE)
+NEGATION = re.compile(
+    r"\b(?:not(?! only)|no(?!\. ?\d| \w+ than)|never|cannot|none|neither|nor|without|avoid)\b|n['’]t\b",
+    re.IGNORECASE,
+)
 _POINTS_AHEAD = re.compile(r"\b(?:following|follows|below|these)\b", re.IGNORECASE)
 _RHETORICAL = "Did you know that "
 _LOOK_BACK = 12

@@ -7,35 +7,34 @@ from askance._chunk import SECTION_SEPARATOR, StoredChunk
 from askance._qa.ambiguity.parallels import SAME_WORDING, are_parallel, parallel_parts
 from askance._qa.candidate import Candidate
 from askance._qa.cells import other_subject
-from askance._qa.retrieve import Retrieved
-from askance._qa.wording import Wording
+from askance._qa.question import Wording
+from askance._qa.settings import SETTINGS
+from askance._qa.state import State
 from askance._text.phrases import tokens_of
 from askance._text.terms import stem, stems, words
 
-MOST_CONTENDERS = 24
-
 _MOST_UNALIKE = 6
-_PLAUSIBLE = -2  # a logit of relevance
-_AS_GOOD = 3  # in merit
-_HOPELESS = -8  # a logit of relevance
 
 
-def contenders(found: Retrieved) -> list[Candidate]:
+def contenders(state: State) -> list[Candidate]:
     """Best first: the best passage, those in its mould, and the best about each other subject."""
-    best = next(iter(found.candidates), None)
-    if best is None or best.near_miss or (best.logit or 0) < _HOPELESS:
+    best = next(iter(state.candidates), None)
+    if best is None or best.near_miss or (best.relevance or 0) < SETTINGS.hopeless:
         return []
-    if other_subject(best.chunk, found.question.text):  # the question names a row that is not there
+    if other_subject(best.chunk, state.question.text):  # the question names a row that is not there
         return []
-    usable = [c for c in found.candidates[1:] if not c.near_miss and not c.is_distrusted]
-    chosen = [best, *(c for c in usable if _is_sibling(c.chunk, best.chunk, found.wording))]
+    usable = [c for c in state.candidates[1:] if not c.near_miss and not c.is_distrusted]
+    chosen = [best, *(c for c in usable if _is_sibling(c.chunk, best.chunk, state.wording))]
     close = [
-        c for c in usable if c.logit is not None and (c.logit > _PLAUSIBLE or c.merit > best.merit - _AS_GOOD)
+        c
+        for c in usable
+        if c.relevance is not None
+        and (c.relevance > SETTINGS.plausible or c.score > best.score - SETTINGS.rival_gap)
     ]
     for other in close[:_MOST_UNALIKE]:
         if all(_has_other_subject(other.chunk, c.chunk) for c in chosen):
             chosen.append(other)
-    return [part for candidate in chosen for part in _parts(candidate, found)][:MOST_CONTENDERS]
+    return [part for candidate in chosen for part in _parts(candidate, state)][: SETTINGS.most_rivals]
 
 
 def not_outnamed(question: str, candidates: Sequence[Candidate], wording: Wording) -> list[Candidate]:
@@ -77,9 +76,9 @@ def _has_other_subject(one: StoredChunk, other: StoredChunk) -> bool:
     return is_pair and (ours[0] == theirs[0] or ours[-1] == theirs[-1])
 
 
-def _parts(candidate: Candidate, found: Retrieved) -> list[Candidate]:
-    is_procedure = candidate.chunk.kind == "list" and found.question.kind == "how"
-    parts = [] if is_procedure else parallel_parts(candidate.chunk, found.wording)
+def _parts(candidate: Candidate, state: State) -> list[Candidate]:
+    is_procedure = candidate.chunk.kind == "list" and state.question.kind == "how"
+    parts = [] if is_procedure else parallel_parts(candidate.chunk, state.wording)
     return [replace(candidate, chunk=part, selection=None) for part in parts] if parts[1:] else [candidate]
 
 

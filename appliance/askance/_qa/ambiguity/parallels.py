@@ -9,7 +9,7 @@ from itertools import groupby, product
 from askance._chunk import Node, Span, StoredChunk
 from askance._qa.cells import named_cell, open_cells
 from askance._qa.near_duplicates import are_copies
-from askance._qa.wording import Wording
+from askance._qa.question import Wording
 from askance._text.identifiers import identifiers
 from askance._text.phrases import tokens_of
 from askance._text.sentences import statements

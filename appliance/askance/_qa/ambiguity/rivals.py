@@ -1,15 +1,23 @@
-"""Readings of a question that the evidence supports, and how to part them."""
+"""The readings of a question that lead to an answer. Each contender is judged apart from the rest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 
 from askance._chunk import StoredChunk
-from askance._dialogue.labels import Facet
-from askance._qa.ambiguity.facets import best_split, facets_of
-from askance._qa.ambiguity.parallels import as_sentence
-from askance._qa.attempt import Judged
-from askance._qa.draft import Draft
+from askance._dialogue.rewrite import qualified
+from askance._dialogue.shown import as_rivals
+from askance._qa.ambiguity.contenders import contenders, not_outnamed
+from askance._qa.ambiguity.facets import Facet, best_split, facets_of
+from askance._qa.ambiguity.parallels import are_parallel, as_sentence
+from askance._qa.candidate import Candidate
+from askance._qa.extract import Attempt, extract
+from askance._qa.narrow import Draft
+from askance._qa.rerank import scored
+from askance._qa.settings import SETTINGS
+from askance._qa.state import State
+from askance._qa.trace import brief, place
 from askance._text.identifiers import identifiers
 from askance._text.terms import STOP_WORDS, stems, words
 
@@ -19,17 +27,21 @@ class Rival:
     """A passage, judged as if the user had ruled out the others."""
 
     chunk: StoredChunk
-    judged: Judged
+    attempt: Attempt
 
     @property
     def quoted(self) -> StoredChunk:
         """Cut down to the answer's sentence, if it is prose."""
-        draft = self.judged.draft
-        is_in_prose = len(self.judged.attempt.evidence.units) == 1 and not self.chunk.cells
+        draft = self.attempt.draft
+        is_in_prose = len(self.attempt.evidence.units) == 1 and not self.chunk.cells
         return as_sentence(self.chunk, draft.quote) if is_in_prose else self.chunk
 
+    def __str__(self) -> str:
+        text, confidence = brief(self.attempt.draft.text), self.attempt.verdict.confidence
+        return f'{place(self.chunk)}: "{text}", confidence {confidence:.2f}'
+
     def agrees_with(self, other: "Rival") -> bool:
-        one, two = self.judged.attempt.drafts[0], other.judged.attempt.drafts[0]
+        one, two = self.attempt.drafts[0], other.attempt.drafts[0]
         ours, theirs = _said(one), _said(two)
         is_whole_text = "statement" in (one.form, two.form)
         return ours == theirs if is_whole_text else ours <= theirs or theirs <= ours
@@ -47,7 +59,7 @@ class Rivals:
     def facets(self) -> list[Facet]:
         """An option that is its own answer would settle nothing."""
         found = facets_of([member.chunk for member in self.members], self.text_of) if self.members[1:] else []
-        guesses = [stems(member.judged.draft.guess) for member in self.members]
+        guesses = [stems(member.attempt.draft.guess) for member in self.members]
         return [
             facet for facet in found if not all(map(frozenset.issubset, guesses, map(stems, facet.values)))
         ]
@@ -58,6 +70,10 @@ class Rivals:
         return [
             next(at for at, other in enumerate(self.members) if m.agrees_with(other)) for m in self.members
         ]
+
+    @property
+    def sure(self) -> list[Attempt]:
+        return [member.attempt for member in self.members if member.attempt.is_sure]
 
     @property
     def are_agreed(self) -> bool:
@@ -99,6 +115,99 @@ class Rivals:
             if kept := [m for m, value in pairs if wanted & {value.lower(), f"{facet.noun} {value}".lower()}]:
                 return replace(self, members=kept)
         return replace(self, members=[])
+
+
+def find_rivals(state: State) -> Rivals:
+    """None, one that the question singles out from its siblings, or several."""
+    every = contenders(state)
+    left = not_outnamed(state.question.text, every, state.wording)
+
+    def has_sibling(candidate: Candidate, among: Sequence[Candidate]) -> bool:
+        return any(
+            c is not candidate and are_parallel(c.chunk, candidate.chunk, state.wording) for c in among
+        )
+
+    losers = [candidate for candidate in every if candidate not in left]
+    ruled_out = [loser.chunk for loser in losers if has_sibling(loser, every)]
+    fewest, members = 1 if any(has_sibling(c, losers) for c in left) else 2, list[Rival]()
+    if len(left) >= fewest:
+        bystanders = [c for c in state.candidates if all(c.chunk.id != other.chunk.id for other in every)]
+        members = _members(replace(state, candidates=bystanders), left)
+    rivals = Rivals(members if len(members) >= fewest else [], state.store.documents.text, ruled_out)
+    rivals = rivals.as_named_in(state.question.text)
+    if lines := list(map(str, rivals.members)):
+        state.trace.report("rivals", f"readings judged apart from their siblings: {len(lines)}", lines)
+    return rivals
+
+
+def _members(state: State, left: Sequence[Candidate]) -> list[Rival]:
+    """One in the mould of the best may be unsure. Any other must be sure, and pass the clarifier."""
+    judged = [_by_its_key(state, Rival(each.draft.candidate.chunk, each)) for each in _apart(state, left)]
+    if not (best := next(filter(_is_credible, judged), None)):
+        return []
+    others = [rival for rival in judged if rival is not best]
+    parallel = [rival for rival in others if are_parallel(rival.chunk, best.chunk, state.wording)]
+    strangers = [r for r in others if r not in parallel and _is_credible(r) and _opposes(state, r, best)]
+    rivals = Rivals([best, *parallel, *strangers], state.store.documents.text)
+    if rivals.are_agreed:
+        # Strangers that agree, and mere copies, add nothing to what the gate already weighs.
+        siblings = replace(rivals, members=[best, *parallel])
+        return [_retried(state, rival, "") for rival in siblings.members] if siblings.facets else [best]
+    labelled = zip(rivals.members, rivals.labels or repeat(""), strict=False)
+    retried = [_retried(state, rival, label) for rival, label in labelled]
+    return [
+        r
+        for r in retried
+        if r.attempt.is_sure or (_is_credible(r) and are_parallel(r.quoted, best.quoted, state.wording))
+    ]
+
+
+def _apart(state: State, left: Sequence[Candidate]) -> Iterator[Attempt]:
+    fresh = iter(scored(state, [c for c in left if not c.selection]))
+    for candidate in sorted((c if c.selection else next(fresh) for c in left), key=lambda c: -c.score):
+        if attempt := extract(replace(state, candidates=[candidate, *state.candidates]), [candidate]):
+            yield attempt
+
+
+def _by_its_key(state: State, rival: Rival) -> Rival:
+    """Only once a row is named does a question such as "the reach of the module" ask for one cell."""
+    if not rival.chunk.cells or rival.chunk.part or rival.attempt.draft.form == "named cell":
+        return rival
+    again = _again(state, rival, rival.chunk.cells[0].value.of(rival.chunk.text))
+    return next((each for each in again if each.attempt.draft.form == "named cell"), rival)
+
+
+def _retried(state: State, rival: Rival, label: str) -> Rival:
+    if rival.attempt.is_sure:
+        return rival
+    return max((rival, *_again(state, rival, label)), key=lambda each: each.attempt.confidence)
+
+
+def _again(state: State, rival: Rival, label: str) -> Iterator[Rival]:
+    """Judged by its own sentence, on the question that choosing `label` would make."""
+    if label:
+        state = replace(state, question=replace(state.question, text=qualified(state.question.text, label)))
+    candidate = replace(rival.attempt.draft.candidate, chunk=rival.quoted, selection=None)
+    return (Rival(rival.chunk, attempt) for attempt in _apart(state, [candidate]))
+
+
+def _opposes(state: State, rival: Rival, best: Rival) -> bool:
+    """Unlike passages that explain, or that each show a way, may well both be right."""
+    if rival.agrees_with(best):
+        return True
+    if not (state.question.asks_for_a_value and (clarifier := state.pack.clarifier)):
+        return False
+    quotes = ((each.chunk.context, _evidence(each.attempt.draft)) for each in (best, rival))
+    return clarifier.score(*as_rivals(state.question.text, quotes)) > 0
+
+
+def _is_credible(rival: Rival) -> bool:
+    return rival.attempt.confidence >= min(SETTINGS.credible_rival, rival.attempt.state.threshold)
+
+
+def _evidence(draft: Draft) -> str:
+    row = draft.candidate.chunk
+    return "; ".join(f"{cell.header}: {cell.value.of(row.text)}" for cell in row.cells) or draft.quote
 
 
 def _said(draft: Draft) -> frozenset[str]:

@@ -8,24 +8,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from askance._chunk import Span, StoredChunk
-from askance._qa.attempt import Attempt
 from askance._qa.candidate import Candidate
 from askance._qa.confidence import Features, Option, log_odds, probability
+from askance._qa.extract import Attempt, extract
 from askance._qa.judge import as_evidence
-from askance._qa.multihop.chain import Chain, End, is_asked
-from askance._qa.multihop.hops import promoted
-from askance._qa.question import as_question
-from askance._qa.rank import rank_also
-from askance._qa.retrieve import Retrieved, reworded
-from askance._qa.stages import Stages
+from askance._qa.multihop.hops import Chain, End, is_asked, promoted
+from askance._qa.poisoning import screen
+from askance._qa.rerank import rerank, rerank_also
+from askance._qa.retrieve import retrieve
+from askance._qa.settings import SETTINGS
+from askance._qa.state import State
 from askance._text.descriptions import description_in, is_plainly_a_description
 from askance._text.likeness import ALIKE, likeness, name_words, share_named
 from askance._text.sentences import sentences
 from askance._text.terms import roots
 
-_DEPTH = 4  # a question that names its subject needs little ranking
-_WORTH_A_SEARCH = 0.1  # the draft's confidence, unless the walk bears it out
-_LIKELY = 0.8  # the same
 _MOST_OF_IT = 0.6  # of the wording; above this, no training question gained by a second passage
 _LONGEST_NAME = 8  # words
 _ASKS_FOR_ITSELF = roots("name called known named title")  # as in "What is the name of the firm that…"
@@ -56,53 +53,58 @@ def gap_in(chunk: StoredChunk, quote: str, question: str) -> Span | None:
     return description if _lacking(chunk, rest) else None
 
 
-def lacks_only_a_word(chunk: StoredChunk, found: Retrieved) -> bool:
+def lacks_only_a_word(chunk: StoredChunk, state: State) -> bool:
     """As a passage with "performed by" lacks the "sings" of a question that needs no second one."""
-    question = found.question.text
+    question = state.question.text
     return (
         len(_lacking(chunk, question)) <= 1
-        and found.wording.coverage(chunk.with_context) >= _MOST_OF_IT
+        and state.wording.coverage(chunk.with_context) >= _MOST_OF_IT
         and not is_plainly_a_description(question)
     )
 
 
-def first_step(stages: Stages, found: Retrieved, chains: Sequence[Chain]) -> FirstStep | None:
-    chunk, description = _described(found, chains)
+def first_step(state: State, chains: Sequence[Chain]) -> FirstStep | None:
+    chunk, description = _described(state, chains)
     if not description:
         return None
-    phrase = description.of(found.question.text)
+    phrase = description.of(state.question.text)
     if not (is_plain := is_plainly_a_description(phrase)) and not chains:
         return None
-    question = as_question(f"What is {phrase if description.start else phrase.replace('The ', 'the ', 1)}?")
-    stages.trace.report("gap", f"first: {question.text}")
-    alone = replace(reworded(found, question.text, stages.store), question=question, candidates=[])
-    if not (first := stages.attempt(rank_also(alone, [Candidate.unsearched(chunk)], stages.pack))):
+    alone = state.asking(f"What is {phrase if description.start else phrase.replace('The ', 'the ', 1)}?")
+    state.trace.report("gap", f"first: {alone.asked}")
+    if not (first := extract(rerank_also(alone, [Candidate.unsearched(chunk)]))):
         return None
-    name, option = first.drafts[0].guess, max(first.options, key=lambda each: _confidence(each, stages))
+    name, option = first.drafts[0].guess, max(first.options, key=lambda each: _confidence(each, state))
     start = chunk.text.find(name, max(chunk.text.find(first.drafts[0].quote), 0))
     chain = next(
         (c for c in chains if c.first.chunk == chunk and likeness(c.first.name, name) >= ALIKE), None
     )
     is_name = start >= 0 and len(name.split()) <= _LONGEST_NAME and name_words(name)
-    if not is_name or is_asked(name, found.question.text):
+    if not is_name or is_asked(name, state.question.text):
         return None
-    if not chain and _confidence(option, stages) < _WORTH_A_SEARCH:
+    if not chain and _confidence(option, state) < SETTINGS.draft_worth_a_search:
         return None
     end = End(chunk, name, Span(start, start + len(name)))
     return FirstStep(
-        end, description, is_plain, option, first.margin, chain, _confidence(option, stages) >= _LIKELY
+        end,
+        description,
+        is_plain,
+        option,
+        first.margin,
+        chain,
+        _confidence(option, state) >= SETTINGS.likely_draft,
     )
 
 
-def stepwise_attempt(stages: Stages, found: Retrieved, step: FirstStep) -> Attempt | None:
-    asked, (start, end) = found.question.text, step.description
-    question = as_question(asked[:start] + step.end.name + asked[end:])
-    stages.trace.report("gap", f"then: {question.text}")
-    if not (second := stages.attempt(_about(step, stages.find(question, depth=_DEPTH), stages))):
+def stepwise_attempt(state: State, step: FirstStep) -> Attempt | None:
+    asked, (start, end) = state.question.text, step.description
+    then = state.asking(asked[:start] + step.end.name + asked[end:])
+    state.trace.report("gap", f"then: {then.asked}")
+    if not (second := extract(_about(step, rerank(screen(retrieve(then)), SETTINGS.hop_depth)))):
         return None
     chunk = second.drafts[0].candidate.chunk
-    far, graph = End(chunk, step.end.name, None), stages.store.graph
-    shared = {**_of_passages(step, chunk, found), "is_about_it": far.aboutness(graph) or 0}
+    far, graph = End(chunk, step.end.name, None), state.store.graph
+    shared = {**_of_passages(step, chunk, state), "is_about_it": far.aboutness(graph) or 0}
     options = [
         Option(
             "stepwise",
@@ -110,14 +112,14 @@ def stepwise_attempt(stages: Stages, found: Retrieved, step: FirstStep) -> Attem
                 **shared,
                 "first_margin": step.margin,
                 "second_margin": second.margin,
-                **_of_steps(step.option, option, stages),
+                **_of_steps(step.option, option, state),
                 "is_sentence": float(draft.form == "sentence"),
             },
             step.option.objection or option.objection or far.objection_to(draft.quote, graph),
         )
         for draft, option in zip(second.drafts, second.options, strict=True)
     ]
-    shown = promoted(found, dict.fromkeys((step.end.chunk, chunk), _confidence(step.option, stages)))
+    shown = promoted(state, dict.fromkeys((step.end.chunk, chunk), _confidence(step.option, state)))
     return Attempt(
         shown, [step.end.cited_in(draft) for draft in second.drafts], options, second.evidence, second.margin
     )
@@ -127,45 +129,47 @@ def _lacking(chunk: StoredChunk, asked: str) -> frozenset[str]:
     return roots(asked) - roots(chunk.with_context) - _ASKS_FOR_ITSELF
 
 
-def _described(found: Retrieved, chains: Sequence[Chain]) -> tuple[StoredChunk, Span | None]:
+def _described(state: State, chains: Sequence[Chain]) -> tuple[StoredChunk, Span | None]:
     """The passage to begin with, and the part of the question that it accounts for."""
-    question, best = found.question.text, found.candidates[0].chunk
+    question, best = state.question.text, state.candidates[0].chunk
     for chain in chains[:1]:
         evidence = f"{chain.first.chunk.context} {chain.subject} {chain.first.sentence}"
         if description := description_in(question, evidence, chain.second.chunk.with_context):
             return chain.first.chunk, description
     quotes = (span.of(best.text) for span in sentences(best.text))
-    return best, gap_in(best, max(quotes, key=found.wording.coverage, default=""), question)
+    return best, gap_in(best, max(quotes, key=state.wording.coverage, default=""), question)
 
 
-def _about(step: FirstStep, found: Retrieved, stages: Stages) -> Retrieved:
+def _about(step: FirstStep, state: State) -> State:
     """Only the other passages that name the thing, with the one that the walk reached.
 
     Failing those, any of the best whose subject has a name like it.
     """
     reached, name = [step.chain.second.chunk] if step.chain else [], step.end.name
-    others = [candidate for candidate in found.candidates if candidate.chunk != step.end.chunk]
+    others = [candidate for candidate in state.candidates if candidate.chunk != step.end.chunk]
     named = [c for c in others if c.chunk in reached or share_named(name, c.chunk.with_context) == 1]
     alike = (
-        c for c in others[:_DEPTH] if (End(c.chunk, name, None).aboutness(stages.store.graph) or 0) >= ALIKE
+        c
+        for c in others[: SETTINGS.hop_depth]
+        if (End(c.chunk, name, None).aboutness(state.store.graph) or 0) >= ALIKE
     )
     kept = {candidate.chunk: candidate for candidate in named or alike}
     wanted = [kept.get(chunk) or Candidate.unsearched(chunk) for chunk in reached or list(kept)[:1]]
-    return rank_also(replace(found, candidates=list(kept.values())), wanted, stages.pack)
+    return rerank_also(replace(state, candidates=list(kept.values())), wanted)
 
 
-def _of_passages(step: FirstStep, second: StoredChunk, found: Retrieved) -> Features:
+def _of_passages(step: FirstStep, second: StoredChunk, state: State) -> Features:
     first, chain = step.end.chunk, step.chain
-    described = roots(step.description.of(found.question.text))
+    described = roots(step.description.of(state.question.text))
     return {
         "walk": chain.chance if chain and chain.second.chunk.document == second.document else 0,
         "description": len(described & roots(first.with_context)) / max(len(described), 1),
-        "coverage": found.wording.coverage(f"{first.with_context} {second.with_context}"),
+        "coverage": state.wording.coverage(f"{first.with_context} {second.with_context}"),
     }
 
 
-def _of_steps(first: Option, second: Option, stages: Stages) -> Features:
-    one, other = _confidence(first, stages), _confidence(second, stages)
+def _of_steps(first: Option, second: Option, state: State) -> Features:
+    one, other = _confidence(first, state), _confidence(second, state)
     return {
         "first_step": log_odds(one),
         "second_step": log_odds(other),
@@ -173,6 +177,6 @@ def _of_steps(first: Option, second: Option, stages: Stages) -> Features:
     }
 
 
-def _confidence(option: Option, stages: Stages) -> float:
+def _confidence(option: Option, state: State) -> float:
     """By the pack's own calibration, so that a library's does not change what a signal means."""
-    return probability(option, stages.pack.manifest.calibration)
+    return probability(option, state.pack.manifest.calibration)

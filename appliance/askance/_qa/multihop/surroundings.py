@@ -7,11 +7,12 @@ from functools import cached_property
 from askance._chunk import Span, StoredChunk
 from askance._facts import StoredMention, StoredRelation
 from askance._kg.extract.reading import NOT_THINGS
+from askance._qa.candidate import Candidate
 from askance._qa.near_duplicates import are_copies
-from askance._qa.near_miss import near_miss
-from askance._qa.retrieve import Retrieved
-from askance._store.library import Store
+from askance._qa.settings import SETTINGS
+from askance._qa.state import State
 from askance._text.likeness import ALIKE, likeness, name_words
+from askance._text.near_miss import near_miss
 from askance._text.phrases import tokens_of
 from askance._text.terms import STOP_WORDS, stem, stems, words
 
@@ -69,16 +70,22 @@ class Bridge:
     likeness: float = 1
 
 
+def seeds_of(state: State) -> list[Candidate]:
+    """Where a walk may begin: the same however many hits are wanted, and never a suspect."""
+    return [each for each in state.candidates[: SETTINGS.shortlist] if not each.is_distrusted]
+
+
 class Surroundings:
-    def __init__(self, found: Retrieved, within: Sequence[str], store: Store) -> None:
-        self.found, self._within, self._store = found, within, store
+    def __init__(self, state: State) -> None:
+        self.state, self._within, self._store = state, state.scope, state.store
+        self.seeds = seeds_of(state)
         self.nodes: dict[int, Node] = {}
         self._counts: dict[int, int] = {}
         self._relations: dict[int, list[StoredRelation]] = {}
-        self._suspects = [candidate.chunk for candidate in found.candidates if candidate.is_distrusted]
-        self._add([candidate.chunk for candidate in found.seeds])
-        self.start = self.nodes[found.seeds[0].chunk.id]
-        named = store.graph.entities_named(_possible_names(found.question.text))
+        self._suspects = [candidate.chunk for candidate in state.candidates if candidate.is_distrusted]
+        self._add([candidate.chunk for candidate in self.seeds])
+        self.start = self.nodes[self.seeds[0].chunk.id]
+        named = state.store.graph.entities_named(_possible_names(state.question.text))
         longest = [name for name in named if not any(name != other and name in other for other in named)]
         self.named = {entity: name for name in longest for entity in named[name]}
         self._fetch(passage for entity in self.named for passage in self._about(entity))
@@ -98,7 +105,7 @@ class Surroundings:
     def gap(self, read: Iterable[Node]) -> list[str]:
         """The question's words that none of these passages has."""
         held = STOP_WORDS.union(*(node.stems for node in read))
-        return [word for word in dict.fromkeys(words(self.found.question.text)) if stem(word) not in held]
+        return [word for word in dict.fromkeys(words(self.state.question.text)) if stem(word) not in held]
 
     def bridges(self, source: Node, target: Node) -> list[Bridge]:
         """The manual of a sibling product is reached only by its own name."""
@@ -134,7 +141,7 @@ class Surroundings:
         for mention in self._store.graph.mentions(list(mentions)):
             mentions[mention.passage].append(mention)
         for chunk in chunks:
-            miss = near_miss(self.found.question.text, chunk.with_context)
+            miss = near_miss(self.state.question.text, chunk.with_context)
             self.nodes[chunk.id] = Node(chunk, mentions[chunk.id], miss is not None)
 
 

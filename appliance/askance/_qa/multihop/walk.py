@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from askance._qa.confidence import Features
-from askance._qa.multihop.hop_signals import HopSignals
+from askance._qa.multihop.features import HopFeatures
 from askance._qa.multihop.surroundings import Bridge, Node, Surroundings
 
 WEIGHTS = "walk.json"
@@ -34,7 +34,7 @@ class Ranker(msgspec.Struct, frozen=True):
 
 
 class Move(NamedTuple):
-    """One way to a passage: over a bridge, or on its own merit."""
+    """One way to a passage: over a bridge, or on its own score."""
 
     node: Node
     bridge: Bridge | None
@@ -52,7 +52,7 @@ class Hop:
 
 class Walk:
     def __init__(self, around: Surroundings) -> None:
-        self.around, self._signals = around, HopSignals(around)
+        self.around, self._features = around, HopFeatures(around)
         self._looked_beyond: set[Node] = set()
         self._bridges = cache(around.bridges)
 
@@ -86,11 +86,11 @@ class Walk:
         for node in self.around.nodes.values():
             if node in read:
                 continue
-            own = self._signals.of_passage(node, read)
+            own = self._features.of_passage(node, read)
             if not node.is_near_miss:
                 yield Move(node, None, own)
             for bridge in (bridge for source in read for bridge in self._bridges(source, node)):
-                yield Move(node, bridge, {**own, **self._signals.of_bridge(bridge, node, read)})
+                yield Move(node, bridge, {**own, **self._features.of_bridge(bridge, node, read)})
 
 
 @cache

@@ -1,1 +1,0 @@
-"""A question that compares two things."""

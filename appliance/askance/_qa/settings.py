@@ -1,0 +1,73 @@
+"""The weights, depths and thresholds of the stages. A change to most calls for a new `features.VERSION`."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`relevance`, `answers` and the judge's output are logits. A `score` is a `Candidate`'s."""
+
+    # Retrieve. The weights stand beside 1 for keywords, and were tuned on training questions of three fields.
+    pool: int = 50  # passages from each of the two searches
+    shortlist: int = 30
+    vector_weight: float = 0.85
+    sentence_weight: float = 0.7
+    phrase_weight: float = 0.5
+    below_the_pool: float = 0.8  # a passage that missed the keyword pool gets this share of its last score
+
+    # Screen for planted passages.
+    largest_fall: float = 0.05  # in cosine, when the echo of the question is masked
+    suspects_reranked: int = 2  # on top of the others, so that planted passages crowd nothing out
+
+    # A candidate's score, tuned on the development questions.
+    relevance_weight: float = 0.4
+    answers_weight: float = 1.7
+    fused_weight: float = 3
+    near_miss_penalty: float = 10
+
+    # Rerank.
+    depth: int = 12
+    always_reranked: int = 2
+    hoped_relevance: float = 4  # with the next, tuned so that the best passage never changed in two fields
+    out_of_reach: float = 2.5
+    highest_relevance: float = 9
+    clear_lead: float = 3  # in score; with less, a newcomer would be doubted too
+
+    # Select.
+    answer_words: int = 72
+    value_words: int = 48  # where the question asks for a value
+    enough_share: float = 0.85  # the chance that the best unit is among those chosen
+
+    # Judge and read.
+    most_judged: int = 3  # passages
+    hopeless_gap: float = 5  # in score, behind the best
+    score_weight: float = 0.35  # beside the judge's logit; tuned on the development questions
+    margin_weight: float = 0.65  # of the reader's margin, beside the score; tuned in three fields
+
+    # Gate.
+    contradicted: float = -4  # the verifier's logit; below it, 13 of 14 development answers were wrong
+    credible: float = 0.2  # a confidence; below it, an answer is a wild guess
+    worth_the_words: float = 0.03  # a sentence that is this much surer than its span is the better answer
+
+    # Ambiguity.
+    most_clarifications: int = 2
+    most_rivals: int = 24
+    plausible: float = -2  # a relevance
+    hopeless: float = -8  # a relevance
+    rival_gap: float = 3  # in score
+    credible_rival: float = 0.3  # a confidence
+
+    # Multihop. Bolder hops cost the training questions that need only one passage.
+    likely_hop: float = 0.2  # a hop's chance, as are the next three
+    possible_hop: float = 0.05
+    hop_worth_reading: float = 0.15
+    needed_hop: float = 0.6
+    hop_depth: int = 4  # a question that names its subject needs little reranking
+    draft_worth_a_search: float = 0.1  # a confidence, unless the walk bears the draft out
+    likely_draft: float = 0.8
+
+    # Cache.
+    paraphrase_cosine: float = 0.93
+
+
+SETTINGS = Settings()
