@@ -16,10 +16,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askance._chunk import Span
-from askance._egress.gateway import MOST_ATTEMPTS, Gateway, NoReplyError, NotSentError
 from askance._egress.payload import Excerpt, Payload
 from askance._egress.policy_file import read_policy
 from askance._egress.protocols import reply_of
+from askance._egress.remote_gateway import MOST_ATTEMPTS, NoReplyError, NotSentError, RemoteGateway
 from askance._store.journal import Journal
 from recorder import Recorder, allow
 
@@ -37,7 +37,7 @@ def payload(count=1):
 
 
 def gateway_of(folder, labels=frozenset(["public"])):
-    return Gateway(folder, read_policy(folder), Journal(folder), lambda _: labels, lambda _: None)
+    return RemoteGateway(folder, read_policy(folder), Journal(folder), lambda _: labels, lambda _: None)
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def send(tmp_path, server, monkeypatch):
 
 @pytest.fixture
 def pauses(monkeypatch):
-    monkeypatch.setattr("askance._egress.gateway.time.sleep", (taken := []).append)
+    monkeypatch.setattr("askance._egress.remote_gateway.time.sleep", (taken := []).append)
     return taken
 
 
@@ -105,10 +105,10 @@ def test_the_record_is_committed_before_the_request_arrives(send, server, tmp_pa
 
 def test_nothing_goes_if_the_journal_cannot_be_written(server, tmp_path):
     allow(server, tmp_path)
-    parcel = (gateway := gateway_of(tmp_path)).prepare(payload())
+    prepared = (gateway := gateway_of(tmp_path)).prepare(payload())
     (tmp_path / "journal.db").mkdir()
     with pytest.raises(NotSentError, match="off the record"):
-        gateway.send(parcel, {})
+        gateway.send(prepared, {})
     assert server.log == []
 
 
@@ -197,17 +197,17 @@ def test_people_are_not_left_unredacted_for_want_of_a_model(send, server):
 def test_the_gateway_judges_again_at_the_last_moment(server, tmp_path):
     allow(server, tmp_path, mode="confirm")
     gateway = gateway_of(tmp_path, labels := {"public"})
-    parcel, other = gateway.prepare(payload()), gateway.prepare(payload(2))
+    prepared, other = gateway.prepare(payload()), gateway.prepare(payload(2))
     for approval in (None, other.proposal.approval):
         with pytest.raises(NotSentError, match="approved"):
-            gateway.send(parcel, {}, approval)
+            gateway.send(prepared, {}, approval)
     labels.add("private")
     with pytest.raises(NotSentError, match="labelled private"):
-        gateway.send(parcel, {}, parcel.proposal.approval)
+        gateway.send(prepared, {}, prepared.proposal.approval)
     labels.remove("private")
     allow(server, tmp_path, mode="never")
     with pytest.raises(NotSentError, match="just changed"):
-        gateway.send(parcel, {}, parcel.proposal.approval)
+        gateway.send(prepared, {}, prepared.proposal.approval)
     assert (server.log, recorded(tmp_path, "request")) == ([], [])
 
 
@@ -226,11 +226,11 @@ import sys, contextlib, pathlib
 sys.path.append("..")
 import test_gateway as here
 gateway = here.gateway_of(pathlib.Path(sys.argv[1]))
-parcel = gateway.prepare(here.payload())
+prepared = gateway.prepare(here.payload())
 print(flush=True), input()
 for _ in range(4):
     with contextlib.suppress(here.NotSentError):
-        gateway.send(parcel, {})
+        gateway.send(prepared, {})
 """
 
 

@@ -16,10 +16,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from askance._egress.gateway import NoReplyError
 from askance._egress.policy import Endpoint
 from askance._egress.policy_file import parse_policy
 from askance._egress.protocols import body_of
+from askance._egress.remote_gateway import NoReplyError
 from recorder import Recorder, allow, policy_text
 from test_gateway import KEY, send  # noqa: F401
 from works import PRESSURE

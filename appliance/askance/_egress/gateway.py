@@ -1,115 +1,144 @@
-"""The one way to an endpoint. Each attempt passes the checkpoint before it is made."""
+"""The one way out. Whatever leaves is redacted, checked against the policy and recorded before it goes."""
 
-import os
+import hashlib
+import json
+import math
 import re
-import time
-from collections.abc import Mapping
-from contextlib import suppress
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from pathlib import Path
 
 from askance._audit_values import Proposal
-from askance._egress.checkpoint import Checkpoint, NotSentError, proposal_of
-from askance._egress.payload import Payload
-from askance._egress.policy import Endpoint
-from askance._egress.protocols import body_of, headers_of, url_of
-from askance._egress.redaction import Find, Redactor
+from askance._chunk import Span
+from askance._egress.payload import Excerpt
+from askance._egress.policy import Escalation, refusal
+from askance._egress.policy_file import PolicyFile, read_policy
+from askance._egress.redaction import Find, finds_in
 from askance._errors import SetupError
-from askance._runtime.cancellation import cancellable, safe_point
+from askance._store.journal import Journal
 
-MOST_ATTEMPTS = 3
-
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 30  # seconds
-
-
-class NoReplyError(Exception):
-    """A request left, or may have, and no reply came of it."""
+_BYTES_TO_A_TOKEN = 4  # the remote tokenizer is not known, and anyone can check this count
+# Controls of direction can reorder what a person reads, and tag characters spell what none sees.
+_UNSEEN = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 
 
-class UnfinishedReplyError(NoReplyError):
-    """The endpoint refused, or was stopped. `text` is what it had written, which is no answer."""
-
-    def __init__(self, message: str, text: str) -> None:
-        super().__init__(message)
-        self.text = text
+class NotSentError(Exception):
+    """Nothing left, for the reason that the message gives."""
 
 
 @dataclass(frozen=True)
-class Parcel:
-    """A request that is ready to go, with what it was made of and what restores its reply."""
+class Gateway:
+    """`labels_of` looks in the library as it is now. `people_in` gives None if the pack cannot find any."""
 
-    payload: Payload
-    proposal: Proposal
-    redactor: Redactor
-
-
-class Gateway(Checkpoint):
-    @property
-    def model(self) -> str:
-        return self._endpoint.model
-
-    def prepare(self, payload: Payload) -> Parcel:
-        """Redacted, and with as many of the excerpts as the budgets allow. Raises if it could not leave."""
-        endpoint, finds = self._endpoint, self._finds(payload.texts())
-
-        def cut(count: int) -> Parcel:
-            return _parcel(endpoint, replace(payload, excerpts=payload.excerpts[:count]), finds)
-
-        parcel = cut(self._most_that_fit(len(payload.excerpts), lambda count: cut(count).proposal))
-        return replace(parcel, proposal=self._labelled(parcel.proposal, parcel.payload.excerpts))
-
-    def send(self, parcel: Parcel, intent: Mapping[str, object], approval: str | None = None) -> str:
-        """The reply, with its placeholders restored. `intent` says why, for the record."""
-        from askance._egress.client import attempt  # a question that stays here loads no network code
-
-        endpoint, failure = self._endpoint, None
-        key, login = (
-            _secret(endpoint.key_env, "key_env"),
-            _secret(endpoint.proxy_login_env, "proxy_login_env"),
-        )
-        post = partial(attempt, endpoint, headers_of(endpoint, key), parcel.proposal.body.encode(), login)
-        for number in range(1, MOST_ATTEMPTS + 1):
-            safe_point()
-            try:
-                id_ = self._admit(
-                    parcel.proposal, parcel.payload.excerpts, {"attempt": number, **intent}, approval
-                )
-            except NotSentError as error:
-                raise NoReplyError(f"{failure} {error}") if failure else error from None
-            result = cancellable(post)
-            with suppress(SetupError):  # what left is on the record, and the reply is not to be lost for this
-                ending = {"request": id_, "status": result.status, "failure": result.failure}
-                self.journal.commit("result", ending)
-            failure = f"{self.model} gave no answer: {result.failure}."
-            if result.text is not None:
-                text = parcel.redactor.restored(result.text)
-                if result.failure:
-                    raise UnfinishedReplyError(failure, text)
-                return text
-            if result.retry_after is None or result.retry_after > _LONGEST_PAUSE or number == MOST_ATTEMPTS:
-                break
-            cancellable(partial(time.sleep, max(result.retry_after, _FIRST_PAUSE * number)))
-        raise NoReplyError(failure)
+    library: Path
+    file: PolicyFile
+    journal: Journal
+    labels_of: Callable[[Sequence[Excerpt]], Set[str]]
+    people_in: Callable[[Sequence[str]], Sequence[Sequence[Span]] | None]
 
     @property
-    def _endpoint(self) -> Endpoint:
-        if self.file.why_closed or not self.file.policy.endpoint:
-            raise NotSentError(self.file.why_closed)
-        return self.file.policy.endpoint
+    def rules(self) -> Escalation:
+        return self.file.policy.escalation
+
+    @property
+    def why_closed(self) -> str | None:
+        return self.file.why_closed
+
+    def wants_approval(self, proposal: Proposal, approval: str | None) -> bool:
+        return self.rules.mode == "confirm" and approval != proposal.approval
+
+    def require(self, labels: Set[str], tokens: int = 0, spent: int = 0, *, is_approved: bool = True) -> None:
+        """Raises unless so much text with these labels may leave."""
+        if reason := refusal(self.rules, labels=labels, tokens=tokens, spent=spent, is_approved=is_approved):
+            raise NotSentError(self.why_closed or reason)
+
+    def _most_that_fit(self, parts: int, proposal_with: Callable[[int], Proposal]) -> int:
+        """How many parts the budgets allow. One even if they do not, so that the refusal has its size."""
+        spent = self._spent()
+
+        def is_too_much(count: int) -> bool:
+            tokens = proposal_with(count).tokens
+            return bool(refusal(self.rules, labels=set(), tokens=tokens, spent=spent, is_approved=True))
+
+        return 1 + bisect_left(range(2, parts + 1), True, key=is_too_much)
+
+    def _labelled(self, proposal: Proposal, excerpts: Sequence[Excerpt]) -> Proposal:
+        """Raises if it could not leave, even with an approval."""
+        self.require(labels := self.labels_of(excerpts), proposal.tokens, self._spent())
+        return replace(proposal, labels=tuple(sorted(labels)))
+
+    def _admit(
+        self,
+        proposal: Proposal,
+        excerpts: Sequence[Excerpt],
+        intent: Mapping[str, object],
+        approval: str | None,
+    ) -> int:
+        """Returns the id of its record, or raises."""
+        is_approved = approval == proposal.approval
+
+        def judged(spent: int) -> dict[str, object]:
+            if read_policy(self.library) != self.file:
+                raise NotSentError("The policy has just changed. Ask again.")
+            labels = self.labels_of(excerpts)
+            self.require(labels, proposal.tokens, spent, is_approved=is_approved)
+            return {
+                "url": proposal.url,
+                "body": proposal.body,
+                "sha256": hashlib.sha256(proposal.body.encode()).hexdigest(),
+                "tokens": proposal.tokens,
+                "policy": self.file.sha256,
+                "approval": approval if is_approved else None,
+                "documents": proposal.documents,
+                "labels": sorted(labels),
+                **intent,
+            }
+
+        with _on_the_record():
+            return self.journal.commit_request(judged)
+
+    def _finds(self, texts: Sequence[str], names: Set[str] = frozenset()) -> dict[str, list[Find]]:
+        """What is to be redacted in each. `names` are already known to be people's."""
+        if "person" not in self.rules.redact:
+            return finds_in(texts, self.rules, [()] * len(texts))
+        if (found := self.people_in(texts)) is None:
+            raise NotSentError(
+                "The policy redacts people, and this pack cannot find them: "
+                "run `askance pack build standard` and use that, or take `person` out of `redact`."
+            )
+        people = [
+            [Span(0, len(text))] if text in names else each for text, each in zip(texts, found, strict=True)
+        ]
+        return finds_in(texts, self.rules, people)
+
+    def _spent(self) -> int:
+        with _on_the_record():
+            return self.journal.spent()
 
 
-def _secret(variable: str | None, setting: str) -> str | None:
-    if not variable:
-        return None
-    # The name is not repeated, in case it is a key that was pasted in its place.
-    if not re.fullmatch(r"[!-~]+", secret := os.environ.get(variable, "").strip()):
-        raise NotSentError(f"The variable that `{setting}` names is not set, or holds more than one word.")
-    return secret
+def proposal_of(url: str, body: bytes, text: str, documents: tuple[str, ...]) -> Proposal:
+    """The `body` is JSON, and so means the same with its escapes."""
+    body = _spelt_out(body.decode()).encode()
+    return Proposal(
+        url=url,
+        body=body.decode(),
+        text=_spelt_out(text),
+        tokens=math.ceil(len(body) / _BYTES_TO_A_TOKEN),
+        documents=documents,
+        labels=(),
+        approval=hashlib.sha256(f"{url}\n".encode() + body).hexdigest(),
+    )
 
 
-def _parcel(endpoint: Endpoint, payload: Payload, finds: Mapping[str, list[Find]]) -> Parcel:
-    redactor = Redactor(finds)
-    url, message = url_of(endpoint), payload.message(redactor)
-    body = body_of(endpoint, payload.instruction, message)
-    text = f"{payload.instruction}\n\n{message}"
-    return Parcel(payload, proposal_of(url, body, text, payload.documents), redactor)
+def _spelt_out(text: str) -> str:
+    return _UNSEEN.sub(lambda found: json.dumps(found[0]).strip('"'), text)
+
+
+@contextmanager
+def _on_the_record() -> Iterator[None]:
+    try:
+        yield
+    except SetupError as error:
+        raise NotSentError(f"Nothing leaves off the record. {' '.join(str(error).split())}") from error

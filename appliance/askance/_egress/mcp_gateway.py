@@ -1,4 +1,4 @@
-"""The way out to MCP's client. It is another model, so a reply to it leaves just as a request does."""
+"""The gateway to MCP's client. It is another model, so a reply to it leaves just as a request does."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from askance._audit_values import Proposal
 from askance._chunk import Span
-from askance._egress.checkpoint import Checkpoint, proposal_of
+from askance._egress.gateway import Gateway, proposal_of
 from askance._egress.payload import Excerpt
 from askance._egress.policy import Escalation
 from askance._egress.policy_file import FILE
@@ -22,7 +22,7 @@ _OUR_OWN = ("outcome", "by", "stage", "type", "notices")  # keys that never hold
 
 
 @dataclass(frozen=True)
-class Gapped:
+class PartlyWithheld:
     """The `runs` of a passage that may leave. None stands for one that may not."""
 
     passage: str
@@ -30,7 +30,7 @@ class Gapped:
 
 
 class Item(NamedTuple):
-    """JSON, in which a text may be `Gapped`, and the excerpts that it was made of."""
+    """JSON, in which a text may be `PartlyWithheld`, and the excerpts that it was made of."""
 
     value: Mapping[str, Any]
     excerpts: Sequence[Excerpt] = ()
@@ -55,7 +55,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Packet:
+class PreparedReply:
     """A reply that is ready to go, with what it was made of and what it was for."""
 
     proposal: Proposal
@@ -63,7 +63,7 @@ class Packet:
     intent: Mapping[str, object]
 
 
-class McpGateway(Checkpoint):
+class McpGateway(Gateway):
     @property
     def rules(self) -> Escalation:
         return self.file.policy.mcp or self.file.policy.escalation
@@ -74,7 +74,7 @@ class McpGateway(Checkpoint):
             return f"The library's {FILE} is faulty: `askance policy check` says how."
         return (self.file.why_closed or "The policy's mode is never.") if self.rules.mode == "never" else None
 
-    def prepare(self, reply: Reply, intent: Mapping[str, object]) -> Packet:
+    def prepare(self, reply: Reply, intent: Mapping[str, object]) -> PreparedReply:
         """Redacted, and within the budgets. Raises if it could not leave."""
         whole, texts = reply.cut(len(reply.items)), list[str]()
         _reworded(whole.value, lambda text: texts.append(text if isinstance(text, str) else text.passage))
@@ -90,24 +90,24 @@ class McpGateway(Checkpoint):
 
         count = self._most_that_fit(len(reply.items), proposal_with)
         excerpts = reply.cut(count).excerpts
-        return Packet(self._labelled(proposal_with(count), excerpts), excerpts, intent)
+        return PreparedReply(self._labelled(proposal_with(count), excerpts), excerpts, intent)
 
-    def release(self, packet: Packet, approval: str | None) -> str:
+    def release(self, prepared: PreparedReply, approval: str | None) -> str:
         """The text for the client, which is on the record by then."""
-        self._admit(packet.proposal, packet.excerpts, packet.intent, approval)
-        return packet.proposal.body
+        self._admit(prepared.proposal, prepared.excerpts, prepared.intent, approval)
+        return prepared.proposal.body
 
 
-def _reworded(value: Any, reword: Callable[[str | Gapped], object]) -> Any:
+def _reworded(value: Any, reword: Callable[[str | PartlyWithheld], object]) -> Any:
     if isinstance(value, Mapping):
         return {key: each if key in _OUR_OWN else _reworded(each, reword) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [_reworded(each, reword) for each in value]
-    return reword(value) if isinstance(value, str | Gapped) else value
+    return reword(value) if isinstance(value, str | PartlyWithheld) else value
 
 
-def _hidden(text: str | Gapped, redactor: Redactor) -> str:
-    if isinstance(text, Gapped):
+def _hidden(text: str | PartlyWithheld, redactor: Redactor) -> str:
+    if isinstance(text, PartlyWithheld):
         return " ".join(redactor.hidden(text.passage, run) if run else WITHHELD for run in text.runs)
     # An answer may be a piece of a phone number, which only its surroundings show.
     places = list(_places(text, redactor))

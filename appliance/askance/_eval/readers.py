@@ -7,9 +7,9 @@ from statistics import fmean
 
 from askance._audit_values import ReaderComparison, ReaderScore
 from askance._chunk import StoredChunk
-from askance._egress.checkpoint import NotSentError
-from askance._egress.gateway import Gateway, NoReplyError, Parcel, UnfinishedReplyError
+from askance._egress.gateway import NotSentError
 from askance._egress.payload import Payload
+from askance._egress.remote_gateway import NoReplyError, PreparedRequest, RemoteGateway, UnfinishedReplyError
 from askance._errors import SetupError
 from askance._escalation.picks import excerpts_of, labels_of, picks_in
 from askance._eval.labelled import Labelled
@@ -31,7 +31,7 @@ Marks = dict[tuple[str, str], bool]  # whether each reader was right, under each
 def compare_readers(
     labelled: Sequence[Labelled],
     state_for: Callable[[Labelled], AbstractContextManager[State]],
-    gateway: Gateway,
+    gateway: RemoteGateway,
     listener: Listener,
 ) -> ReaderComparison:
     """A refusal or a failure ends the run, and what was measured until then still counts."""
@@ -64,7 +64,7 @@ def compare_readers(
     )
 
 
-def _marks(labelled: Labelled, state: State, gateway: Gateway) -> Marks:
+def _marks(labelled: Labelled, state: State, gateway: RemoteGateway) -> Marks:
     question, marks = labelled.question.text, Marks()
     with state.snapshot:
         retrieved = _retrieved(labelled, state)
@@ -74,27 +74,29 @@ def _marks(labelled: Labelled, state: State, gateway: Gateway) -> Marks:
         for retrieval, chunks in retrieved.items():
             readings = read(state, list(map(Candidate.unsearched, chunks)))
             marks["local", retrieval] = bool(readings) and is_right(readings[0].text, labelled.answers)
-        parcels = {retrieval: _parcel(chunks, state, gateway) for retrieval, chunks in retrieved.items()}
-    for retrieval, parcel in parcels.items():
+        requests = {retrieval: _prepared(chunks, state, gateway) for retrieval, chunks in retrieved.items()}
+    for retrieval, prepared in requests.items():
         why = f"Readers were compared, with retrieval: {retrieval}."
         try:
-            reply = gateway.send(parcel, {"why": why, "original": question, "purpose": state.access.purpose})
+            reply = gateway.send(
+                prepared, {"why": why, "original": question, "purpose": state.access.purpose}
+            )
         except UnfinishedReplyError as error:  # it is scored as it stands, and shown to nobody
             reply = error.text
         marks["remote", retrieval] = is_right(reply, labelled.answers)
     return marks
 
 
-def _parcel(chunks: Sequence[StoredChunk], state: State, gateway: Gateway) -> Parcel:
+def _prepared(chunks: Sequence[StoredChunk], state: State, gateway: RemoteGateway) -> PreparedRequest:
     """Whole passages or nothing, so that both readers see the same."""
     question, store = state.asked, state.store
     excerpts = excerpts_of([pick for chunk in chunks for pick in picks_in(chunk)], question, store)
     if store.labels.quoted_in(question, state.access.may_leave):
         raise NotSentError("The question holds a sentence that the policy keeps here.")
     payload = Payload(question=question, typed=question, excerpts=tuple(excerpts))
-    if (parcel := gateway.prepare(payload)).payload != payload:
+    if (prepared := gateway.prepare(payload)).payload != payload:
         raise NotSentError("The policy's budgets leave no room for whole passages.")
-    return parcel
+    return prepared
 
 
 def _retrieved(labelled: Labelled, state: State) -> dict[str, list[StoredChunk]]:

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from askance._chunk import Span, StoredChunk
-from askance._egress.mcp_gateway import Gapped, Item
+from askance._egress.mcp_gateway import Item, PartlyWithheld
 from askance._egress.payload import Excerpt
 from askance._store.library import Store
 from askance._text.sentences import sentences
@@ -40,7 +40,11 @@ class LabelFilter:
     def passages(self, passages: Iterable[Passage]) -> list[Item]:
         items = (
             Item(
-                {**place_of(each), "text": self._gapped(each.document, each.text), "score": each.score},
+                {
+                    **place_of(each),
+                    "text": self._partly_withheld(each.document, each.text),
+                    "score": each.score,
+                },
                 self.excerpts(each.document, each.text),
             )
             for each in passages
@@ -112,12 +116,12 @@ class LabelFilter:
                 found[is_open].update(words(span.of(chunk.text)))
         return found[False] - found[True]
 
-    def _gapped(self, document: str, text: str) -> Gapped:
+    def _partly_withheld(self, document: str, text: str) -> PartlyWithheld:
         runs: list[Span | None] = []
         for is_open, group in groupby(self._sorted(document, text), lambda each: each[1]):
             spans = [span for span, _ in group]
             runs.append(Span(spans[0].start, spans[-1].end) if is_open else None)
-        return Gapped(text, tuple(runs))
+        return PartlyWithheld(text, tuple(runs))
 
     def _sorted(self, document: str, text: str) -> list[tuple[Span, bool]]:
         """Each sentence, and whether it is open."""

@@ -10,8 +10,8 @@ from functools import partial
 from typing import Any
 
 from askance._audit_values import Proposal
-from askance._egress.checkpoint import NotSentError
-from askance._egress.mcp_gateway import Item, McpGateway, Packet, Reply
+from askance._egress.gateway import NotSentError
+from askance._egress.mcp_gateway import Item, McpGateway, PreparedReply, Reply
 from askance._egress.payload import Excerpt
 from askance._engine.core import Core, with_staleness
 from askance._errors import InputError
@@ -44,10 +44,10 @@ def reply(core: Core, tool: str, arguments: dict[str, Any]) -> str:
     """An error holds nothing from a document."""
     call = call_of(tool, arguments)
     try:
-        gateway, packet = _prepared(core, call)
-        if gateway.wants_approval(packet.proposal, call.approve):
+        gateway, prepared = _prepared(core, call)
+        if gateway.wants_approval(prepared.proposal, call.approve):
             raise InputError(_how_to_approve(core, tool, arguments))
-        return gateway.release(packet, call.approve)
+        return gateway.release(prepared, call.approve)
     except NotSentError as error:
         raise InputError(f"Nothing can be given. {error}\n{HOW_TO_ALLOW}") from error
 
@@ -78,7 +78,7 @@ def _how_to_approve(core: Core, tool: str, arguments: dict[str, Any]) -> str:
     )
 
 
-def _prepared(core: Core, call: Call) -> tuple[McpGateway, Packet]:
+def _prepared(core: Core, call: Call) -> tuple[McpGateway, PreparedReply]:
     if isinstance(call, GraphShow):
         tool = _Tool(core, "graph", Request(as_question(one_line(call.name)), purpose=call.purpose))
         return tool.gateway, tool.entities(one_line(call.name))
@@ -92,7 +92,7 @@ def _prepared(core: Core, call: Call) -> tuple[McpGateway, Packet]:
 
 
 class _Tool:
-    """One call. Each method gives a packet, which only the `gateway` turns into text."""
+    """One call. Each method gives a prepared reply, which only the `gateway` turns into text."""
 
     def __init__(self, core: Core, command: str, request: Request) -> None:
         self._core, self._request, self._notices = core, request, list[str]()
@@ -101,13 +101,13 @@ class _Tool:
         self.gateway = McpGateway(core.library.folder, self._access.file, core.journal, labels, people)
         self.gateway.require(set())
 
-    def hits(self, top: int) -> Packet:
+    def hits(self, top: int) -> PreparedReply:
         with self._narrowed() as (state, allowed, named):
             found = as_passages(pipeline.search(state, top).candidates)
             items = allowed.passages(self._access.hits(found, state.store, self._note))
         return self._packed(Reply(Item({}), "hits", items), "search", self._recorded(state, None, named))
 
-    def outcome(self) -> Packet:
+    def outcome(self) -> PreparedReply:
         """Not escalated, since the client can write. Not cached, which would show others' questions."""
         said = " ".join([self._request.question.text, *(turn.text for turn in self._request.history)])
         with self._narrowed(self._core.calibration(ignore)) as (state, allowed, named):
@@ -118,7 +118,7 @@ class _Tool:
             nearest = allowed.passages(outcome.passages if isinstance(outcome, Abstention) else ())
         return self._packed(Reply(head, "passages", nearest), "ask", self._recorded(state, outcome, named))
 
-    def entities(self, name: str) -> Packet:
+    def entities(self, name: str) -> PreparedReply:
         def made(store: Store, sources: _Sources) -> Reply:
             entities = describe(store, name, USUAL_PASSAGES)
             named = [{"name": each.name, "type": each.type, "aliases": each.aliases} for each in entities]
@@ -128,7 +128,7 @@ class _Tool:
 
         return self._from_graph("graph_show", made)
 
-    def chain(self, start: str, end: str) -> Packet:
+    def chain(self, start: str, end: str) -> PreparedReply:
         def made(store: Store, sources: _Sources) -> Reply:
             facts = [sources.fact(fact) for fact in find_path(store, start, end)]
             return Reply(Item({}), "facts", facts, may_cut=False)  # half a chain is none
@@ -155,7 +155,7 @@ class _Tool:
             scope = named or (tuple(open_) if is_partial else ())
             yield replace(state, within=scope), LabelFilter(store, labels), named
 
-    def _from_graph(self, tool: str, make: Callable[[Store, "_Sources"], Reply]) -> Packet:
+    def _from_graph(self, tool: str, make: Callable[[Store, "_Sources"], Reply]) -> PreparedReply:
         with self._narrowed() as (state, allowed, _):
             store = copy(state.store)
             self._access.require(store.labels.in_use & allowed.labels)
@@ -182,7 +182,7 @@ class _Tool:
         )
         return grounds_of(entry)
 
-    def _packed(self, reply: Reply, tool: str, intent: dict[str, object]) -> Packet:
+    def _packed(self, reply: Reply, tool: str, intent: dict[str, object]) -> PreparedReply:
         return self.gateway.prepare(
             replace(reply, notices=tuple(self._notices)), {"why": f"MCP's client called {tool}.", **intent}
         )

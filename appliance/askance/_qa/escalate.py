@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from askance._access import asking_why
-from askance._egress.checkpoint import NotSentError
-from askance._egress.gateway import Gateway, NoReplyError, Parcel
+from askance._egress.gateway import NotSentError
 from askance._egress.payload import UNKNOWN, Payload
 from askance._egress.policy_file import PolicyFile
+from askance._egress.remote_gateway import NoReplyError, PreparedRequest, RemoteGateway
 from askance._escalation.answers import UNSUPPORTED, of_reply, of_sentences
 from askance._escalation.picks import Pick, excerpts_of, labels_now, labels_of, people_in
 from askance._escalation.sections import summary_of
@@ -26,10 +26,10 @@ from askance._values import Abstention, Clarification, Outcome
 
 @dataclass(frozen=True)
 class Escalation:
-    """`sent` are the picks in the parcel. It `is_partial` if others were left out for their labels."""
+    """`sent` are the picks in the request. It `is_partial` if others were left out for their labels."""
 
     why: str
-    parcel: Parcel
+    prepared: PreparedRequest
     sent: list[Pick]
     is_partial: bool
 
@@ -48,7 +48,7 @@ def prepare(state: State, local: Outcome) -> tuple[Outcome, Escalation | None]:
     if isinstance(local, Clarification) or wish is False:
         return local, None
     try:
-        return _with_parcel(state, need, picks, local)
+        return _with_request(state, need, picks, local)
     except NotSentError as error:
         state.trace.report("policy", f"nothing is sent. {error}")
         return noted(local, f"{need.why} Nothing was sent. {error}"), None
@@ -57,7 +57,7 @@ def prepare(state: State, local: Outcome) -> tuple[Outcome, Escalation | None]:
 def send(state: State, local: Outcome, escalation: Escalation) -> Outcome:
     """The reply as a checked answer."""
     gateway, trace, approval = _gateway(state), state.trace, state.request.approve
-    why, proposal = escalation.why, escalation.parcel.proposal
+    why, proposal = escalation.why, escalation.prepared.proposal
     if gateway.wants_approval(proposal, approval):
         other = "" if approval is None else ", and the one given is for another request"
         return replace(
@@ -65,7 +65,7 @@ def send(state: State, local: Outcome, escalation: Escalation) -> Outcome:
             proposal=proposal,
         )
     try:
-        reply = gateway.send(escalation.parcel, {"why": why, **grounds_of(state.entry(local))}, approval)
+        reply = gateway.send(escalation.prepared, {"why": why, **grounds_of(state.entry(local))}, approval)
     except NotSentError as error:
         return noted(local, f"{why} Nothing was sent. {error}")
     except NoReplyError as error:
@@ -87,13 +87,13 @@ def send(state: State, local: Outcome, escalation: Escalation) -> Outcome:
     return replace(answer, reason=told)
 
 
-def gateway_of(library: Library, journal: Journal, pack: Pack, file: PolicyFile) -> Gateway:
-    return Gateway(
+def gateway_of(library: Library, journal: Journal, pack: Pack, file: PolicyFile) -> RemoteGateway:
+    return RemoteGateway(
         library.folder, file, journal, partial(labels_now, library=library), partial(people_in, pack=pack)
     )
 
 
-def _gateway(state: State) -> Gateway:
+def _gateway(state: State) -> RemoteGateway:
     return gateway_of(state.library, state.journal, state.pack, state.access.file)
 
 
@@ -127,7 +127,7 @@ def _stand_in(state: State, task: Task, picks: list[Pick], local: Outcome) -> Ou
     return replace(of_sentences(sentences, local), reason=CHOSEN)
 
 
-def _with_parcel(
+def _with_request(
     state: State, need: Need, picks: list[Pick], local: Outcome
 ) -> tuple[Outcome, Escalation | None]:
     """Lesser evidence is left out if it may not go. Without the best, nothing goes."""
@@ -141,10 +141,10 @@ def _with_parcel(
     if closed := access.closed(vital):
         return asking_why(local, closed), None
     kept = [pick for pick in picks if labels_of([excerpts[pick]], store) <= access.may_leave]
-    parcel = gateway.prepare(
+    prepared = gateway.prepare(
         Payload(question=local.question, typed=typed, excerpts=tuple(excerpts[p] for p in kept))
     )
-    sent = kept[: len(parcel.payload.excerpts)]
+    sent = kept[: len(prepared.payload.excerpts)]
     state.trace.opened((pick.chunk for pick in sent), "read")
     state.trace.report("policy", f"{len(sent)} of {len(picks)} sentences may go")
-    return local, Escalation(need.why, parcel, sent, is_partial=len(kept) < len(picks))
+    return local, Escalation(need.why, prepared, sent, is_partial=len(kept) < len(picks))
