@@ -116,7 +116,7 @@ class Questions(Part):
         entry = replace(state.entry(local), command="preview", outcome=None, by=None)
         self._core.record_entry(entry, state.access, listener)
         return (
-            replace(check, proposal=escalation.parcel.proposal)
+            replace(check, proposal=escalation.prepared.proposal)
             if escalation
             else replace(check, reason=local.reason)
         )
