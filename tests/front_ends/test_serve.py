@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from askance import SetupError
-from askance._server.token import token_for
+from askance._server.guard import token_for
 from serving import daemon, until
 from works import PRESSURE
 

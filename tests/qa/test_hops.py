@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askance import Abstention, Answer, Appliance, Step
-from askance._text.descriptions import description_in, is_plainly_a_description
-from askance._text.likeness import ALIKE, likeness
+from askance._qa.multihop.descriptions import description_in, is_plainly_a_description
+from askance._text.name_keys import ALIKE, likeness
 
 MANUAL = """# Tarn {0} kiln manual
 

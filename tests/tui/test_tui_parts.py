@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 from askance import Progress
 from askance_tui._app.bars import time_left
 from askance_tui._app.chores import Pace
-from askance_tui._app.excerpt import ANSWER, QUOTE, excerpt
 from askance_tui._app.opening import open_in_viewer
+from askance_tui._app.source import ANSWER, QUOTE, excerpt
 from works import PRESSURE
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="It needs a pseudo-terminal or xdg-open")

@@ -12,14 +12,12 @@ from typer.core import TyperGroup
 
 from askance._cli import (
     audit,
-    bench,
     bundle,
     demo,
     forge,
     graph,
     library,
     maintenance,
-    pack_build,
     packs,
     policy,
     quality,
@@ -52,7 +50,7 @@ for command in (
     library.status,
     maintenance.doctor,
     quality.calibrate,
-    bench.bench,
+    quality.bench,
     tui.tui,
     serve.serve,
     serve.mcp,
@@ -67,7 +65,6 @@ app.add_typer(graph.app, name="graph")
 app.add_typer(policy.app, name="policy")
 app.add_typer(audit.app, name="audit")
 app.add_typer(tokens.app, name="token")
-packs.app.command()(pack_build.build)
 app.add_typer(packs.app, name="pack")
 app.add_typer(forge.app, name="forge")
 app.add_typer(bundle.app, name="bundle")

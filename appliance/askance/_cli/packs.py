@@ -1,4 +1,4 @@
-"""`askance pack`: listing, checking and carrying packs."""
+"""`askance pack`: building, listing, checking and carrying packs."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -13,7 +13,7 @@ from askance._errors import SetupError
 from askance._models.manifest import MANIFEST, read_manifest
 from askance._models.pack import Pack
 from askance._models.probes import LARGEST_ERROR
-from askance._places import absolute, bundled_packs, pack_folder, packs_folder
+from askance._places import absolute, bundled_packs, pack_choice, pack_folder, packs_folder
 from askance_packs._archive import export_pack, import_pack
 from askance_packs._recipe import read_recipe, shipped_recipes
 from askance_tui._reports import table
@@ -115,3 +115,36 @@ def _describe(folder: Path) -> dict[str, Any]:
         problem = str(error)
     size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     return {"name": folder.name, "path": str(folder), "bytes": size, "models": models, "problem": problem}
+
+
+@app.command()
+def build(
+    name: Annotated[
+        str | None,
+        typer.Argument(help="standard, large, escalation, a recipe's .toml file, or an older pack."),
+    ] = None,
+    fp32: Annotated[
+        bool, typer.Option("--fp32", help="Do not quantise. The pack is named NAME-fp32.")
+    ] = False,
+    static: Annotated[
+        bool,
+        typer.Option("--static", help="Fix shapes and scales, for an NPU. The pack is named NAME-static."),
+    ] = False,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Download pinned weights and build a pack from them."""
+    # On use, as the builder brings a network client.
+    from askance_packs._build import build_pack
+    from askance_packs._upgrade import is_outdated, upgrade_pack
+
+    choice = pack_choice(name or pack)
+    base, _, variant = choice.rpartition("-")
+    if base in shipped_recipes() and variant in ("fp32", "static"):  # a variant, by the name that it gets
+        choice, fp32, static = base, fp32 or variant == "fp32", static or variant == "static"
+    with progress() as listener:
+        if choice not in shipped_recipes() and is_outdated(pack_folder(choice)):
+            folder = upgrade_pack(pack_folder(choice), listener)
+        else:
+            folder = build_pack(read_recipe(choice), "fp32" if fp32 else "int8", listener, static=static)
+    report_installed(folder, as_json)

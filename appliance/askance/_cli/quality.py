@@ -1,4 +1,4 @@
-"""`calibrate`, `eval` and `eval readers`."""
+"""`eval`, `calibrate` and `bench`: measure the answers and their speed, and fit the gate."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -16,14 +16,16 @@ from askance._cli.common import (
     progress,
     report,
 )
+from askance._cli.demo import QUESTIONS, SAMPLE
 from askance._engine import Appliance
 from askance._errors import InputError
+from askance._eval.labelled import read_labelled
 from askance._files import replacing
-from askance._places import absolute
+from askance._places import absolute, pack_folder
 from askance._qa.risk import DEFAULT_RISK
-from askance_tui._chart import chart_svg
-from askance_tui._evaluation import evaluation_view
+from askance_tui._evaluation import chart_svg, evaluation_view
 from askance_tui._policy import readers_view
+from askance_tui._reports import table
 from askance_tui._text import plain
 
 _FILE_HELP = "Questions with their answers, as CSV or JSON Lines."
@@ -89,3 +91,34 @@ def compare_readers(
         comparison = box.compare_readers(file, limit=limit, purpose=purpose, on_event=listener)
     report(as_json, asdict(comparison), readers_view(comparison))
     return Exit.IN_PART if comparison.stopped else Exit.DONE
+
+
+def bench(
+    paths: Annotated[list[str] | None, typer.Argument(help="Files or folders. Default: the sample.")] = None,
+    questions: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Questions about them, in a file as for `eval`.")
+    ] = None,
+    limit: Annotated[int, typer.Option(metavar="N", min=1, help="How many of them to ask.")] = 100,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure how fast this machine indexes and answers. Your library is not touched."""
+    from askance._bench.run import benchmark
+
+    if bool(paths) != bool(questions):
+        raise InputError("Documents and questions go together.\nGive both PATH and --questions, or neither.")
+    asked = [each.question.text for each in read_labelled(absolute(questions))] if questions else QUESTIONS
+    with progress() as listener:
+        found = benchmark(paths or [SAMPLE], asked[:limit], pack_folder(pack), listener)
+    rows = [
+        ("Machine", f"{found.cpu}; {found.threads} of its threads"),
+        ("Pack", found.pack),
+        ("Passages", f"{found.passages:,}, of about {found.tokens_per_passage:.0f} tokens"),
+        ("Embedding", f"{found.embedded_per_second:,.0f} passages a second"),
+        ("Whole add", f"{found.added_per_second:,.0f} passages a second, with the graph and the start"),
+        ("Questions", f"{found.questions:,}, of which {found.answers:,} got an answer"),
+        ("First, from a new process", f"{found.cold_ms:,.0f} ms"),
+        ("Then, with no cache", f"{found.median_ms:,.0f} ms median, {found.p95_ms:,.0f} ms p95"),
+        ("Peak memory, answering", f"{found.peak_mb:,.0f} MB"),
+    ]
+    report(as_json, asdict(found), table(("", ""), rows))

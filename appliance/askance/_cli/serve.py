@@ -42,9 +42,9 @@ def serve(
 ) -> None:
     """Answer over HTTP, until stopped."""
     from askance._server import daemon
+    from askance._server.guard import token_for
     from askance._server.library import follower_of
     from askance._server.service import Service
-    from askance._server.token import token_for
 
     if tls_key and not tls_cert:
         raise typer.BadParameter("give --tls-cert with it.", param_hint="--tls-key")

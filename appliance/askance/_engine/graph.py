@@ -7,9 +7,9 @@ from typing import TextIO
 
 from askance._engine.core import Part, scope
 from askance._graph_values import Entity, Extraction, Fact
-from askance._kg.browse import names_holding
 from askance._kg.export import write_graph, writer_for
-from askance._kg.extract.text import checked_text, extract_text
+from askance._kg.extract.passage import checked_text, extract_text
+from askance._kg.naming import names_holding
 from askance._kg.path import find_path
 from askance._kg.show import USUAL_PASSAGES, describe
 from askance._kg.whole import WholeGraph

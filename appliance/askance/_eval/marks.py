@@ -1,7 +1,9 @@
 """Answers that were marked right or wrong. This is a stored format: see docs/risk.md."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from difflib import SequenceMatcher
 from functools import cache
 from pathlib import Path
 
@@ -16,7 +18,6 @@ from askance._ingest.names import resolve
 from askance._models.manifest import write_json
 from askance._qa.question import as_question
 from askance._store.library import Library, Store
-from askance._text.alignment import counterpart
 from askance._text.terms import STOP_WORDS, words
 from askance._values import Answer
 
@@ -24,6 +25,8 @@ FILE = "marks.json"
 FORMAT = 1
 
 _WAIT = 10  # seconds
+_TOKEN = re.compile(r"\S+")
+_LEAST_SHARED = 0.5  # of the quote's characters
 
 
 class Mark(msgspec.Struct, frozen=True):
@@ -154,3 +157,24 @@ def _read(path: Path) -> list[Mark]:
     remedy = "Mend the file or delete it, and then run `askance doctor`."
     stored = read_stored(path, _Stored, FORMAT, what="the marked answers in", remedy=remedy)
     return stored.marks if stored else []
+
+
+def counterpart(quote: str, text: str) -> str:
+    """The stretch of a text that was read anew which is most like the quote. Empty if none is."""
+    if quote in text:
+        return quote
+    tokens, wanted = list(_TOKEN.finditer(text)), quote.split()
+    if len(tokens) > 3 * len(wanted):
+        at, before, size = SequenceMatcher(None, [t[0] for t in tokens], wanted, False).find_longest_match()
+        if size:
+            tokens = tokens[max(0, at - 2 * before - 1) : at + 2 * (len(wanted) - before)]
+        elif len(wanted) > 1:
+            return ""
+    start, end = (tokens[0].start(), tokens[-1].end()) if tokens else (0, 0)
+    blocks = SequenceMatcher(None, text[start:end], quote, False).get_matching_blocks()
+    shared = [block for block in blocks if block.size > 1]
+    if not shared or sum(block.size for block in shared) < _LEAST_SHARED * len(quote):
+        return ""
+    first, last = start + shared[0].a, start + shared[-1].a + shared[-1].size
+    touched = [token for token in tokens if token.end() > first and token.start() < last]
+    return text[touched[0].start() : touched[-1].end()] if touched else ""

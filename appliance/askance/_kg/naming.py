@@ -1,4 +1,4 @@
-"""From a name that a user typed to its entities, and from an entity to the name that is shown."""
+"""From what a user typed to names and their entities, and from an entity to the name that is shown."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -14,7 +14,10 @@ Spelling = tuple[str, str]  # a name as written, and its type
 
 _LONGEST_NAME = 300
 _SUGGESTIONS, _LIKENESS = 5, 0.75
-_WITNESSES = 20  # passages that have a say in an entity's name
+_SAMPLED = 20  # passages that have a say in an entity's name
+MOST_NAMES = 500
+
+_LONGEST_SEARCH = 300
 
 
 def meanings(store: Store, name: str) -> list[int]:
@@ -34,18 +37,18 @@ def spellings(mentions: Iterable[StoredMention], entity: int) -> Counter[Spellin
 def fullest(counts: Counter[Spelling]) -> Spelling:
     """The commonest spelling that is not a short form."""
 
-    def merit(spelling: Spelling) -> tuple[bool, bool, int, int, Spelling]:
+    def rank(spelling: Spelling) -> tuple[bool, bool, int, int, Spelling]:
         name, type_ = spelling
         return type_ != "term", " " in name or type_ == "code", counts[spelling], len(name), spelling
 
-    name, type_ = max(counts, key=merit)
+    name, type_ = max(counts, key=rank)
     # A title gives a name and no type, so a mention in the text knows better.
     typed = (other for (_, other), _ in counts.most_common() if other not in ("name", "term"))
     return name, next(typed, type_) if type_ == "name" else type_
 
 
 def shown_name(store: Store, entity: int) -> str:
-    passages = [passage for passage, _ in store.graph.passages_with(entity, _WITNESSES)]
+    passages = [passage for passage, _ in store.graph.passages_with(entity, _SAMPLED)]
     return fullest(spellings(store.graph.mentions(passages), entity))[0]
 
 
@@ -66,3 +69,25 @@ def _suggestions(store: Store, name: str) -> list[str]:
         parts = {word: each for each in candidates for word in each.split()}
         close = [parts[word] for word in get_close_matches(key, parts, _SUGGESTIONS, cutoff=_LIKENESS)]
     return [candidates[each] for each in dict.fromkeys([*holding, *close])][:_SUGGESTIONS]
+
+
+def names_holding(store: Store, text: str, top: int) -> tuple[str, ...]:
+    """One for each entity: the most mentioned first, figures last. Only `MOST_NAMES` are weighed."""
+    if not 1 <= top <= MOST_NAMES:
+        raise InputError(f"Cannot give {top} names.\nAsk for 1 to {MOST_NAMES}.")
+    if len(text) > _LONGEST_SEARCH:
+        raise InputError(f"A name has at most {_LONGEST_SEARCH} characters.\nLook for a part of it.")
+    pieces = one_line(text).lower().split()
+    # SQLite folds the case of ASCII alone, so it is given the longest stretch of that.
+    stretches = "".join(each if each.isascii() else " " for each in " ".join(pieces)).split()
+    candidates = store.graph.names_with([max(stretches, key=len, default="")])
+    fitting = [name for name in candidates if all(piece in name.lower() for piece in pieces)]
+    fitting.sort(key=lambda name: name.lower().split() != pieces)
+    meanings = store.graph.entities_named(fitting[:MOST_NAMES])
+    names = {entities[0]: name for name, entities in reversed(meanings.items())}
+
+    def rank(entity: int) -> tuple[bool, bool, int, str]:
+        name = names[entity].lower()
+        return name.split() != pieces, not name[0].isalpha(), -store.graph.passage_count(entity), name
+
+    return tuple(names[entity] for entity in sorted(names, key=rank)[:top])

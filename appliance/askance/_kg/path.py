@@ -8,9 +8,9 @@ from typing import NamedTuple
 from askance._errors import InputError
 from askance._facts import StoredMention, StoredRelation
 from askance._graph_values import Fact
-from askance._kg.evidence import chunks_by_id, facts
 from askance._kg.extract.reading import BY_RULE, NOT_THINGS
 from askance._kg.naming import meanings
+from askance._kg.show import chunks_by_id, facts
 from askance._store.graph import Graph
 from askance._store.library import Store
 from askance._text.sentences import sentences_around

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from askance._graph_values import Fact
-from askance._kg.evidence import chunks_by_id, fact
 from askance._kg.naming import Spelling, fullest
+from askance._kg.show import chunks_by_id, fact
 from askance._store.library import Store
 
 _BATCH = 500  # passages

@@ -1,14 +1,16 @@
-"""Before a question: mends a little of what an interrupted `add` or a lost file left, and names a lot."""
+"""Finishes indexing: all of it after `add`, and before a question a little of what was left undone."""
 
 from collections.abc import Callable
 from contextlib import suppress
 
 from askance._errors import SetupError
+from askance._eval.marks import Marks
 from askance._ingest.graph import graph_maker, graph_pending
 from askance._ingest.reread import reread
 from askance._ingest.vectors import embed_pending
 from askance._models.pack import Pack
-from askance._store.library import Library
+from askance._runtime.cancellation import checking
+from askance._store.library import Library, StillInUseError, Store
 from askance._values import Listener, Notice
 
 NO_INDEX = "The vector index is missing or damaged, which slows searches. Run `askance doctor` to rebuild it."
@@ -18,6 +20,36 @@ UNFINISHED = "Indexing is unfinished, so evidence may have been missed, and the 
 # What a question will wait for.
 _MOST_EMBEDDED, _MOST_INDEXED = 500, 20_000
 MOST_GRAPHED = 200
+
+
+class _OvertakenError(Exception):
+    """Passages that were in hand have been removed."""
+
+
+def index_pending(store: Store, pack: Pack, marks: Marks, listener: Listener) -> None:
+    """The passes of `add` that follow the texts. They begin again when a removal has come between."""
+    reread(store, pack, listener)
+    _until_undisturbed(store, lambda: embed_pending(store, pack, listener))
+    try:
+        if store.documents.have_left_traces():
+            marks.sweep()
+            store.sweep()
+    except StillInUseError as error:
+        listener(Notice(text=str(error).replace("\n", " ")))
+    _until_undisturbed(store, lambda: graph_pending(store, pack, listener))
+
+
+def _until_undisturbed(store: Store, work: Callable[[], None]) -> None:
+    """Each pass goes on from what it has stored, so little is done twice."""
+
+    def check() -> None:
+        if len(store.documents.removed_meanwhile) > known:
+            raise _OvertakenError
+
+    while True:
+        known = len(store.documents.removed_meanwhile)
+        with suppress(_OvertakenError), checking(check):
+            return work()
 
 
 def catch_up(library: Library, pack: Pack, listener: Listener) -> bool:

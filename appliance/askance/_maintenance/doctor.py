@@ -1,6 +1,6 @@
 """Checks each part of a library and its pack, and mends what is derived from the documents."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from askance._egress.policy_file import read_policy
@@ -8,10 +8,10 @@ from askance._errors import SetupError
 from askance._eval.in_force import in_force
 from askance._ingest.graph import graph_maker, graph_pending
 from askance._ingest.vectors import embed_pending
-from askance._maintenance.device import device_checks
 from askance._models.manifest import Role
 from askance._models.pack import Pack
 from askance._models.placed import Placement
+from askance._runtime.memory import MB
 from askance._store.journal import Journal
 from askance._store.library import Library, Store
 from askance._values import Check, Listener
@@ -120,3 +120,14 @@ def _check(part: str, examine: Callable[[], str | None]) -> Check:
     except SetupError as error:
         return Check(part=part, state="failed", detail=str(error).replace("\n", " "))
     return Check(part=part, state="mended" if mended else "ok", detail=mended)
+
+
+def device_checks(pack: Pack, placements: Mapping[Role, Placement]) -> Iterator[Check]:
+    """A model that has fallen back to the CPU works, so that is said and is no failure."""
+    threads, budget = pack.host.threads, pack.host.sessions.budget
+    memory = f"a memory budget of {budget // MB:,} MB" if budget else "no memory budget"
+    summary = f"{threads} thread{'' if threads == 1 else 's'}, {memory}."
+    yield Check(part="device", state="ok", detail=f"{summary} {pack.choice.complaint or ''}".strip())
+    for role, placement in placements.items():
+        why = f", as {placement.why}" if placement.why else ""
+        yield Check(part=f"{role} model", state="ok", detail=f"Runs on {placement.where}{why}.")

@@ -2,10 +2,14 @@
 
 import asyncio
 import hmac
+import os
 import re
+import secrets
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -13,11 +17,11 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from askance._audit_values import Token
+from askance._errors import InputError, SetupError
 from askance._log import log
 from askance._server.lanes import StoppingError
 from askance._server.metrics import Metrics
 from askance._server.replies import error_reply
-from askance._server.token import MAIN
 
 HEALTH, DOCUMENTS = "/healthz", "/v1/documents"
 METHODS = ("GET", "POST", "DELETE")
@@ -27,6 +31,10 @@ LONGEST_SILENCE = 60  # seconds, within a body
 _LOOPBACK = re.compile(r"(?:localhost\.?|127(?:\.\d{1,3}){3}|\[::1\])(?::\d+)?", re.IGNORECASE)
 _POLLED = (HEALTH, "/metrics")  # not worth a line each time
 _CLIENT_LEFT = 499  # as proxies log it
+VARIABLE, FILE = "ASKANCE_TOKEN", "token"
+MAIN = Token(name="(main token)", labels=(), write=True, created="")  # no other can have this name
+
+_TOKEN = re.compile(r"[!-~]+")  # what a header can carry
 
 
 @dataclass(frozen=True)
@@ -111,3 +119,31 @@ def _limited(scope: Scope, receive: Receive) -> Receive:
         return message
 
     return counting
+
+
+def token_for(library: Path) -> tuple[str, str]:
+    """The main token and where it is kept: the variable, or a file that only its owner can read."""
+    if token := os.environ.get(VARIABLE, "").strip():
+        if not _TOKEN.fullmatch(token):
+            raise InputError(f"{VARIABLE} cannot go in a header.\nUse printable ASCII, with no spaces.")
+        return token, f"${VARIABLE}"
+    path = library / FILE
+    try:
+        _create(path)
+        is_shared = os.name == "posix" and path.stat().st_mode & 0o077
+        token = path.read_text(encoding="utf-8", errors="replace").strip()
+    except OSError as error:
+        raise SetupError(f"Cannot keep a token in {path}: {error.strerror}.\nSet {VARIABLE}.") from error
+    if is_shared or not _TOKEN.fullmatch(token):
+        fault = "is open to other users" if is_shared else "holds no token"
+        raise SetupError(f"{path} {fault}.\nDelete it to get a new token.")
+    return token, str(path)
+
+
+def _create(path: Path) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (
+        suppress(FileExistsError),
+        open(path, "x", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file,
+    ):
+        file.write(f"{secrets.token_urlsafe(32)}\n")

@@ -1,9 +1,11 @@
-"""When two spellings are one name. An entity's id is a hash of its name's key."""
+"""When two spellings are one name, whose key's hash is its entity's id, and how alike two others are."""
 
 import hashlib
 import re
 import unicodedata
 from functools import lru_cache
+
+from askance._text.terms import STOP_WORDS
 
 _PARENTHESIS = re.compile(r"(?<=[^\s(])\s?\([^()]*\)\s*\Z")
 _SILENT = re.compile(r"['’]s\Z|['’\u0300-\u036f]|(?<=\d),(?=\d{3}(?!\d))")
@@ -11,6 +13,9 @@ _PIECE = re.compile(r"\d+(?:\.\d+)*\+*|[^\W\d_]+[+#]*")
 _RAISED = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹⁻]+")  # folded, 10⁶ would be 106
 _LEADING_ZEROS = re.compile(r"\A0+(?=\d)")
 _UNMARKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": " and "})
+ALIKE = 0.5
+
+_SUFFIXES = ("jr", "sr", "ii", "iii")
 
 
 def without_parenthesis(name: str) -> str:
@@ -50,3 +55,26 @@ def amount_id(amount: str) -> int:
 def _hashed(key: str) -> int:
     """The same in any library and any order of adding, and it puts no word into an index."""
     return int.from_bytes(hashlib.blake2b(key.encode(errors="replace"), digest_size=8).digest()) >> 1
+
+
+@lru_cache(maxsize=2**12)
+def name_words(name: str) -> tuple[str, ...]:
+    """Without initials and small words, which come and go."""
+    every = name_key(name).split()
+    return tuple(w for w in every if w.isdigit() or (w[1:] and w not in STOP_WORDS and w not in _SUFFIXES))
+
+
+def likeness(one: str, other: str) -> float:
+    """A heuristic: the share of their words that they share. Another number makes another thing."""
+    first, second = name_words(one), name_words(other)
+    ours, theirs = set(first), set(second)
+    if ours.isdisjoint(theirs) or all(any(map(str.isdigit, own)) for own in (ours - theirs, theirs - ours)):
+        return 0
+    may_be_short_for = first[-1] == second[-1] and one[0] == other[0]  # Tim Story, for Timothy Kevin Story
+    return max(2 * len(ours & theirs) / (len(ours) + len(theirs)), ALIKE * may_be_short_for)
+
+
+def share_named(name: str, text: str) -> float:
+    """How much of a name stands in a text."""
+    own = set(name_words(name))
+    return len(own.intersection(name_words(f"{text} ."))) / max(len(own), 1)

@@ -14,7 +14,7 @@ from textual.theme import Theme
 from textual.widgets import ContentSwitcher, Footer, Static, Tab, Tabs
 
 from askance import Appliance
-from askance_tui._app.adding import Adding
+from askance_tui._app.adding import Adding, Pick, Picker
 from askance_tui._app.ask import Ask
 from askance_tui._app.audit import Audit
 from askance_tui._app.backend import Backend
@@ -24,7 +24,6 @@ from askance_tui._app.documents import Documents
 from askance_tui._app.graph import Graph
 from askance_tui._app.help import keys_page
 from askance_tui._app.host import Host
-from askance_tui._app.picker import Pick, Picker
 from askance_tui._app.settings import choose_risk, choose_scope
 from askance_tui._app.threads import in_thread, wait_for_threads
 from askance_tui._app.view import View

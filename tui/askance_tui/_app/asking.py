@@ -6,17 +6,46 @@ from typing import Any
 
 from textual.app import App
 
-from askance import Clarification, Event, Notice, Outcome, Progress
+from askance import Answer, Clarification, Event, Notice, Outcome, Progress, Turn
 from askance_tui._app.approval import Approval
 from askance_tui._app.backend import PURPOSE_PROMPT, Backend
 from askance_tui._app.card import Card
-from askance_tui._app.conversation import Conversation
 from askance_tui._app.threads import in_thread
 from askance_tui._app.words import FAILURES
 
+_TURNS_SENT, _SENT_OF_A_TURN = 100, 2000
 _UNFINISHED = "Indexing is not finished, so this may have missed something."
 _WAITING = Progress(task="Waiting for the first document", done=0, total=1)
 _MAY_HAVE_LEFT = " A request may have left already: the audit trail shows it."
+
+
+class Conversation:
+    """The engine keeps none, so each question is sent with what has been said."""
+
+    def __init__(self) -> None:
+        self._said: list[tuple[str, Outcome]] = []
+
+    def record(self, typed: str, outcome: Outcome) -> None:
+        self._said.append((typed, outcome))
+
+    def history_for(self, typed: str) -> tuple[Turn, ...]:
+        """None for a repeat of a question that stood alone, so that the cache can serve it."""
+        answered = (outcome.question for _, outcome in self._said if isinstance(outcome, Answer))
+        if typed.split() in (question.split() for question in answered):
+            return ()
+        turns: list[Turn] = []
+        for question, outcome in self._said:
+            turns += [
+                Turn(role="user", text=question),
+                Turn(role="assistant", text=_reply(outcome)[:_SENT_OF_A_TURN]),
+            ]
+        return tuple(turns[-_TURNS_SENT:])
+
+
+def _reply(outcome: Outcome) -> str:
+    if isinstance(outcome, Answer):
+        return outcome.answer
+    return outcome.prompt if isinstance(outcome, Clarification) else ""
 
 
 class Asking:

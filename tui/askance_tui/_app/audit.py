@@ -13,9 +13,8 @@ from textual.widgets import Static
 from askance import JournalEntry, Record
 from askance_tui._app.backend import Backend
 from askance_tui._app.dialogs import Page
-from askance_tui._app.rows import Rows
 from askance_tui._app.threads import in_thread
-from askance_tui._app.view import View
+from askance_tui._app.view import Rows, View
 from askance_tui._app.words import FAILURES, MUTED, shortened, text
 from askance_tui._journal import journal_view, verification_view
 from askance_tui._text import plain

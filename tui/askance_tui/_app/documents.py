@@ -1,11 +1,11 @@
 """The library's documents, and the files that could not be read."""
 
 from collections.abc import Callable
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual import work
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.coordinate import Coordinate
@@ -14,12 +14,10 @@ from textual.widgets import Input, Static
 
 from askance import Document
 from askance_tui._app.backend import Backend
-from askance_tui._app.dialogs import Choice, Prompt
-from askance_tui._app.outline import browse_sections
-from askance_tui._app.rows import Rows
+from askance_tui._app.dialogs import Choice, Page, Prompt
 from askance_tui._app.source import Reader, Spot, opened
 from askance_tui._app.threads import in_thread
-from askance_tui._app.view import View
+from askance_tui._app.view import Rows, View
 from askance_tui._app.words import FAILURES, MUTED, Line, file_name, home_path, lines, shortened, text
 from askance_tui._reports import edition_of
 from askance_tui._text import counted, plain
@@ -28,6 +26,23 @@ _MOST_LISTED, _MOST_PROBLEMS, _LONGEST_NAME = 500, 200, 34
 _LABELS = (
     "A label is one word. The policy says which labels may leave the machine, and which need a purpose. "
 )
+
+
+async def browse_sections(app: App[Any], backend: Backend, document: str) -> None:
+    box = backend.box
+    try:
+        if not (paths := await backend.read(lambda why, _: box.outline(document, purpose=why))):
+            backend.say(f"{file_name(document)} has no headings.")
+            return
+        options = ("  " * (len(path) - 1) + shortened(path[-1], 56) for path in paths)
+        if (
+            at := await app.push_screen_wait(Choice(file_name(document), "Read which section?", *options))
+        ) is not None:
+            name = " > ".join(paths[at])
+            section = await backend.read(lambda why, _: box.show(document, section=name, purpose=why))
+            app.push_screen(Page(shortened(paths[at][-1], 60), text(section)))
+    except FAILURES as error:
+        backend.say(error, "error")
 
 
 class Documents(View):

@@ -1,5 +1,6 @@
-"""The source pane, and the same at full size."""
+"""The source pane: a quote, marked in the text around it."""
 
+import re
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -13,12 +14,13 @@ from textual.widgets import Static
 from askance import Citation, Excerpt, Passage
 from askance_tui._app.backend import Backend
 from askance_tui._app.dialogs import Dialog
-from askance_tui._app.excerpt import excerpt
 from askance_tui._app.opening import open_in_viewer
 from askance_tui._app.threads import in_thread
 from askance_tui._app.words import FAILURES, MUTED, file_name, place, text
 
 _NEAR, _FAR = 1500, 30_000  # characters on each side of the quote
+# Each can be told from the other without colour.
+QUOTE, ANSWER = "underline $foreground on $primary 30%", "bold reverse $success"
 
 
 @dataclass(frozen=True)
@@ -111,3 +113,39 @@ async def opened(backend: Backend, spot: Spot) -> Reader | None:
     except FAILURES as error:
         backend.say(error, "error")
     return None
+
+
+@dataclass(frozen=True)
+class Marked:
+    content: Content
+    start: int  # of the quote
+
+
+def locate(words: str, document: str, start: int = 0) -> tuple[int, int] | None:
+    """Where the words stand, white space aside."""
+    if (at := document.find(words, start)) >= 0:
+        return at, at + len(words)
+    found = re.compile(r"\s*".join(map(re.escape, words.split()))).search(document, start)
+    return found.span() if found else None
+
+
+def excerpt(document: str, quote: str, span: tuple[int, int], passage: str, reach: int) -> Marked:
+    """`span` is the answer within the quote. The `passage` tells a quote from its repeats."""
+    near = locate(passage, document) or (0, 0)
+    if not (found := locate(quote, document, near[0]) or locate(quote, document)):
+        note = text("The document no longer has these words:\n\n", "$text-warning")
+        return Marked(note + text(quote), 0)
+    start, end = found
+    first, last = max(0, start - reach), min(len(document), end + reach)
+    if first:  # no half word at either edge
+        first = document.find(" ", first, start) + 1 or first
+    if last < len(document):
+        last = max(document.rfind(" ", end, last), end)
+    marked = text(document[start:end], QUOTE)
+    if (answer := quote[span[0] : span[1]]).strip() and answer.split() != quote.split():
+        before = locate(quote[: span[0]], marked.plain) or (0, 0)
+        if within := locate(answer, marked.plain, before[1]):
+            marked = marked.stylize(ANSWER, *within)
+    lead = text("… " * bool(first), MUTED) + text(document[first:start])
+    rest = text(document[end:last]) + text(" …" * (last < len(document)), MUTED)
+    return Marked(lead + marked + rest, len(lead))

@@ -1,11 +1,12 @@
-"""Relations in a sentence's own words, from its grammatical subject to the next name. Heuristics."""
+"""Relations by heuristics: in a sentence's own words, and from a row's first cell to its others."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from askance._chunk import Span
-from askance._kg.extract.reading import NOT_THINGS, Name, Statement, unnumbered_sentences
+from askance._chunk import Cell, Span
+from askance._kg.extract.reading import NOT_THINGS, Name, Reading, Statement, in_order, unnumbered_sentences
 from askance._text import word_classes as classes
+from askance._text.quantities import unit_of_column
 
 _BEFORE_SUBJECT = re.compile(r"[\"“` ]*(?:(?:The (?:[a-z]+ )?|Version )[\"“`]?)?")
 _ASIDE = re.compile(r"[\"”`]? ?(?:\([^()]*\))?")
@@ -16,6 +17,8 @@ _NEW_CLAUSE = (classes.CONJUNCTIONS | classes.WH_WORDS | classes.PERSONS | {"tha
 _BEING = frozenset(("is", "are", "was", "were"))
 _BEFORE_FIGURE = ("in", "on", "within", "every", "for", "at", "until")
 _MOST_WORDS, _MOST_LEADING_WORDS = 6, 10
+_LONGEST_VALUE = 8  # words
+_LONGEST_HEADER = 60  # characters
 
 
 def linking_words(text: str, names: Sequence[Name], subject: Name | None) -> Iterator[Statement]:
@@ -104,3 +107,41 @@ def _ends_its_phrase(text: str, name: Name) -> bool:
 
 def _fits(pronoun: str, name: Name) -> bool:
     return name.type == "name" or (pronoun == "It") != (name.type == "person")
+
+
+def read_row(text: str, cells: Sequence[Cell], names: Sequence[Name], above: Sequence[Name]) -> Reading:
+    """`above` are the subjects of the title and the headings."""
+    held = [(cell.header[:_LONGEST_HEADER], _held(text, cell, names)) for cell in cells]
+    found = [name for _, values in held for name in values]
+    # A row number or a date is no key while the row has something better.
+    keys = [(header, values[0]) for header, values in held[:2] if len(values) == 1]
+    keys.sort(key=lambda pair: pair[1].type in NOT_THINGS - {"value"})
+    if not keys:
+        return Reading(in_order(dict.fromkeys([*above, *found])), (), above)
+    key_header, first = keys[0]
+    key = Name(first.text, "item", first.span) if first.type == "value" else first
+    statements = [
+        Statement(key, "means" if header == key.text else header, value, "table")
+        for header, values in held
+        for value in values
+        if header and value != first
+    ]
+    if above and key_header:
+        statements.append(Statement(above[0], key_header, key, "table"))
+    rest = [name for name in found if name != first]
+    return Reading(in_order(dict.fromkeys([*above, key, *rest])), statements, [key, *above])
+
+
+def _held(text: str, cell: Cell, names: Sequence[Name]) -> list[Name]:
+    """A short cell is one value. A longer one holds the names in it."""
+    span = Span(cell.value.start, cell.value.start + len(cell.value.of(text).rstrip(". ")))
+    inside = [name for name in names if span.start <= name.place.start and name.place.end <= cell.value.end]
+    value = span.of(text)
+    if value.lstrip("-−").replace(".", "").replace(",", "").isdigit():
+        if unit := unit_of_column(cell.header):
+            return [Name(f"{value} {unit}", "quantity", span)]
+        return [name for name in inside if name.span == span] or [Name(value, "number", span)]
+    is_all_names = sum(len(name.text) for name in inside) >= 0.7 * len(value)
+    has_code = any(name.type == "code" for name in inside)
+    is_long = len(value.split()) > _LONGEST_VALUE or len(value) > 15 * _LONGEST_VALUE
+    return inside if is_all_names or has_code or is_long else [Name.at(text, span, "value")]

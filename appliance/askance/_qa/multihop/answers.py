@@ -8,7 +8,7 @@ from askance._qa.multihop.hops import Chain, hops_from
 from askance._qa.multihop.jointly import joint_attempt
 from askance._qa.multihop.stepwise import FirstStep, first_step, gap_in, lacks_only_a_word, stepwise_attempt
 from askance._qa.settings import SETTINGS
-from askance._text.likeness import ALIKE, likeness
+from askance._text.name_keys import ALIKE, likeness
 
 _HOPS = 2
 

@@ -8,7 +8,7 @@ from askance._chunk import Span
 from askance._facts import StoredMention
 from askance._qa.confidence import Features
 from askance._qa.multihop.surroundings import Bridge, Node, Surroundings
-from askance._text.likeness import name_words, share_named
+from askance._text.name_keys import name_words, share_named
 from askance._text.sentences import sentences_around
 from askance._text.terms import roots, stems, words
 

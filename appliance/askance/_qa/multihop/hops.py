@@ -12,7 +12,7 @@ from askance._qa.state import State
 from askance._qa.trace import place
 from askance._store.graph import Graph
 from askance._text.citations import cite
-from askance._text.likeness import ALIKE, likeness, share_named
+from askance._text.name_keys import ALIKE, likeness, share_named
 from askance._text.sentences import sentences_around
 
 _KEPT_AHEAD = 3  # hits, of a hop that is only possible

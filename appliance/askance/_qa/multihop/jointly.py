@@ -13,7 +13,7 @@ from askance._qa.read import read_together
 from askance._qa.rerank import scored
 from askance._qa.select import evidence_in
 from askance._qa.state import State
-from askance._text.likeness import likeness
+from askance._text.name_keys import likeness
 from askance._text.near_miss import near_miss
 
 

@@ -12,14 +12,14 @@ from askance._qa.candidate import Candidate
 from askance._qa.confidence import Features, Option, log_odds, probability
 from askance._qa.extract import Attempt, extract
 from askance._qa.judge import as_evidence
+from askance._qa.multihop.descriptions import description_in, is_plainly_a_description
 from askance._qa.multihop.hops import Chain, End, is_asked, promoted
 from askance._qa.poisoning import screen
 from askance._qa.rerank import rerank, rerank_also
 from askance._qa.retrieve import retrieve
 from askance._qa.settings import SETTINGS
 from askance._qa.state import State
-from askance._text.descriptions import description_in, is_plainly_a_description
-from askance._text.likeness import ALIKE, likeness, name_words, share_named
+from askance._text.name_keys import ALIKE, likeness, name_words, share_named
 from askance._text.sentences import sentences
 from askance._text.terms import roots
 

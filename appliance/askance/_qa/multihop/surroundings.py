@@ -11,7 +11,7 @@ from askance._qa.candidate import Candidate
 from askance._qa.near_duplicates import are_copies
 from askance._qa.settings import SETTINGS
 from askance._qa.state import State
-from askance._text.likeness import ALIKE, likeness, name_words
+from askance._text.name_keys import ALIKE, likeness, name_words
 from askance._text.near_miss import near_miss
 from askance._text.phrases import tokens_of
 from askance._text.terms import STOP_WORDS, stem, stems, words
