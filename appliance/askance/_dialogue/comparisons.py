@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from askance._text.countries import countries_in
 from askance._text.word_classes import FUNCTION_WORDS, PERSONS
 
 Test = Literal["more", "less", "same", "different", "both", "which", "shared"]
@@ -22,6 +23,7 @@ _WH = r"(?i:which|who|what|whose)\b"
 _CAPITAL = r"""(?:\([^()]*\)[^\s,]*|"[^"]*"|[^\s,]*[A-Z0-9À-ÞĀ-ɏ][^\s,]*)"""
 _LINK = r"(?:of|in|on|to|for|from|at|with|by|the|an?|and|or|&|[-–]|d[aeiou]s?|de[lnr]|l[aeo]s?|v[ao]n)"
 _NAME = rf"(?:[a-z]+ ){{0,4}}?{_CAPITAL}(?:,?(?: {_LINK})* {_CAPITAL})*+"
+_PLURAL = r"[\w -]+[^su]s"
 _TWO = rf"(?P<two>.+? (?:and|or) {_NAME}),?"
 # The "both directors of the films" before a name.
 _LEAD = re.compile(
@@ -36,6 +38,7 @@ _CHOICES = (
     rf"(?P<clause>{_WH}.+?),? (?:between|out of) (?P<two>.+)",
     rf"(?P<clause>{_WH}(?: [a-z]+)+?) (?P<two>(?:the )?{_CAPITAL}.* or .+)",
     rf"(?P<clause>{_WH})(?: [a-z]+)?(?:,| of) {_TWO} (?P<rest>.+)",
+    rf"(?P<two>.+? and .+?) (?:are|were) .+[,.;] (?:but )?(?P<clause>{_WH}.+)",
 )
 _SIZES = (  # more, less, and the question
     ("heavi", "light", "How much does {} weigh?"),
@@ -114,19 +117,46 @@ def _frames(text: str) -> Iterator[_Frame]:
         ):
             joint = said[3].removesuffix("from") if said[3] not in ("than", "as") else ""
             yield _Frame("than", first[1], said[4], f"{_singular(said[1])} {first[2]} {joint}".strip())
-    if said := re.fullmatch(rf"({_HELPER}) {_TWO} (?P<rest>.+)", text):
-        is_choice, says_both = " and " not in said["two"], "both " * said["two"].startswith("both ")
-        rest = said["rest"] if is_choice or said["rest"].startswith("both ") else says_both + said["rest"]
-        if not is_choice or said[1].lower() in ("is", "was", "did"):
-            yield _Frame("or" if is_choice else "both", *_halves(said["two"]), f"{_singular(said[1])} {rest}")
+    if said := re.fullmatch(rf"({_HELPER}) {_TWO}(?: (?P<rest>.+))?", text):
+        yield from _said_of_two(_singular(said[1]), said["two"], said["rest"] or "")
+    yield from _open_frames(text)
+
+
+def _said_of_two(helper: str, two: str, rest: str) -> Iterator[_Frame]:
+    """Such as "Are A and B both magazines?" and "Was A or B born first?"."""
+    # The predicate may have capitals of its own, which were taken for the end of the name.
+    before, _, last = two.rpartition(" ")
+    is_an_adjective = countries_in(last) and last not in countries_in(last) and not rest.startswith("both ")
+    own = re.fullmatch(r"(.+ (?:and|or) .+?) ((?:from|in|an?) .+)", two) if not rest else None
+    if own or is_an_adjective:
+        two, rest = own.groups() if own else (before.rstrip(","), f"{last} {rest}".strip())
+    if " and " in two:
+        is_both = two.startswith("both ") or (helper in ("is", "was") and re.fullmatch(_PLURAL, rest))
+        yield _Frame(
+            "both", *_halves(two), f"{helper} {'both ' * bool(is_both)}{rest}".replace("both both", "both")
+        )
+    elif helper in ("is", "was", "did") and not two.startswith("either "):
+        yield _Frame("which" if re.match("an? |from ", rest) else "or", *_halves(two), f"{helper} {rest}")
+
+
+def _open_frames(text: str) -> Iterator[_Frame]:
+    """What the two have in common. The predicate is the question for each."""
     sharing = r"(?:both )?(?:(?:have|share|hold) in common|share)"
     for pattern in (
         rf"{_WH} (?:(?P<noun>.+?) )??(?:do|does|did) (?P<two>.+?),? {sharing}",
-        rf"{_WH} (?:(?P<noun>.+?) )??(?:is|was) (?:shared by|common to) (?P<two>.+)",
-        rf"{_TWO} (?:{sharing}|have|(?:are|were) both) (?:what|which) ?(?P<noun>.*?)(?: in common)?",
+        rf"{_WH} (?:(?P<noun>.+?) )??(?:is|was) (?:shared by|common to|common between) (?P<two>.+)",
+        rf"{_TWO} (?:{sharing}|have(?=.* in common)) (?:what|which) ?(?P<noun>.*?)(?: ?in common)?",
     ):
         if said := re.fullmatch(pattern, text):
-            yield _Frame("shared", *_halves(said["two"]), said["noun"] or "")
+            asked = f"What is the {said['noun']} of {{}}?" if said["noun"] else "What is {} known as?"
+            yield _Frame("shared", *_halves(said["two"]), asked)
+    if re.search(r"(?i)\bboth\b", text):
+        if said := re.fullmatch(
+            rf"((?:[Ii]n )?{_WH}[^,]*?) (are|were|do|did|have) {_TWO} (?:both )?(.+)", text
+        ):
+            yield _Frame("shared", *_halves(said["two"]), f"{said[1]} {_singular(said[2])} {{}} {said[4]}?")
+        elif said := re.fullmatch(rf"{_TWO} (?:both )?(\w+) (?:both )?(.*\bwh(?:at|ich)\b.*)", text):
+            yield _Frame("shared", *_halves(said["two"]), f"{{}} {_singular(said[2])} {said[3]}?")
 
 
 def _comparison(frame: _Frame) -> Comparison | None:
@@ -150,7 +180,9 @@ def _comparison(frame: _Frame) -> Comparison | None:
     elif not are_names:
         return None
     if not criterion and are_names and frame.form != "than" and frame.form != "or":
-        criterion = _in_common(predicate) if frame.form == "shared" else _claim(frame.form, predicate)
+        criterion = (
+            _Criterion(predicate, "shared") if frame.form == "shared" else _claim(frame.form, predicate)
+        )
     if not criterion:
         return None
     first, second = (
@@ -212,6 +244,8 @@ def _inverted(predicate: str) -> str:
 def _by_date(predicate: str, is_of_people: bool) -> _Criterion | None:
     origin = "When was {} born?" if is_of_people else "When was {} founded or first made?"
     aged = r"(?:is|was) (?:the |an? )?(?:([oe]lde|earlie)(?:r|st)|(?:young|new)e(?:r|st)|mo(?:re|st) recent)"
+    if re.fullmatch(r"has (?:been (?:around|in \w+)|existed) (?:the )?longe(?:r|st)", predicate):
+        return _Criterion(origin, "less", "date")
     if said := re.fullmatch(rf"{aged}(?: \w+)?", predicate):
         return _Criterion(origin, "less" if said[1] else "more", "date")
     if said := re.fullmatch(rf"(?:is|was) (?:the )?(?:({_EARLY})|{_LATE}) to (.+)", predicate):
@@ -273,16 +307,10 @@ def _sameness(predicate: str, *, is_of_people: bool) -> _Criterion | None:
     return _Criterion(template, test, "date" if noun == "year" else "words")
 
 
-def _in_common(noun: str) -> _Criterion:
-    if re.match("nationalit|countr", noun):
-        return _Criterion("What is the nationality of {}?", "shared", "country")
-    return _Criterion(f"What is the {noun} of {{}}?" if noun else "What is {} known as?", "shared")
-
-
 def _claim(form: Literal["which", "both"], predicate: str) -> _Criterion | None:
     """With a subject of its own, as in "should I use", a predicate says nothing of the things."""
     words = predicate.lower().split()
     if not words[1:] or (PERSONS - {"one"}).intersection(words) or (form == "both" and "both" not in words):
         return None
-    of_one = re.sub(r"^(is|was) both ([\w -]+[^su])s$", r"\1 a \2", predicate).replace(" both ", " ")
+    of_one = re.sub(rf"^(is|was) both (?={_PLURAL}$)(.+)s", r"\1 a \2", predicate).replace(" both ", " ")
     return _Criterion(f"{_inverted(re.sub(r' a (?=[aeioAEIO])', ' an ', of_one))}?", form)

@@ -3,7 +3,8 @@
 import math
 import re
 from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
+from itertools import chain, groupby, zip_longest
+from operator import itemgetter
 from typing import NamedTuple
 
 from askance._dialogue.comparisons import Comparison, comparison_in
@@ -14,7 +15,7 @@ from askance._text.dates import YEAR_DAYS, dates_in
 from askance._text.identifiers import identifiers, identifiers_and_parts
 from askance._text.measures import Measure, amount_in, interval_in, order_of
 from askance._text.sentences import NEGATION
-from askance._text.terms import roots, stem, stems
+from askance._text.terms import roots, stems
 from askance._values import Abstention, Answer, Citation, Clarification, Outcome, Passage
 
 _EVEN = 0.5  # a guess that nothing proves is given no more
@@ -154,11 +155,11 @@ def _ordered(comparison: Comparison, one: Side, other: Side) -> Result:
     if order == "equal":
         return Result("no" if comparison.is_yes_no else "neither")
     is_first = order == comparison.test if order else one.confidence >= other.confidence
-    if not order and comparison.scale == "date":  # one nearby is good for a guess
+    if not order:  # rough values, or a date nearby, are good for a guess
         first, second = (
             [
                 each
-                for text in (s.value, s.quote, s.passage)
+                for text in (s.value, s.quote, s.passage)[: 3 if comparison.scale == "date" else 1]
                 for each in _measures(comparison, s.question, text)
             ]
             for s in (one, other)
@@ -198,7 +199,7 @@ def _are_same(comparison: Comparison, one: Side, other: Side) -> tuple[bool, str
 def _claimed(comparison: Comparison, one: Side, other: Side) -> Result:
     claim = comparison.predicate
     stances = [stance_on(claim, side.quote) for side in (one, other)]
-    echoes = [roots(claim) & roots(side.passage) for side in (one, other)]
+    echoes = [_terms(claim) & _terms(side.passage) for side in (one, other)]
     if comparison.test == "both":
         if False in stances or all(stances):
             return Result(_yes_or_no(all(stances)))
@@ -217,12 +218,29 @@ def _shared(one: Side, other: Side) -> Result | None:
     ours, theirs = (re.split(r",? and |[,;] ", side.value) for side in (one, other))
     if both := [item for item in ours if stems(item) - asked and stems(item) in map(stems, theirs)]:
         return Result(", ".join(both))
-    for text, known in ((one.value, other.quote), (other.value, one.quote), (one.quote, other.quote)):
-        if common := [
-            word for word in re.findall(r"[^\W\d]+", text) if stem(word.lower()) in stems(known) - asked
+    # Failing that, the longest run of words that the other has too is good for a guess.
+    texts = [
+        (one.value, other.value),
+        (one.value, other.quote),
+        (other.value, one.quote),
+        (one.quote, other.quote),
+    ]
+    for text, known in texts:
+        common = stems(known) - asked - {"born"}
+        marked = [
+            (word, word.isalpha() and bool(stems(word) & common)) for word in re.findall(r"\w+|\S", text)
+        ]
+        if runs := [
+            [word for word, _ in run] for is_common, run in groupby(marked, itemgetter(1)) if is_common
         ]:
-            return Result(common[-1], "The two values are not quite the same.")
+            best = max(runs, key=lambda run: (not countries_in(run[-1]), len(run)))
+            return Result(" ".join(best), "The two values are not quite the same.")
     return None
+
+
+def _terms(text: str) -> frozenset[str]:
+    """With one for a country, however it is named."""
+    return roots(text).union(countries_in(text))
 
 
 def _doubt(result: Result, sides: list[Side], confidence: float, threshold: float) -> str | None:
