@@ -105,12 +105,6 @@ def test_a_negated_value_is_never_given_bare(box, write, text):
     assert box.ask("Which oil is used on the loom?", risk=0.9).answer == text
 
 
-def test_a_date_is_no_answer_to_where(box, write):
-    box.add(write("roth.txt", "Ada Roth (born 4 May 1951) is an engineer."))
-    assert "1951" in box.ask("When was Ada Roth born?", risk=0.9).answer
-    assert "asks for a place" in box.ask("Where was Ada Roth born?", risk=0.9).reason
-
-
 @pytest.mark.parametrize(
     ("question", "reason"),
     [
@@ -307,13 +301,6 @@ def test_a_caption_tells_two_tables_apart(box, write):
     assert (outcome.answer, outcome.citations[0].section) == ("410 EUR", "Takings in 2022")
     assert answered(box, "What were the sales of the Harbour shop in 2023?").answer == "560 EUR"
     assert box.ask("What were the sales of the Harbour shop?").prompt == "Which year: 2022 or 2023?"
-
-
-def test_a_rhetorical_question_can_be_an_answer(box, write):
-    box.add(
-        write("a.txt", "Did you know that the first oven here was built by Odo Brandt? He used local clay.")
-    )
-    assert box.ask("Who built the first oven?").guess == "Odo Brandt"
 
 
 def test_a_citation_gives_the_printed_page_and_no_password_is_stored(cli, standard, tmp_path):

@@ -53,6 +53,8 @@ def valves(standard, tmp_path_factory):
         ("Were Ann Lee and Bo Kim both Irish poets?", "both", "Was Bo Kim an Irish poet?"),
         ("Which is a kind of fern, Orma or Vella?", "which", "Is Vella a kind of fern?"),
         ("Are Ann Lee and Bo Kim Irish poets?", "both", "Is Bo Kim an Irish poet?"),
+        ("What are both Orm and Vell?", "shared", "What is Vell?"),
+        ("Which has more than 9 ports, Orm or Vell?", "which", "Does Vell have more than 9 ports?"),
         ("Orm and Vell are both made by which firm?", "shared", "Vell is made by which firm?"),
         ("What trade do Ann Lee and Bo Kim have in common?", "shared", "What is the trade of Bo Kim?"),
     ],

@@ -105,20 +105,18 @@ def test_a_slip_is_corrected_but_not_a_code_a_path_or_another_word(depot, typed,
 
 
 @pytest.mark.parametrize(
-    ("question", "text", "title", "is_missed"),
+    ("question", "text", "is_missed"),
     [
-        ('no route to host "db7" for user "ops2"', "Try host db1 as user ops1.", "", False),
-        ("timeout from 10.20.0.7 on /mnt/disk3/x", "Since 2.4.1 it mounts disk1.", "", False),
-        ('What is the flow of the "XR-200"?', "The XR-300 gives 9 l/s.", "", True),
-        ("How heavy is the orla?", "The Orla Pro weighs 2 kg.", "", True),
-        ("How heavy is the Orla Pro?", "The Orla weighs 1 kg.", "", True),
-        ("How heavy is the Orla?", "The Orla weighs less than the Orla Pro.", "", False),
-        ("What does Annex 2 say on fees?", "Fees are due in May.", "Annex 1, Money", True),
-        ("What does Annex 1 say on fees?", "Fees are due in May.", "Annex 1, Money", False),
+        ('no route to host "db7" for user "ops2"', "Try host db1 as user ops1.", False),
+        ("timeout from 10.20.0.7 on /mnt/disk3/x", "Since 2.4.1 it mounts disk1.", False),
+        ('What is the flow of the "XR-200"?', "The XR-300 gives 9 l/s.", True),
+        ("How heavy is the orla?", "The Orla Pro weighs 2 kg.", True),
+        ("How heavy is the Orla Pro?", "The Orla weighs 1 kg.", True),
+        ("How heavy is the Orla?", "The Orla weighs less than the Orla Pro.", False),
     ],
 )
-def test_what_is_a_near_miss(question, text, title, is_missed):
-    assert bool(near_miss(question, text, title)) == is_missed
+def test_what_is_a_near_miss(question, text, is_missed):
+    assert bool(near_miss(question, text)) == is_missed
 
 
 def test_an_abstention_has_the_closest_text_in_each_front_end(box, write, cli):

@@ -148,13 +148,14 @@ def _open_frames(text: str) -> Iterator[_Frame]:
         rf"{_TWO} (?:{sharing}|have(?=.* in common)) (?:what|which) ?(?P<noun>.*?)(?: ?in common)?",
     ):
         if said := re.fullmatch(pattern, text):
-            asked = f"What is the {said['noun']} of {{}}?" if said["noun"] else "What is {} known as?"
+            noun = re.sub(r"(?<!s)s$", "", said["noun"] or "")
+            asked = f"What is the {noun} of {{}}?" if noun else "What is {} known as?"
             yield _Frame("shared", *_halves(said["two"]), asked)
     if re.search(r"(?i)\bboth\b", text):
         if said := re.fullmatch(
-            rf"((?:[Ii]n )?{_WH}[^,]*?) (are|were|do|did|have) {_TWO} (?:both )?(.+)", text
+            rf"((?:[Ii]n )?{_WH}[^,]*?) (are|were|do|did|have) {_TWO}(?: both)?(.*)", text
         ):
-            yield _Frame("shared", *_halves(said["two"]), f"{said[1]} {_singular(said[2])} {{}} {said[4]}?")
+            yield _Frame("shared", *_halves(said["two"]), f"{said[1]} {_singular(said[2])} {{}}{said[4]}?")
         elif said := re.fullmatch(rf"{_TWO} (?:both )?(\w+) (?:both )?(.*\bwh(?:at|ich)\b.*)", text):
             yield _Frame("shared", *_halves(said["two"]), f"{{}} {_singular(said[2])} {said[3]}?")
 
@@ -233,7 +234,7 @@ def _singular(verb: str) -> str:
 def _inverted(predicate: str) -> str:
     """`was {} born` for "was born", and `does {} use` for "uses". A past tense is left for the models."""
     verb, _, rest = predicate.partition(" ")
-    if verb in ("has", "had") and not re.match(r"been\b|won\b|had\b|\w+ed\b", rest):
+    if verb in ("has", "had") and not re.match(r"(?:won|had|\w+e[dn])\b", rest):
         return f"does {{}} have {rest}".strip()
     if re.fullmatch(_HELPER, verb):
         return f"{verb} {{}} {rest}".strip()
@@ -271,7 +272,7 @@ def _by_amount(predicate: str, role: str) -> _Criterion | None:
     size = next((each[2] for each in _SIZES if re.match(f"{each[0]}|{each[1]}", said["degree"])), None)
     if noun in ("often", "frequently"):
         return _Criterion(f"How often {_inverted(verb)}?", "less" if said["more"] else "more", "interval")
-    if verb.endswith((" a", " an")):  # "has a more varied range"
+    if verb.endswith((" a", " an")) or noun.startswith("than "):  # "has more than 300 pages" is a claim
         return None
     if verb in ("is", "was"):
         quality = noun.removeprefix("in ") if noun.startswith("in ") else _QUALITIES.get(noun)

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 
 from askance._chunk import StoredChunk
 from askance._qa.ambiguity.parallels import are_sibling_titles
-from askance._qa.cells import other_subject
 from askance._qa.confidence import Features, Option, log_odds, sigmoid
 from askance._qa.narrow import Draft
 from askance._qa.read import Reading
 from askance._qa.select import Evidence
 from askance._qa.settings import SETTINGS
 from askance._qa.state import State
-from askance._text.dates import is_date
 from askance._text.english import is_foreign
 from askance._text.phrases import tokens_of
 from askance._text.terms import stems
@@ -72,8 +70,6 @@ def wording_objection(draft: Draft, state: State) -> str | None:
         return "The question does not seem to be in English, and askance reads only English."
     if draft.form != "named cell" and is_foreign(draft.quote):
         return "The closest passage does not seem to be in English, and askance reads only English."
-    if draft.form in ("value", "sentence") and state.question.asks_for_a_place and is_date(draft.guess):
-        return "The question asks for a place, and the closest passage gives a date."
     return None
 
 
@@ -81,19 +77,16 @@ def _objection(draft: Draft, state: State, findings: Findings) -> str | None:
     """The exact checks overrule the models, which barely tell XR-200 from XR-300."""
     if objection := wording_objection(draft, state):
         return objection
-    chunk = draft.candidate.chunk
     in_answer = findings.evidence.near_miss(state.question)
     if miss := draft.candidate.near_miss or state.candidates[0].near_miss or in_answer:
         return miss.objection
-    if named := _sibling_named(chunk, state):
+    if named := _sibling_named(chunk := draft.candidate.chunk, state):
         return f"The closest passage is from {chunk.title}, and the question is about {named}."
     if (
         findings.verifier < SETTINGS.contradicted
         and state.wording.coverage(findings.evidence.text) >= _SAME_WORDS
     ):
         return "The closest sentence has the question's words, but seems to say something else with them."
-    if other := other_subject(chunk, state.question.text):
-        return f"The closest table row is about something else: {other}."
     return None
 
 

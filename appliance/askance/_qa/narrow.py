@@ -12,14 +12,13 @@ from askance._qa.select import Evidence
 from askance._qa.state import State
 from askance._text.citations import cite
 from askance._text.near_miss import has_sibling
-from askance._text.phrases import tokens_of
 from askance._text.quantities import cell_text
 from askance._text.sentences import NEGATION, sentences_around
 from askance._values import Citation
 
 # The first three are narrowed. A `sentence` holds the value asked for, and a `statement` is any other text.
 Form = Literal["value", "cell", "named cell", "sentence", "statement"]
-_LONGEST_VALUE, _LONGEST_TERM = 12, 3  # words
+_LONGEST_VALUE = 12  # words
 _PLAIN_SENTENCE = 20  # words; a longer sentence mostly qualifies its value
 _LONG_SENTENCE = 48  # a still longer one buries it
 _CLEAR_CELL = 0.8  # the reader's share; below it, the whole row is given
@@ -103,17 +102,8 @@ def _stands_alone(state: State, evidence: Evidence, reading: Reading) -> bool:
         _is_short(reading.text)
         and (state.is_compared or (is_agreed and (words <= _PLAIN_SENTENCE or is_buried)))
         and not is_governed
-        and _is_a_value(reading.text, sentence)
         and not is_qualified
     )
-
-
-def _is_a_value(text: str, sentence: str) -> bool:
-    """A figure, a name or a term. A longer run of plain words is only a part of what its sentence says."""
-    start = sentence.find(text)
-    span = Span(start, start + len(text))
-    is_marked = any(token.is_name for token in tokens_of(sentence) if token.span.overlaps(span))
-    return is_marked or any(map(str.isdigit, text)) or len(text.split()) <= _LONGEST_TERM
 
 
 def _is_short(text: str) -> bool:

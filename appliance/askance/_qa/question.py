@@ -33,9 +33,6 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
     ("how", r"\b(?:steps|procedure|instructions)\b"),
 )
 _ASKS_WHICH = re.compile(r"\b(?:what|which|who|whom|whose|when|where)\b", re.IGNORECASE)
-_PLACE = re.compile(
-    rf"(?!.*\b(?:when|date|year)\b)(?:where {_AUXILIARY}|what \w+ the (?:birth ?)?place)\b", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -57,10 +54,6 @@ class Question:
     def tells_a_story(self) -> bool:
         """As a report of a problem does, whatever it then asks."""
         return len(sentences(self.text)) > 1
-
-    @property
-    def asks_for_a_place(self) -> bool:
-        return bool(_PLACE.match(self.text))
 
 
 def parse_question(raw: str) -> Question:

@@ -42,7 +42,7 @@ def retrieve(state: State, count: int = SETTINGS.depth) -> State:
             keyword=shares[chunk.id],
             cosine=cosines.get(chunk.id),
             fused=fused[chunk.id] + (_closeness(wording, chunk) if rank < SETTINGS.shortlist else 0),
-            near_miss=(miss := near_miss(text, chunk.with_context, chunk.title)),
+            near_miss=(miss := near_miss(text, chunk.with_context)),
             is_demoted=miss is not None and (miss.asked in held or miss.asked.lower() in named),
         )
         for rank, chunk in enumerate(chunks + surplus)

@@ -64,7 +64,6 @@ class Settings:
     needed_hop: float = 0.6
     hop_depth: int = 4  # a question that names its subject needs little reranking
     draft_worth_a_search: float = 0.1  # a confidence, unless the walk bears the draft out
-    likely_draft: float = 0.8
 
     # Cache.
     paraphrase_cosine: float = 0.93

@@ -27,11 +27,6 @@ def dates_in(text: str) -> list[Measure]:
     return [_days(said) for said in _DATE.finditer(text)]
 
 
-def is_date(text: str) -> bool:
-    """One date, or a range of them, and no other word."""
-    return bool(_DATE.search(text)) and not any(map(str.isalnum, _DATE.sub("", text)))
-
-
 def _days(said: re.Match[str]) -> Measure:
     if said["century"]:
         year, years = 100 * (int(said["century"]) - 1), 100

@@ -14,8 +14,6 @@ _ASKERS_OWN = re.compile(
 )
 _EDITIONS = "Plus|Pro|Max|Mini|Lite|Ultra|XL|II|III"
 _EDITION = re.compile(rf"\b([A-Z][\w-]{{0,40}}) (?:{_EDITIONS})\b")
-_NUMBER = r"\d{1,3}\b(?![.,]\d)"
-_NUMBERED = re.compile(rf"\b([A-Z][a-z]+) {_NUMBER}")
 
 
 class NearMiss(NamedTuple):
@@ -44,11 +42,8 @@ def respelt(question: str, texts: Iterable[str]) -> tuple[str, set[str]]:
     return question, held
 
 
-def near_miss(question: str, text: str, title: str = "") -> NearMiss | None:
-    """`title` is that of the text's document, which may number it."""
-    return (
-        _other_identifier(question, text) or _other_edition(question, text) or _other_number(question, title)
-    )
+def near_miss(question: str, text: str) -> NearMiss | None:
+    return _other_identifier(question, text) or _other_edition(question, text)
 
 
 def _other_identifier(question: str, text: str) -> NearMiss | None:
@@ -76,16 +71,6 @@ def _other_edition(question: str, text: str) -> NearMiss | None:
         asked, held = pattern.findall(question), pattern.findall(text)
         if asked and held and {each.lower() for each in asked}.isdisjoint(each.lower() for each in held):
             return NearMiss(asked[0], held[0])
-    return None
-
-
-def _other_number(question: str, title: str) -> NearMiss | None:
-    """Part 2 is not answered from the document that is titled Part 1."""
-    for found in _NUMBERED.finditer(title):
-        pattern = re.compile(rf"\b{found[1]} {_NUMBER}", re.IGNORECASE)
-        asked, held = pattern.findall(question), pattern.findall(title)
-        if asked and {each.lower() for each in asked}.isdisjoint(each.lower() for each in held):
-            return NearMiss(asked[0], found[0])
     return None
 
 

@@ -19,7 +19,6 @@ NEGATION = re.compile(
     re.IGNORECASE,
 )
 _POINTS_AHEAD = re.compile(r"\b(?:following|follows|below|these)\b", re.IGNORECASE)
-_RHETORICAL = "Did you know that "
 _LOOK_BACK = 12
 
 
@@ -42,7 +41,7 @@ def _sentences(text: str) -> tuple[Span, ...]:
 def statements(text: str) -> list[Span]:
     """The sentences that ask nothing, and so could be an answer. All of them, if each is a question."""
     every = sentences(text)
-    return [s for s in every if text[s.end - 1] != "?" or text.startswith(_RHETORICAL, s.start)] or every
+    return [s for s in every if text[s.end - 1] != "?"] or every
 
 
 def leads_in(sentence: str) -> bool:

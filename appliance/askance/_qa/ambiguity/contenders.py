@@ -6,7 +6,6 @@ from dataclasses import replace
 from askance._chunk import SECTION_SEPARATOR, StoredChunk
 from askance._qa.ambiguity.parallels import SAME_WORDING, are_parallel, parallel_parts
 from askance._qa.candidate import Candidate
-from askance._qa.cells import other_subject
 from askance._qa.question import Wording
 from askance._qa.settings import SETTINGS
 from askance._qa.state import State
@@ -20,8 +19,6 @@ def contenders(state: State) -> list[Candidate]:
     """Best first: the best passage, those in its mould, and the best about each other subject."""
     best = next(iter(state.candidates), None)
     if best is None or best.near_miss or (best.relevance or 0) < SETTINGS.hopeless:
-        return []
-    if other_subject(best.chunk, state.question.text):  # the question names a row that is not there
         return []
     usable = [c for c in state.candidates[1:] if not c.near_miss and not c.is_distrusted]
     chosen = [best, *(c for c in usable if _is_sibling(c.chunk, best.chunk, state.wording))]

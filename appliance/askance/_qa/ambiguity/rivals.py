@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import repeat
 
 from askance._chunk import StoredChunk
 from askance._dialogue.rewrite import qualified
@@ -152,12 +151,10 @@ def _members(state: State, left: Sequence[Candidate]) -> list[Rival]:
     if rivals.are_agreed:
         # Strangers that agree, and mere copies, add nothing to what the gate already weighs.
         siblings = replace(rivals, members=[best, *parallel])
-        return [_retried(state, rival, "") for rival in siblings.members] if siblings.facets else [best]
-    labelled = zip(rivals.members, rivals.labels or repeat(""), strict=False)
-    retried = [_retried(state, rival, label) for rival, label in labelled]
+        return list(siblings.members) if siblings.facets else [best]
     return [
         r
-        for r in retried
+        for r in rivals.members
         if r.attempt.is_sure or (_is_credible(r) and are_parallel(r.quoted, best.quoted, state.wording))
     ]
 
@@ -175,12 +172,6 @@ def _by_its_key(state: State, rival: Rival) -> Rival:
         return rival
     again = _again(state, rival, rival.chunk.cells[0].value.of(rival.chunk.text))
     return next((each for each in again if each.attempt.draft.form == "named cell"), rival)
-
-
-def _retried(state: State, rival: Rival, label: str) -> Rival:
-    if rival.attempt.is_sure:
-        return rival
-    return max((rival, *_again(state, rival, label)), key=lambda each: each.attempt.confidence)
 
 
 def _again(state: State, rival: Rival, label: str) -> Iterator[Rival]:

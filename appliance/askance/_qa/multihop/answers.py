@@ -29,7 +29,7 @@ def multihop(first: Attempt, singles: Iterator[Attempt]) -> Iterator[Attempt]:
     if stepwise := stepwise_attempt(state, step) if step else None:
         yield stepwise
     for chain in chains:
-        if not (step and step.rules_out(chain)) and (joint := joint_attempt(state, chain, stepwise)):
+        if joint := joint_attempt(state, chain, stepwise):
             yield joint
 
     for single in singles:

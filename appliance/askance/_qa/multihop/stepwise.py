@@ -38,12 +38,6 @@ class FirstStep:
     option: Option
     margin: float  # the reader's
     chain: Chain | None  # that goes over the same thing
-    is_likely: bool
-
-    def rules_out(self, chain: Chain) -> bool:
-        """If "the director of it" is plainly one person in a passage, no other there is the bridge."""
-        is_other = chain.first.chunk == self.end.chunk and likeness(chain.first.name, self.end.name) < ALIKE
-        return self.is_plain and self.is_likely and is_other
 
 
 def gap_in(chunk: StoredChunk, quote: str, question: str) -> Span | None:
@@ -85,15 +79,7 @@ def first_step(state: State, chains: Sequence[Chain]) -> FirstStep | None:
     if not chain and _confidence(option, state) < SETTINGS.draft_worth_a_search:
         return None
     end = End(chunk, name, Span(start, start + len(name)))
-    return FirstStep(
-        end,
-        description,
-        is_plain,
-        option,
-        first.margin,
-        chain,
-        _confidence(option, state) >= SETTINGS.likely_draft,
-    )
+    return FirstStep(end, description, is_plain, option, first.margin, chain)
 
 
 def stepwise_attempt(state: State, step: FirstStep) -> Attempt | None:
