@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from askance._text.countries import countries_in
-from askance._text.word_classes import FUNCTION_WORDS, PERSONS
+from askance._text.word_classes import FUNCTION_WORDS, PAST_FORMS, PERSONS
 
 Test = Literal["more", "less", "same", "different", "both", "which", "shared"]
 Scale = Literal["amount", "interval", "date", "country", "words"]
@@ -30,13 +30,14 @@ _LEAD = re.compile(
     r"(?:[Bb]oth (?:of )?)?(?:(?:the )?(?P<role>[a-z]+(?: [a-z]+)??) of (?:both )?)?"
     rf"(?:(?:the )?(?:two )?(?!the |an? )(?:(?:[a-z]+ )?[a-z]+s|film)[,:]? )?(?=(?:the )?{_CAPITAL})"
 )
-# Each has the two things, and a clause that begins with "which" or "who". Punctuation parts the first three.
+# Each has the two things, and a clause that begins with "which" or "who". Punctuation parts the first four.
 _CHOICES = (
     rf"(?i:between|out of|of|among) (?P<two>.+?),? (?P<clause>{_WH} .+)",
     rf"(?P<two>.+ or .+?)[,:;?] (?P<clause>{_WH}.+)",
+    rf"(?P<clause>{_WH}(?: [\w-]+){{0,2}}), (?P<two>[^,]+ or [^,]+), (?P<rest>.+)",
     rf"(?P<clause>{_WH}.+? .+?)(?:[,:;?]| [-–—]) (?P<two>.+ or .+)",
     rf"(?P<clause>{_WH}.+?),? (?:between|out of) (?P<two>.+)",
-    rf"(?P<clause>{_WH}(?: [a-z]+)+?) (?P<two>(?:the )?{_CAPITAL}.* or .+)",
+    rf"(?P<clause>{_WH} \w+(?: [a-z]+)+?) (?P<two>(?:the )?{_CAPITAL}.* or .+)",
     rf"(?P<clause>{_WH})(?: [a-z]+)?(?:,| of) {_TWO} (?P<rest>.+)",
     rf"(?P<two>.+? and .+?) (?:are|were) .+[,.;] (?:but )?(?P<clause>{_WH}.+)",
 )
@@ -52,6 +53,13 @@ _SIZES = (  # more, less, and the question
     ("loud|noisi", "quiet", "What is the noise level of {}?"),
     ("hott|warm", "cold|cool", "What is the temperature of {}?"),
 )
+_ORIGINS = {
+    "born": r"who|person|man|woman|athlete|poet|\w+(?:er|or|ist|ian|ess)(?<!paper)",
+    "released": "film|movie|documentary|album|song|game|series|model|version",
+    "first published": "book|novel|magazine|newspaper|journal",
+    "founded": ".+",
+    "founded or first made": "",
+}
 _QUALITIES = {
     "expensive": "price",
     "costly": "price",
@@ -81,7 +89,7 @@ class _Frame(NamedTuple):
     one: str
     other: str
     predicate: str
-    is_of_people: bool = False
+    kind: str = ""  # what the things are called, or "who"
 
 
 class _Criterion(NamedTuple):
@@ -102,12 +110,7 @@ def _frames(text: str) -> Iterator[_Frame]:
     for at, pattern in enumerate(_CHOICES):
         if said := re.fullmatch(pattern, text):
             clause = f"{said['clause']} {said.groupdict().get('rest', '')}".strip()
-            yield _Frame(
-                "which" if at < 3 else "or",
-                *_halves(said["two"]),
-                _predicate_in(clause),
-                clause[:4].lower() == "who ",
-            )
+            yield _Frame("which" if at < 4 else "or", *_halves(said["two"]), *_predicate_and_kind(clause))
     if said := re.fullmatch(rf"({_HELPER}) (.+?) (than|(?:different )?from|as|before|after) (.+)", text):
         first = re.fullmatch(rf"({_NAME}|the [a-z]+) (.+)", said[2])
         if (
@@ -176,7 +179,7 @@ def _comparison(frame: _Frame) -> Comparison | None:
         return None
     if frame.form in ("than", "which", "or"):
         criterion = (
-            criterion or _by_date(predicate, frame.is_of_people or bool(role)) or _by_amount(predicate, role)
+            criterion or _by_date(predicate, "who" if role else frame.kind) or _by_amount(predicate, role)
         )
     elif not are_names:
         return None
@@ -219,12 +222,15 @@ def _is_thing(text: str) -> bool:
     return is_plain or bool(re.match(_CAPITAL, words[0]))
 
 
-def _predicate_in(clause: str) -> str:
-    """The "has more members" of "Which band has more members"."""
-    verb = rf"(?:{_HELPER}|whose|came|won|\w+ed|\w+s(?= (?:more|less|fewer|the|an?|longer|faster)\b))\b"
-    said = re.search(r"(?i)(?<=^who ).*", clause) or re.search(rf"(?<= ){verb}(?! {_HELPER}\b).*", clause)
-    first, _, rest = (said[0] if said else "").partition(" ")
-    return f"{_singular(first)} {rest}".strip()
+def _predicate_and_kind(clause: str) -> tuple[str, str]:
+    """The "has more members" and the "band" of "Which band has more members"."""
+    present = r"\w+s(?= (?:more|less|fewer|the|an?|\w+er)\b)"
+    verb = "|".join([_HELPER, "whose", *sorted(PAST_FORMS), r"\w+ed", present])
+    said = re.fullmatch(r"(?i:(who)) (\S+)(.*)", clause) or re.fullmatch(
+        rf"(?:.*? )??(\S+) ({verb})\b(?!(?:(?<=ed) \w+)? {_HELPER}\b)(.*)", clause
+    )
+    kind = re.sub("^(?:which|what|one)$", "", said[1].lower()) if said else ""
+    return (f"{_singular(said[2])}{said[3]}", kind) if said else ("", "")
 
 
 def _singular(verb: str) -> str:
@@ -242,8 +248,8 @@ def _inverted(predicate: str) -> str:
     return f"{helper} {{}} {'die' if verb == 'died' else verb.removesuffix('s')} {rest}".strip()
 
 
-def _by_date(predicate: str, is_of_people: bool) -> _Criterion | None:
-    origin = "When was {} born?" if is_of_people else "When was {} founded or first made?"
+def _by_date(predicate: str, kind: str) -> _Criterion | None:
+    origin = f"When was {{}} {next(event for event, kinds in _ORIGINS.items() if re.fullmatch(kinds, kind))}?"
     aged = r"(?:is|was) (?:the |an? )?(?:([oe]lde|earlie)(?:r|st)|(?:young|new)e(?:r|st)|mo(?:re|st) recent)"
     if re.fullmatch(r"has (?:been (?:around|in \w+)|existed) (?:the )?longe(?:r|st)", predicate):
         return _Criterion(origin, "less", "date")
@@ -254,7 +260,7 @@ def _by_date(predicate: str, is_of_people: bool) -> _Criterion | None:
     predicate = re.sub(r"^(was|is) first (\w+)$", r"\1 \2 first", predicate)
     if not (said := re.fullmatch(rf"(.+?)(?: the)? (?:({_EARLY})|{_LATE})", predicate)):
         return None
-    event = said[1].replace("came out", "was released")
+    event = re.sub(r"^(?!died)(?=\w+ed$)", "was ", said[1].replace("came out", "released"))
     template = origin if event in ("came", "was", "is") else f"When {_inverted(event)}?"
     return _Criterion(template, "less" if said[2] else "more", "date")
 
@@ -313,5 +319,7 @@ def _claim(form: Literal["which", "both"], predicate: str) -> _Criterion | None:
     words = predicate.lower().split()
     if not words[1:] or (PERSONS - {"one"}).intersection(words) or (form == "both" and "both" not in words):
         return None
-    of_one = re.sub(rf"^(is|was) both (?={_PLURAL}$)(.+)s", r"\1 a \2", predicate).replace(" both ", " ")
-    return _Criterion(f"{_inverted(re.sub(r' a (?=[aeioAEIO])', ' an ', of_one))}?", form)
+    helper, _, rest = predicate.replace(" both ", " ").replace(" considered ", " ").partition(" ")
+    if helper in ("is", "was") and re.fullmatch(_PLURAL, rest) and FUNCTION_WORDS.isdisjoint(rest.split()):
+        rest = f"{'an' if rest[0] in 'aeioAEIO' else 'a'} {re.sub('(?<!mov)ies$', 'ys', rest)[:-1]}"
+    return _Criterion(f"{_inverted(f'{helper} {rest}')}?", form)

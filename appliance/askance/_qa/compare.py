@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import chain, groupby, zip_longest
 from operator import itemgetter
@@ -22,6 +23,7 @@ _EVEN = 0.5  # a guess that nothing proves is given no more
 _QUALIFIER = re.compile(r" \(.*\)|, .*")  # the "(1952 film)" of a title, or the province after a town
 _HEDGE = re.compile(r"\b(?:only|if|unless|except|unlike|whether|instead|than|optional)\b", re.IGNORECASE)
 _OF_ANOTHER_THING = re.compile(r"\b(?:that|which|who|whose|by|about|with|without)\b(?! \d)")
+_FILLERS = "type kind sort form known considered located situated based"
 _NO_ORDER = "The two values are missing, in unlike units, or too close or too rough to put in order."
 _NOT_STATED = "The documents do not say so of each in so many words, and silence is not a no."
 _NOT_THE_SAME = "The two values are worded differently, which does not prove that they differ."
@@ -99,12 +101,17 @@ def stance_on(claim: str, sentence: str) -> bool | None:
     """Whether the sentence plainly affirms or plainly denies the claim. None for anything less."""
     # "A moth that feeds on orchids" is no orchid.
     turns = (turn.start() for turn in _OF_ANOTHER_THING.finditer(sentence) if turn[0] not in claim.split())
-    terms = stems(claim)
-    if NEGATION.search(claim) or _HEDGE.search(sentence) or not terms <= stems(sentence[: next(turns, None)]):
+    terms = _terms(claim)
+    if (
+        not terms
+        or NEGATION.search(claim)
+        or _HEDGE.search(sentence)
+        or not terms <= _terms(sentence[: next(turns, None)])
+    ):
         return None
     if not (negation := NEGATION.search(sentence)):
         return True
-    denied = stems(re.split(r"[,;:.]\s", sentence[negation.end() :])[0])
+    denied = _terms(re.split(r"[,;:.]\s", sentence[negation.end() :])[0])
     return False if denied and denied <= terms else None
 
 
@@ -199,7 +206,7 @@ def _are_same(comparison: Comparison, one: Side, other: Side) -> tuple[bool, str
 def _claimed(comparison: Comparison, one: Side, other: Side) -> Result:
     claim = comparison.predicate
     stances = [stance_on(claim, side.quote) for side in (one, other)]
-    echoes = [_terms(claim) & _terms(side.passage) for side in (one, other)]
+    echoes = [_terms(claim, roots) & _terms(side.passage, roots) for side in (one, other)]
     if comparison.test == "both":
         if False in stances or all(stances):
             return Result(_yes_or_no(all(stances)))
@@ -238,9 +245,11 @@ def _shared(one: Side, other: Side) -> Result | None:
     return None
 
 
-def _terms(text: str) -> frozenset[str]:
-    """With one for a country, however it is named."""
-    return roots(text).union(countries_in(text))
+def _terms(text: str, cut: Callable[[str], frozenset[str]] = stems) -> frozenset[str]:
+    """Those that carry its meaning, with one for a country however it is named."""
+    countries = countries_in(text)
+    plain = " ".join(word for word in text.split() if not countries_in(word))
+    return (cut(plain) - cut(" ".join([_FILLERS, *countries]))).union(countries)
 
 
 def _doubt(result: Result, sides: list[Side], confidence: float, threshold: float) -> str | None:

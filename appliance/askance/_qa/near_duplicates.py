@@ -1,4 +1,4 @@
-"""Copies of a passage are one witness, however many there are and whatever their titles."""
+"""Copies of a passage count as one, however many there are and whatever their titles."""
 
 from collections.abc import Iterable
 from functools import lru_cache
