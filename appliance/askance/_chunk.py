@@ -27,6 +27,7 @@ class Cell(NamedTuple):
 
     header: str
     value: Span
+    column: int | None = None  # known in a table that has a header
 
 
 class Node(NamedTuple):

@@ -29,6 +29,10 @@ def own_cells(row: list[str]) -> list[str]:
     return [cell for cell in row if cell and not isinstance(cell, Spanned)]
 
 
+def distinct_cells(row: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(cell for cell in row if cell))
+
+
 def has_digit(text: str) -> bool:
     return any(character.isdigit() for character in text)
 
@@ -43,11 +47,13 @@ def headless_row(row: list[str]) -> Block:
     return row_block(("", value) for value in values)
 
 
-def row_block(pairs: Iterable[tuple[str, str]]) -> Block:
+def row_block(pairs: Iterable[tuple[str, str]], *, is_aligned: bool = False) -> Block:
+    """It `is_aligned` if there is a pair for each column of its table."""
     text, cells = "", []
-    for header, value in pairs:
+    for column, (header, value) in enumerate(pairs):
         if value:
             text += ("; " if text else "") + (f"{header}: " if header else "")
-            cells.append(Cell(str(header), Span(len(text), len(text) + len(value))))
+            place = Span(len(text), len(text) + len(value))
+            cells.append(Cell(str(header), place, column if is_aligned else None))
             text += value
     return Block("row", text, cells=tuple(cells))

@@ -124,6 +124,6 @@ def _merge(parts: list[_Sized], budget: int, *, enough: float) -> list[_Sized]:
 
 def _cells_within(cells: Sequence[Cell], row_start: int, chunk: Span) -> Iterator[Cell]:
     shift, length = row_start - chunk.start, chunk.end - chunk.start
-    for header, (start, end) in cells:
+    for header, (start, end), column in cells:
         if (value := Span(max(start + shift, 0), min(end + shift, length))).start < value.end:
-            yield Cell(header, value)
+            yield Cell(header, value, column)
