@@ -1,5 +1,6 @@
 """Sections, overviews, "tell me more" and the user's own words. The documents are invented."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -64,6 +65,10 @@ def talk(box, *questions):
             "3 Launching 1. Check the flag. 2. Carry the boat to the slip. 3. Fit the oars.",
         ),
         ("Which documents mention oars?", "- Harbour Rowing Club rules (rules.md)"),
+        (
+            "How many files are there?",
+            "The library has 2 documents: - Harbour Rowing Club rules - Boathouse lease",
+        ),
         ("What can I ask?", "The library has 2 documents: - Harbour Rowing Club rules - Boathouse lease"),
     ],
 )
@@ -168,3 +173,13 @@ def test_it_is_the_one_product_of_a_library(models, monkeypatch, write):
         box.add(*(write(f"{at}.txt", page) for at, page in enumerate(pages)))
         assert not isinstance(box.ask("Does it run on Windows?"), Clarification)
         assert isinstance(box.ask("How big is it?"), Clarification)
+
+
+def test_the_newest_file_and_every_mention_are_found(club, write):
+    notes = [write(f"note {number}.txt", f"Boat {number} has a flax cover.") for number in range(12)]
+    os.utime(notes[5], (0, 1e9))
+    os.utime(notes[7], (0, 4e9))
+    club.add(*notes)
+    assert club.ask("Which is the newest?").answer.startswith("note 7.txt, last changed on 2096-10-0")
+    assert club.ask("which file is oldest").answer.startswith("note 5.txt")
+    assert len(club.ask("Which documents mention flax?").citations) == 12

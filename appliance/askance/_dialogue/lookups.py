@@ -6,7 +6,9 @@ from typing import Literal
 
 from askance._text.terms import stems
 
-Kind = Literal["help", "more", "step", "source", "library", "mentions", "overview", "section"]
+Kind = Literal[
+    "help", "more", "step", "source", "library", "newest", "oldest", "mentions", "overview", "section"
+]
 
 ANY_DOCUMENT = stems(
     """document documents file files text manual handbook report paper article page book guide main key points
@@ -22,6 +24,9 @@ _NUMBER = rf"{_PART}(?P<number>(?:\d{{1,3}}|[A-Z](?![a-z])|[IVX]+\b)(?:\.\d{{1,3
 _OF = r"(?: (?:of|in|from) (?P<subject>.+?))?"
 _CHOSEN = r"(?: for (?P<chosen>.+?))?"  # as the reply to "Which document?" is added
 _DOCUMENTS = r"(?:documents?|files?|manuals?|docs|pages?)"
+_BY_AGE = (
+    r"(?:which|what)(?: (?:document|file|one))?(?: is|['’]?s) (?:the )?(?:{})(?: (?:document|file|one))?"
+)
 _WORDINGS: tuple[tuple[Kind, str], ...] = (
     ("help", r"(?:hello|hi|hey|good (?:morning|afternoon|evening)|thanks|thank you|cheers|bye|goodbye)"
              r"(?: there| a lot| very much| so much)?"),
@@ -34,7 +39,11 @@ _WORDINGS: tuple[tuple[Kind, str], ...] = (
                r"|how do you know(?: that)?|(?:on )?(?:which|what) page(?: is (?:that|it)(?: on)?)?"),
     ("library", rf"what can I ask(?: you)?(?: about)?|what do you know(?: about)?"
                 r"|what(?:['’]?s| is) in (?:the|this) library"
-                rf"|(?:what|which) {_DOCUMENTS} (?:do you have|are there)"),
+                rf"|(?:what|which) {_DOCUMENTS} (?:do you have|are there)"
+                rf"|how many (?:documents|files) (?:do (?:you|I|we) have|are (?:there|indexed))"
+                r"(?: in (?:the|this|my) library)?"),
+    ("newest", _BY_AGE.format("newest|latest|most recent")),
+    ("oldest", _BY_AGE.format("oldest")),
     ("mentions", rf"(?:which|what) {_DOCUMENTS} (?:mentions?|contains?|refers? to|talks? about) "
                  r"(?P<subject>.+?)"),
     ("mentions", r"where (?:is|are) (?P<subject>.+?) mentioned"),

@@ -25,6 +25,12 @@ def folders_seen(entries: Iterable[Entry]) -> dict[Path, Identity]:
     return {folder: Identity(*map(int, numbers)) for folder, numbers in parts if numbers}
 
 
+def modified_at(entry: Entry) -> float | None:
+    """When its file had last been changed, as it was read. None if it has no file."""
+    fields = entry.seen.split()
+    return int(fields[-2]) / 1e9 if fields[1:] else None
+
+
 def state_of(entry: Entry) -> State:
     """A file that cannot be looked at may still be there, and counts as current."""
     if not entry.seen:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cache
 from itertools import accumulate, groupby, takewhile
 from pathlib import PurePath
@@ -13,6 +14,7 @@ from askance._dialogue.lookups import ANY_DOCUMENT, Lookup, lookup_in
 from askance._dialogue.prompts import Prompt, as_option
 from askance._dialogue.rewrite import unknown_fit
 from askance._dialogue.topic import Topic
+from askance._ingest.freshness import modified_at
 from askance._qa import outcomes
 from askance._qa.editions import in_force
 from askance._qa.overview import overview
@@ -30,7 +32,7 @@ _HELP = 'Ask about your documents, or ask "What can I ask?". After an answer, tr
 _END = "That was the end of the document."
 _GOES_ON = 'Say "go on" for more.'
 _MOST_WORDS = 100  # that are read out at once
-_MOST_LISTED, _MOST_PLACES, _MOST_DOCUMENTS = 10, 200, 12
+_MOST_LISTED, _MOST_MENTIONS, _MOST_PLACES, _MOST_DOCUMENTS = 10, 100, 200, 12
 
 
 def look_up(state: State, respond: Answerer) -> Outcome | None:
@@ -71,6 +73,8 @@ class _Lookups:
             return self._continued(lookup)
         if lookup.kind == "mentions":
             return self._mentions(lookup.subject)
+        if lookup.kind in ("newest", "oldest"):
+            return self._by_age(lookup.kind)
         named = self._named(lookup.subject)
         if lookup.number:
             return self._numbered(lookup, named)
@@ -164,15 +168,30 @@ class _Lookups:
         reason = 'Ask about any of them, or say "summarise" and its title.'
         return self._answer("\n".join(lines), [[unit] for unit in shown], reason) if shown else None
 
+    def _by_age(self, kind: str) -> Answer | None:
+        """A bare "Which is the newest?" after another subject, or of one document, is about its contents."""
+        state, scope = self.state, set(self.state.scope)
+        earlier = [lookup_in(each.question) for each in state.request.threads[-2:-1]]
+        is_of_files = {"file", "document"} & set(words(state.asked)) or all(earlier)
+        entries = (each for each in state.store.documents.entries() if not scope or each.id in scope)
+        times = {each.id: time for each in entries if (time := modified_at(each))}
+        if not is_of_files or len(times) < 2:
+            return None
+        document = (max if kind == "newest" else min)(times, key=times.__getitem__)
+        text = f"{_file(document)}, last changed on {date.fromtimestamp(times[document])}"
+        opening = self._sections(document).units[:1]
+        return self._answer(text, [opening], f"That is the {kind} file.") if opening else None
+
     def _mentions(self, phrase: str) -> Answer | None:
         wanted, places = stems(phrase), dict[str, Unit]()
-        for chunk in self._holding(phrase.removeprefix("the ")) if wanted else ():
+        found = self.state.store.keywords.first_places(phrase.removeprefix("the "), self.state.scope)
+        for chunk in self.state.store.documents.chunks(found[: 2 * _MOST_MENTIONS] if wanted else []):
             for unit in units_of(chunk) if not self.state.is_guarded(chunk) else ():
                 if wanted <= stems(unit.text):
                     places.setdefault(chunk.document, unit)
-        shown = list(places.values())[:_MOST_LISTED]
+        shown = list(places.values())[:_MOST_MENTIONS]
         lines = [f"- {unit.chunk.title} ({_file(unit.chunk.document)})" for unit in shown]
-        more = f" So do at least {len(places) - len(shown)} more." if len(shown) < len(places) else ""
+        more = " So do more, which `askance search --all` lists." if len(shown) < len(places) else ""
         reason = f"These documents have those words.{more}"
         return self._answer("\n".join(lines), [[unit] for unit in shown], reason) if shown else None
 

@@ -38,6 +38,13 @@ class Keywords:
         documents = [listed(within)] if within else []
         return [id_ for (id_,) in self._db.execute(sql, [f"text : {quoted(phrase)}", *documents, count])]
 
+    def first_places(self, phrase: str, within: Sequence[str] = ()) -> list[int]:
+        """In each document, the first passage whose own text has it."""
+        scope = f"WHERE +id IN ({PASSAGES_WITHIN})" if within else ""
+        sql = f"SELECT min(id) FROM keywords(?) k JOIN passages ON id = k.rowid {scope} GROUP BY document"
+        documents = [listed(within)] if within else []
+        return [id_ for (id_,) in self._db.execute(sql, [f"text : {quoted(phrase)}", *documents])]
+
     def _best(self, query: str, count: int, within: Sequence[str]) -> dict[int, float]:
         # The plus stops SQLite from running the whole query once for each id.
         scope = f"AND +rowid IN ({PASSAGES_WITHIN})" if within else ""
