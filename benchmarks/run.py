@@ -21,12 +21,13 @@ RESULTS = HERE / "results.json"
 _SUITES: dict[Callable[[Bench], Figures], tuple[str, ...]] = {
     suites.helpful: ("doc2dial", "epqa", "cuad", "techqa"),
     suites.gate: ("nq", "covidqa", "squad2"),
+    suites.tables: ("wtq", "tatqa"),
     suites.reading: ("nq", "covidqa", "hotpotqa"),
     suites.retrieval: ("scifact", "covidqa", "2wiki", "hotpotqa", "musique"),
     suites.clarify: ("mtrag",),
     suites.graph: ("redocred", "crossre"),
 }
-_CASES = ("postgres", "rules", "pumps")  # in the folder `cases`, beside the data folder
+_CASES = ("postgres", "rules", "tables", "pumps")  # in the folder `cases`, beside the data folder
 _SCRIPTS = {
     "poisoning/nq": "poisoning.py {0}/nq/corpus.jsonl.gz {0}/nq/questions.jsonl.gz --each 24",
     "paraphrases/paws": "paraphrases.py {0}/paws/pairs.jsonl.gz",

@@ -1,7 +1,9 @@
 """Each suite puts one data set to the public API. An answer is right by the rule that `askance eval` uses."""
 
 import math
+import re
 import runpy
+import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +17,7 @@ from askance._eval.scoring import is_right, scored_words
 
 _CASES = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "cases.py"))
 _BANDS = 10
+_FIGURE = re.compile(r"\d[\d,]*(?:\.\d+)?")
 
 
 def helpful(bench: Bench) -> Figures:
@@ -42,6 +45,39 @@ def gate(bench: Bench) -> Figures:
         )
         gaps[min(int(confidence * _BANDS), _BANDS - 1)] += confidence - is_right(said or "", row["answers"])
     return {**_selective(pairs, corpus), "ece": round(sum(map(abs, gaps)) / len(pairs), 3)}
+
+
+def tables(bench: Bench) -> Figures:
+    """Each table is a CSV file, and each question is asked within its table and that table's notes."""
+    questions = [row for row in bench.sample() if row["type"] != "text"]
+    needed = {name for row in questions for name in row["context"]}
+    with tempfile.TemporaryDirectory() as folder:
+        paths = {}
+        for row in (row for row in bench.rows("corpus") if row["id"] in needed):
+            paths[row["id"]] = Path(folder, f"{row['id']}.{row.get('format', 'txt')}")
+            paths[row["id"]].write_text(row["text"], encoding="utf-8")
+        with Appliance.open(Path(folder, ".library")) as box:
+            box.add(folder)
+            pairs = [
+                (row, box.ask(row["question"], within=map(paths.__getitem__, row["context"])))
+                for row in questions
+            ]
+    right = [_is_the_value(outcome.answer, row) for row, outcome in pairs if isinstance(outcome, Answer)]
+    error, share = mean(not each for each in right), round(sum(right) / len(pairs), 3)
+    return {"n": len(pairs), "answered": len(right), "error": error, "yield": share}
+
+
+def _is_the_value(answer: str, row: Row) -> bool:
+    """Every item and little else. Figures are compared by size, since a fall may lack its sign."""
+    items = row.get("items") or row["answers"][:1]
+    figures = [float(each.replace(",", "")) for each in _FIGURE.findall(answer)]
+
+    def has(item: str) -> bool:
+        if _FIGURE.fullmatch(bare := item.strip("-($)% ")):
+            return any(math.isclose(each, float(bare.replace(",", ""))) for each in figures)
+        return f" {_key(item)} " in f" {_key(answer)} "
+
+    return all(map(has, items)) and len(answer.split()) <= 6 + 2 * len(" ".join(items).split())
 
 
 def reading(bench: Bench) -> Figures:

@@ -73,6 +73,8 @@ class _Outcome:
             "clarification": None,
             "reason": None,
             "excerpt": None,
+            "working": None,
+            "rows": (),
         }
         return {"outcome": self.outcome, **absent, **asdict(self)}
 
@@ -86,6 +88,8 @@ class Answer(_Outcome):
     answer: str
     citations: tuple[Citation, ...]
     reason: str | None = None  # why it was escalated or was not, or that it may be out of date or incomplete
+    working: str | None = None  # how it was computed from a table, in words
+    rows: tuple[tuple[str, ...], ...] = ()  # a header and the cited rows, in the columns that were used
 
 
 @dataclass(frozen=True, kw_only=True)

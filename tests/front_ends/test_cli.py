@@ -12,7 +12,7 @@ from askance_tui._progress import EventDisplay
 OIL = "How much oil does the generator hold?"
 OUTCOME_KEYS = {
     *("outcome", "question", "answer", "guess", "confidence", "by"),
-    *("citations", "clarification", "reason", "passages", "ms", "proposal", "excerpt"),
+    *("citations", "clarification", "reason", "passages", "ms", "proposal", "excerpt", "working", "rows"),
 }
 
 

@@ -222,9 +222,10 @@ def test_an_empty_or_huge_question_is_refused(bakery, question):
 
 def test_each_stage_reports(bakery):
     events = []
-    bakery.ask("What does A-021 mean?", cache=False, on_event=events.append)
-    assert [event.stage for event in events if isinstance(event, Step)] == [
+    bakery.ask("Why does the fan of the DK-60 keep running?", cache=False, on_event=events.append)
+    assert list(dict.fromkeys(event.stage for event in events if isinstance(event, Step))) == [
         "clarify",
+        "compute",
         "retrieve",
         "select",
         "judge",

@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from askance import Abstention, Answer, Citation, Clarification, Outcome, Passage, Step
+from askance_tui._grid import grid_lines
 from askance_tui._preview import from_the_match
 from askance_tui._text import plain, short_path, source
 
@@ -63,9 +64,11 @@ def _answer(answer: Answer, name: Namer) -> Iterator[RenderableType]:
     text.highlight_words(["[unsupported]"], "bold red")
     yield text
     yield ""
+    if answer.working:
+        yield from _working(answer, name)
     # A sentence or a procedure is its own quote, and need not be shown twice.
     is_own_quote = "\n".join(citation.quote for citation in answer.citations).split() == answer.answer.split()
-    for number, citation in enumerate(answer.citations, 1):
+    for number, citation in enumerate(() if answer.working else answer.citations, 1):
         if is_composed:
             is_shown = "".join(citation.quote.split()) in "".join(answer.answer.split())
             yield from _numbered(number, citation, name, is_shown=is_shown)
@@ -82,6 +85,12 @@ def _answer(answer: Answer, name: Namer) -> Iterator[RenderableType]:
     yield Text(f"  {sure}{answer.by} · {answer.ms:.0f} ms", "dim")
     if answer.reason:
         yield Padding(plain(answer.reason, "dim"), (0, 0, 0, 2), expand=False)
+
+
+def _working(answer: Answer, name: Namer) -> Iterator[RenderableType]:
+    places = {(each.document, each.page): source(each, name(each.document)) for each in answer.citations}
+    for line in (plain(answer.working or ""), *map(plain, grid_lines(answer.rows)), *places.values()):
+        yield Padding(line, (0, 0, 0, 2), expand=False)
 
 
 def _numbered(number: int, citation: Citation, name: Namer, *, is_shown: bool) -> Iterator[RenderableType]:

@@ -20,7 +20,7 @@ def fit(trials: Sequence[Trial], prior: Calibration, pull: float) -> Calibration
     """The stronger the `pull`, the less the weights move from the prior's."""
 
     def fitted(regression: Regression) -> Linear:
-        return _regress(list(_cases(trials, regression)), getattr(prior, regression), pull)
+        return regress(list(_cases(trials, regression)), getattr(prior, regression), pull)
 
     return Calibration(fitted("span"), fitted("passage"), fitted("stepwise"), fitted("joint"))
 
@@ -41,7 +41,7 @@ def _cases(trials: Sequence[Trial], regression: Regression) -> Iterator[Case]:
                 yield option.features, is_right, trial.weight
 
 
-def _regress(cases: Sequence[Case], prior: Linear, pull: float) -> Linear:
+def regress(cases: Sequence[Case], prior: Linear, pull: float) -> Linear:
     """Logistic regression by Newton's method, with a Gaussian prior."""
     if not cases:
         return prior

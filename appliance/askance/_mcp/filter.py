@@ -68,12 +68,14 @@ class LabelFilter:
             "citations": [],
             "clarification": None,
             "excerpt": None,
+            "working": None,
             "reason": outcome.reason and masked(outcome.reason),
         }
         if not all(self._may_quote(each.document, each.quote, opened) for each in citations):
             return Item(value | {"outcome": "abstain", "confidence": None, "reason": _COPIED})
         if isinstance(outcome, Answer):
             value |= {"answer": masked(outcome.answer), "citations": list(map(quote_of, citations))}
+            value["working"] = outcome.working and masked(outcome.working)
             opened = [each for each in opened if each.document in {cited.document for cited in citations}]
         elif isinstance(outcome, Clarification):
             options = list(map(masked, outcome.options))

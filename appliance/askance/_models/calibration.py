@@ -47,3 +47,10 @@ class Calibration(Struct, frozen=True, omit_defaults=True):
     tallies: tuple[Tally, ...] = ()  # strictest first
     questions: Count = 0
     basis: dict[str, str] = {}  # the fingerprint of each thing that the features depend on
+
+
+class TableCalibration(Struct, frozen=True):
+    """The log-odds that a plan's result is right. It comes with the plan ranker, and not in a pack."""
+
+    answer: Linear
+    tallies: tuple[Tally, ...]

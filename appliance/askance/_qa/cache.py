@@ -42,12 +42,14 @@ class SemanticCache:
     def recall(self) -> Answer | None:
         if not self._is_used:
             return None
-        found = self._stored.answer_to(*self._key, self._question)
+        found, earlier = self._stored.answer_to(*self._key, self._question), None
         if not found and (earlier := self._paraphrased()):
             found = self._stored.answer_to(*self._key, earlier)
         try:
             entry = msgspec.json.decode(found or b"", type=_Entry)
         except msgspec.MsgspecError:
+            return None
+        if earlier and entry.answer.working:  # "highest" and "lowest" stand in no row, and change the plan
             return None
         self._stored.count_hit(entry.tokens)
         self._state.trace.report("cache", f"answered before: {entry.answer.question}")

@@ -118,6 +118,11 @@ def stance_on(claim: str, sentence: str) -> bool | None:
 def _side(state: State, answer: Answerer, comparison: Comparison, at: int) -> Side:
     thing, question = comparison.things[at], comparison.questions[at]
     outcome = answer(replace(state.asking(question), is_compared=True, may_ask=True))
+    if isinstance(outcome, Answer) and outcome.working:
+        name, row = thing.removeprefix("the "), outcome.citations[0].quote
+        fits = comparison.test not in ("both", "which") and _names(thing, f"{outcome.working} {row}")
+        confidence = (outcome.confidence or 0) * fits
+        return Side(name, question, outcome.answer, row, row, confidence, outcome.citations, outcome.passages)
     if not (attempt := state.trace.deciding):
         return Side(thing.removeprefix("the "), question)
     draft, chunk = attempt.drafts[0], attempt.drafts[0].candidate.chunk

@@ -6,6 +6,7 @@ from askance._qa.ambiguity.rivals import find_rivals
 from askance._qa.cache import SemanticCache
 from askance._qa.clarify import clarify
 from askance._qa.compare import compare
+from askance._qa.compute import compute, vet
 from askance._qa.decide import decide
 from askance._qa.editions import across_editions, in_force
 from askance._qa.extract import extract, widen
@@ -38,12 +39,18 @@ def respond(state: State) -> Outcome:
         return outcome
     return across_editions(
         rewrite(state),
-        lambda state: follow_reply(state, answer) or compare(state, answer) or retry(state, answer),
+        lambda state: (
+            compute(state)
+            or follow_reply(state, answer)
+            or vet(state, compare(state, answer) or retry(state, answer))
+        ),
     )
 
 
 def answer(state: State) -> Outcome:
     """One plain question that stands alone."""
+    if outcome := compute(state):
+        return outcome
     state = rerank(screen(retrieve(state)))
     rivals = find_rivals(state)
     if rivals.split and (outcome := resolve(state, rivals)):

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from askance._errors import InputError
-from askance._models.calibration import Calibration, Tally
+from askance._models.calibration import Calibration, TableCalibration, Tally
 
 DEFAULT_RISK = 0.15
 
@@ -22,13 +22,13 @@ def checked_risk(risk: float) -> float:
     return risk
 
 
-def threshold_for(risk: float, calibration: Calibration) -> float:
+def threshold_for(risk: float, calibration: Calibration | TableCalibration) -> float:
     """Infinite, if no confidence is enough."""
     tally = tally_for(risk, calibration)
     return tally.threshold if tally else math.inf
 
 
-def tally_for(risk: float, calibration: Calibration) -> Tally | None:
+def tally_for(risk: float, calibration: Calibration | TableCalibration) -> Tally | None:
     """The most lenient one whose bound is within the risk."""
     return next((t for t in reversed(calibration.tallies) if is_within(risk, t.wrong, t.answered)), None)
 

@@ -65,6 +65,12 @@ class Settings:
     hop_depth: int = 4  # a question that names its subject needs little reranking
     draft_worth_a_search: float = 0.1  # a confidence, unless the walk bears the draft out
 
+    # Compute.
+    most_tables: int = 4
+    rival_table: float = 0.6  # a confidence
+    clear_plan: float = 0.8  # the ranker's chance that some plan is right
+    likely_row: float = 0.5  # and, if one is, that it looks something up in a given row
+
     # Cache.
     paraphrase_cosine: float = 0.93
 

@@ -52,6 +52,8 @@ class Outcome(Struct):
     clarification: AskedBack | None
     reason: str | None
     excerpt: Excerpt | None
+    working: str | None
+    rows: list[list[str]]
     passages: list[Passage]
     proposal: Proposal | None
     ms: float

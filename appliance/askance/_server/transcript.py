@@ -23,7 +23,11 @@ def message_for(outcome: Outcome) -> str:
     if isinstance(outcome, Answer):
         said, notes = (
             outcome.answer,
-            [*(_source(each, each.quote) for each in outcome.citations), outcome.reason or ""],
+            [
+                outcome.working or "",
+                *(_source(each, each.quote) for each in outcome.citations),
+                outcome.reason or "",
+            ],
         )
     else:
         said, notes = f"I cannot tell from the documents. {outcome.reason}", []

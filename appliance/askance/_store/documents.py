@@ -14,6 +14,7 @@ from sqlite_utils import Database
 from askance._chunk import Cell, Chunk, Node, StoredChunk
 from askance._store.editions import Editions
 from askance._store.sql import LISTED, listed, read_setting, revising, transaction, write_setting
+from askance._store.tables import Tables
 from askance._text.terms import extra_index_terms
 from askance._values import Document
 
@@ -133,7 +134,7 @@ class Documents:
         sql = "SELECT title FROM documents WHERE id = ? AND (id != file OR instr(text, title))"
         return next((title for (title,) in self._db.execute(sql, [id_])), None)
 
-    def put(self, entry: Entry, title: str, text: str, chunks: Iterable[Chunk]) -> None:
+    def put(self, entry: Entry, title: str, text: str, chunks: Sequence[Chunk]) -> None:
         if entry.id in self.removed_meanwhile:
             return
         self._announce("?", "id = ?", entry.label, entry.id)
@@ -153,6 +154,7 @@ class Documents:
             )
             assert key, "a row was inserted"
             Editions(self._db).link(key)
+            Tables(self._db).put(key, entry.id, chunks)
 
     def together(self) -> AbstractContextManager[None]:
         """What is put meanwhile is one transaction, which costs the keyword index far less than many."""

@@ -10,6 +10,7 @@ from askance._chunk import ChunkKind
 from askance._facts import PassageGraph, StoredMention
 from askance._store.graph import MENTION_COLUMNS, RELATION_COLUMNS, stored_mention
 from askance._store.sql import read_setting, transaction, write_setting
+from askance._store.tables import IS_FOR_MODELS
 
 GRAPH_TABLES = ("mentions", "relations", "aliases")
 
@@ -35,7 +36,8 @@ class GraphGrowth:
         """How many passages this maker has yet to read. Without one, those that none has read."""
         mark = self._mark()
         through = mark.through if maker in (None, mark.maker) else 0
-        return int(self._db.execute("SELECT count(*) FROM passages WHERE id > ?", [through]).fetchone()[0])
+        sql = f"SELECT count(*) FROM passages WHERE id > ? AND {IS_FOR_MODELS}"
+        return int(self._db.execute(sql, [through]).fetchone()[0])
 
     def start_over(self, maker: str) -> None:
         with transaction(self._db):
@@ -45,7 +47,8 @@ class GraphGrowth:
 
     def unread(self, count: int) -> Iterator[list[int]]:
         """The passages past the watermark, so many at a time."""
-        sql, after = "SELECT id FROM passages WHERE id > ? ORDER BY id LIMIT ?", self._mark().through
+        sql = f"SELECT id FROM passages WHERE id > ? AND {IS_FOR_MODELS} ORDER BY id LIMIT ?"
+        after = self._mark().through
         while ids := [id_ for (id_,) in self._db.execute(sql, [after, count])]:
             yield ids
             after = ids[-1]

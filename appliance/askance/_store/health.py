@@ -8,7 +8,8 @@ from sqlite_utils import Database
 
 from askance._store.graph_growth import GRAPH_TABLES
 
-_KEPT_TABLES = ("settings", "documents", "passages", "vectors", *GRAPH_TABLES)  # keywords are checked apart
+# Keywords are checked apart.
+_KEPT_TABLES = ("settings", "documents", "passages", "vectors", "tables", *GRAPH_TABLES)
 _QUICK, _REST = 0.05, 20  # seconds; and how many times as long a slower check is not repeated
 
 

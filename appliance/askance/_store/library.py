@@ -27,6 +27,7 @@ from askance._store.labels import Labels
 from askance._store.migrations import applied_migrations, known_migrations, migrations
 from askance._store.places import Places
 from askance._store.sql import connect
+from askance._store.tables import Tables
 from askance._store.vectors import Vectors
 from askance._store.views import Views
 from askance._store.write_lock import WriteLock
@@ -69,6 +70,7 @@ class Store:
         self.editions = Editions(db)
         self.places = Places(db)
         self.keywords = Keywords(db, is_limited=bool(limited_to))
+        self.tables = Tables(db)
         self.vectors = Vectors(db)
         self.index = VectorIndex(db, self.vectors, files)
         self.graph = Graph(db)
@@ -98,6 +100,7 @@ class Store:
         self.cache.clear()
         self.vectors.drop_orphans()
         self.keywords.purge()
+        self.tables.purge()
         self.index.refresh()
         # Despite secure_delete, a row that SQLite has once moved may leave a copy in its old page's gap.
         self._db.vacuum()
@@ -193,6 +196,7 @@ class Library:
             store.documents.keep_labels_in_effect()
             store.places.forget(store.places.departures())
             store.keywords.purge()
+            store.tables.purge()
             store.vectors.drop_orphans()
             copy.vacuum()
             return store.documents.count()

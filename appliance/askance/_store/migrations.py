@@ -3,9 +3,11 @@
 from sqlite_utils import Database, Migrations
 
 from askance._errors import SetupError
+from askance._store.documents import Documents
 from askance._store.editions import Editions
 from askance._store.old_passages import derive_trees
 from askance._store.places import derive_places
+from askance._store.tables import Tables
 
 migrations = Migrations("library")
 
@@ -164,6 +166,28 @@ def _as_a_person_sees_it(db: Database) -> None:
     db.execute(
         "CREATE TABLE reread (document INTEGER PRIMARY KEY REFERENCES documents (key) ON DELETE CASCADE)"
     )
+
+
+@migrations(name="007_tables")
+def _tables(db: Database) -> None:
+    for statement in (
+        """CREATE TABLE tables (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            document INTEGER NOT NULL REFERENCES documents (key) ON DELETE CASCADE,
+            first INTEGER NOT NULL,
+            last INTEGER NOT NULL,
+            data BLOB NOT NULL
+        )""",
+        "CREATE INDEX tables_document ON tables (document, first, last)",
+        "CREATE VIRTUAL TABLE table_words USING fts5 (heading, cells, tokenize = 'porter unicode61')",
+        """CREATE TRIGGER table_removed AFTER DELETE ON tables BEGIN
+            DELETE FROM table_words WHERE rowid = old.id;
+        END""",
+    ):
+        db.execute(statement)
+    sql = "SELECT key, id FROM documents WHERE key IN (SELECT document FROM passages WHERE kind = 'row')"
+    for key, id_ in db.execute(sql).fetchall():
+        Tables(db).put(key, id_, Documents(db).chunks_of(id_))
 
 
 def known_migrations(schema: Migrations) -> set[str]:

@@ -10,6 +10,7 @@ from askance._runtime.neighbours import Batch
 from askance._runtime.session import Floats
 from askance._store.keywords import PASSAGES_WITHIN
 from askance._store.sql import LISTED, listed, read_setting, transaction, write_setting
+from askance._store.tables import IS_FOR_MODELS
 
 INDEX_SETTING = "index"
 _EMBEDDER_SETTING = "embedder"
@@ -46,8 +47,8 @@ class Vectors:
 
     def pending(self) -> list[int]:
         """One passage for each vector that is missing, among those added since the last finished pass."""
-        sql = """SELECT min(id) FROM passages WHERE id > ? AND digest NOT IN (SELECT digest FROM vectors)
-                 GROUP BY +digest ORDER BY 1"""
+        sql = f"""SELECT min(id) FROM passages WHERE id > ? AND digest NOT IN (SELECT digest FROM vectors)
+                  AND {IS_FOR_MODELS} GROUP BY +digest ORDER BY 1"""
         return [id_ for (id_,) in self._db.execute(sql, [read_setting(self._db, _DONE_SETTING, int) or 0])]
 
     def twins(self) -> dict[int, bytes]:
@@ -90,8 +91,9 @@ class Vectors:
 
     def missing(self, fingerprint: str) -> int:
         """How many passages have no vector from this embedder."""
-        unmet = "WHERE digest NOT IN (SELECT digest FROM vectors)" if self.are_from(fingerprint) else ""
-        return int(self._db.execute(f"SELECT count(*) FROM passages {unmet}").fetchone()[0])
+        unmet = "AND digest NOT IN (SELECT digest FROM vectors)" if self.are_from(fingerprint) else ""
+        sql = f"SELECT count(*) FROM passages WHERE {IS_FOR_MODELS} {unmet}"
+        return int(self._db.execute(sql).fetchone()[0])
 
     def are_complete(self, fingerprint: str) -> bool:
         """A quick yes, from the mark that the last finished pass left. A no proves nothing."""

@@ -20,6 +20,7 @@ _OF_A_SEEN_PASSAGE = "EXISTS (SELECT 1 FROM temp.passages WHERE id = passage)"
 _LIMITED = {
     "documents": "* FROM main.documents WHERE +key IN seen",
     "passages": "* FROM main.passages WHERE +document IN seen",
+    "tables": "* FROM main.tables WHERE +document IN seen",
     "mentions": f"rowid AS rowid, * FROM main.mentions WHERE {_OF_A_SEEN_PASSAGE}",
     "relations": f"rowid AS rowid, * FROM main.relations WHERE {_OF_A_SEEN_PASSAGE}",
     "aliases": f"* FROM main.aliases WHERE {_OF_A_SEEN_PASSAGE}",

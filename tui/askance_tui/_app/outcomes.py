@@ -6,6 +6,7 @@ from textual.content import Content
 
 from askance import Abstention, Answer, Citation, Clarification, Excerpt, Outcome, Passage, Step
 from askance_tui._app.words import MUTED, dotted, lines, place, shortened, text
+from askance_tui._grid import SHOWN_ROWS, grid_lines
 from askance_tui._preview import from_the_match
 
 _NEAREST, _EXCERPT, _METER = 3, 140, 10
@@ -15,7 +16,7 @@ _MARKS = {True: text("✓ marked right", "$text-success"), False: text("✗ mark
 
 def sources_of(outcome: Outcome | None) -> Sequence[Citation | Excerpt | Passage]:
     if isinstance(outcome, Answer):
-        return outcome.citations
+        return outcome.citations[:SHOWN_ROWS] if outcome.working else outcome.citations
     if isinstance(outcome, Abstention):
         return [outcome.excerpt] if outcome.excerpt else outcome.passages[:_NEAREST]
     return ()
@@ -27,6 +28,9 @@ def headline(outcome: Outcome, typed: str) -> Content:
     if isinstance(outcome, Answer):
         answer = text(outcome.answer, "" if outcome.confidence is None else "bold $text-success")
         parts.append(answer.highlight_regex(r"\[unsupported\]", style="bold $text-error"))
+        parts += (
+            [text(outcome.working, MUTED), *map(text, grid_lines(outcome.rows))] if outcome.working else []
+        )
     elif isinstance(outcome, Clarification):
         parts += [text(outcome.prompt, "bold $text-accent"), text(outcome.reason, MUTED)]
     elif outcome.excerpt:
@@ -48,6 +52,8 @@ def source_line(source: Citation | Excerpt | Passage, outcome: Outcome) -> Conte
         return lines(place(source), text(shortened(from_the_match(body, outcome.question), _EXCERPT), MUTED))
     if isinstance(outcome, Answer) and "".join(source.quote.split()) in "".join(outcome.answer.split()):
         return place(source)  # a sentence or a procedure is its own quote
+    if isinstance(outcome, Answer) and outcome.working:
+        return place(source)  # the row is drawn above
     quote = text(source.quote.replace("\n", " ")).stylize("bold underline", *source.span)
     return lines(Content.assemble("“", quote, "”"), place(source))
 
