@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 from askance import _formats
 from askance._ingest.chunk import Chunker
 from askance._tables.cells import typed
+from askance._tables.ranker import rank
 from askance._tables.table import tables_in
+from askance._tables.working import answer_of, grid_of, objection_to, working_of
 
 NAN = pytest.approx(math.nan, nan_ok=True)
 
@@ -112,3 +114,55 @@ def test_sections_and_totals_are_no_rows_of_the_body():
 def test_a_total_is_known_by_its_figures_too():
     assert table_of("Ort,Kosten\nUlm,120\nGera,300\nHof,45\nSumme,465\n").totals == [3]
     assert table_of("Room,Beds\nOak,1\nElm,2\nAsh,1\nYew,4\n").totals == []
+
+
+CELLS = [
+    "",
+    "-",
+    "Total",
+    "oak",
+    "Oak leaf",
+    "yes",
+    "no",
+    "0",
+    "3",
+    "(4)",
+    "1.250",
+    "$5",
+    "2019",
+    "1:30",
+    "3 May 2020",
+]
+WORDS = [
+    "how many",
+    "oak",
+    "leaf",
+    "total",
+    "a",
+    "b",
+    "over",
+    "3",
+    "2019",
+    "May",
+    "or",
+    "change",
+    "most",
+    "$",
+    "?",
+]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(CELLS), min_size=3, max_size=3), max_size=5),
+    st.lists(st.sampled_from(WORDS), min_size=1, max_size=8).map(" ".join),
+)
+def test_any_plan_runs_and_cites_rows_of_its_table(rows, question):
+    body = "".join(f"<tr><td>{'<td>'.join(row)}" for row in [["elm", "1", "2"], *rows])
+    table = table_of(f"<table><thead><tr><th>Tree<th>A<th>B</thead>{body}</table>", "trees.html")
+    ranking = rank(question, table, is_pointed_at=True)
+    assert sum(each.chance for each in ranking.readings) <= 1.001
+    for reading in (*ranking.options, *ranking.readings):
+        assert set(reading.rows) <= set(range(len(table)))
+        assert len(grid_of(reading)) in (0, len(reading.rows) + 1)
+        assert "trees" in working_of(reading, "trees")
+        assert objection_to(reading, ranking.unfound, question, "trees") or answer_of(reading)

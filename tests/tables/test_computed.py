@@ -36,7 +36,7 @@ def studio(standard, tmp_path_factory):
         "accounts.csv": ACCOUNTS,
         "Quay House/rooms.csv": ROOMS.format(8),
         "Mill Yard/rooms.csv": ROOMS.format(20),
-        "crates.csv": "Crate;Weight\nBlue;980 kg\nRed;1.250 kg\nGrey;45 kg\n",
+        "crates.csv": "Crate;Weight;Fee\nBlue;980 kg;9\nRed;1.250 kg;4\nGrey;45 kg;5\n",
         "firing.md": "# Firing\n\nLet a kiln cool for twelve hours before you open it.\n",
     }.items():
         (folder / "files" / name).parent.mkdir(parents=True, exist_ok=True)
@@ -89,6 +89,8 @@ def test_the_working_gives_the_plan_and_names_what_it_left_out(studio):
         "What is the voltage of the Flare 10?",
         "What were the fuel costs in 2019?",
         "Which crate has the largest weight?",
+        "Which is heavier, the Blue crate or the Red crate?",
+        "Which crate is the heaviest?",
     ],
 )
 def test_what_the_table_lacks_or_leaves_in_doubt_is_not_answered(studio, question):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from askance._dialogue.comparisons import Comparison, comparison_in
 from askance._qa import outcomes
 from askance._qa.state import Answerer, State
+from askance._tables.cells import typed
 from askance._text.countries import countries_in
 from askance._text.dates import YEAR_DAYS, dates_in
 from askance._text.identifiers import identifiers, identifiers_and_parts
@@ -164,6 +165,12 @@ def _measures(comparison: Comparison, question: str, text: str) -> list[Measure]
 def _ordered(comparison: Comparison, one: Side, other: Side) -> Result:
     first, second = (_measures(comparison, side.question, side.value) for side in (one, other))
     order = order_of(first[0], second[0]) if first and second else None
+    kind, (ours, theirs), _ = typed("", [one.value, other.value])  # 1.250 kg may be more than 980 kg
+    is_reversed = kind == "number" and (
+        ours > theirs if order == "less" else order == "more" and ours < theirs
+    )
+    if kind == "ambiguous" or (is_reversed and "." in one.value + other.value):
+        order = None
     if order == "equal":
         return Result("no" if comparison.is_yes_no else "neither")
     is_first = order == comparison.test if order else one.confidence >= other.confidence

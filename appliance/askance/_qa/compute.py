@@ -201,7 +201,13 @@ def _abstention(state: State, computed: Computed) -> Abstention:
     reason = computed.objection or _ambiguity(computed) or _UNSURE.format(_name(computed.first))
     place = {name: getattr(rows[0], name) for name in ("document", "title", "page", "page_label", "section")}
     excerpt = Excerpt(**place, text=rows[0].text) if len(computed.reading.rows) == 1 else None
-    return replace(outcomes.abstention(state, reason), excerpt=excerpt, passages=_passages(rows))
+    return replace(
+        outcomes.abstention(state, reason),
+        guess=None if computed.objection else working.answer_of(computed.reading),
+        confidence=0.0 if computed.objection else round(computed.confidence, 4),
+        excerpt=excerpt,
+        passages=_passages(rows),
+    )
 
 
 def _citation(row: StoredChunk, values: Sequence[str]) -> Citation:

@@ -16,6 +16,7 @@ CURRENCIES = {"$": "dollar", "usd": "dollar", "€": "euro", "eur": "euro", "£"
 CURRENCIES |= {"¥": "yen", "￥": "yen", "jpy": "yen", "rmb": "yuan", "cny": "yuan", "chf": "franc"}
 
 _TYPED_SHARE = 0.6  # of the filled cells
+_MOST_DIGITS = 30
 _BLANK = re.compile(r"[$€£¥\s%]*(?:[-–—−?]*|n/?a|nil|null|nan)[\s%]*", re.IGNORECASE)
 _NUMBER = re.compile(
     r"(?P<before>(?:[-−–+(~≈#=$€£¥￥]|[A-Z]{1,2}\$|(?:USD|EUR|GBP|CHF|JPY)| )*)"
@@ -40,7 +41,9 @@ _DATES = [
     )
 ]
 _ALL_DIGITS = re.compile(r"([0-3]?\d)([-/.])([0-3]?\d)\2(\d{4}|\d\d)(?![\d.])")
-_DURATION = re.compile(r"\+?(?:(\d+):)?(\d+):([0-5]\d(?:\.\d+)?)(?![\d:])(?! ?[ap]\.?m)", re.IGNORECASE)
+_DURATION = re.compile(
+    r"\+?(?:(\d{1,6}):)?(\d{1,6}):([0-5]\d(?:\.\d+)?)(?![\d:])(?! ?[ap]\.?m)", re.IGNORECASE
+)
 _YEAR = re.compile(r"(1[5-9]\d\d|20\d\d)(?![\d.,]\d|\d)")
 _VERSION = re.compile(r"[vV]?(\d{1,4})(?:\.(\d{1,3}))?(?:\.(\d{1,3}))?(?![\d.])")
 _HEADS_VERSIONS = re.compile(r"\b(?:version|release|firmware|revision)", re.IGNORECASE)
@@ -148,7 +151,7 @@ def _numbers(_: str, cells: Sequence[str]) -> Typed:
 
 def _number_in(cell: str) -> re.Match[str] | None:
     said = _NUMBER.match(cell)
-    if not said or _RUNS_ON.match(cell, said.end()):
+    if not said or len(said["digits"]) > _MOST_DIGITS or _RUNS_ON.match(cell, said.end()):
         return None
     digits = re.sub(r"[^\d.,]", "", said["digits"])
     return said if any(form.fullmatch(digits) for form in _MARKS.values()) else None

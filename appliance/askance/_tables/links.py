@@ -93,7 +93,7 @@ class Wording:
         found: list[tuple[int, tuple[float, ...]]] = []
         for at, (word, following) in enumerate(zip(self.words, [*self.words[1:], ""], strict=True)):
             digits = _SPELT.get(word, word)
-            if clock := re.fullmatch(r"(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)", digits):
+            if clock := re.fullmatch(r"(?:(\d{1,6}):)?(\d{1,6}):(\d\d(?:\.\d+)?)", digits):
                 found.append((1 << at, (3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3]),)))
             elif re.fullmatch(r"\d+(?:\.\d+)?", digits):
                 scale = _SCALES.get(following, 1)

@@ -19,6 +19,7 @@ _WORD = re.compile(r"\d+(?:[.:]\d+)*|[^\W\d_]+|[$€£¥%#]")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _TOTAL = re.compile(r"\W*(?:grand |sub-? ?)?totals?\b(?! [A-Z]\w+ \w+ \w+)|.*\btotals?\W*\Z", re.IGNORECASE)
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_MOST_COLUMNS = 200  # a wider table is only quoted
 _LONGEST_CELL = 400  # characters in which a question's words are looked for
 _LONGEST_CONTEXT = 200  # characters of the text just above a table
 _FEWEST_SUMMED = 3  # rows, above a last one that is their sum
@@ -204,7 +205,7 @@ def _fits(cells: dict[_Key, str], keys: set[_Key]) -> bool:
 def _table(context: str, run: Sequence[tuple[int, dict[_Key, str]]]) -> Table | None:
     full = [row for _, row in run if len(row) > 1]
     keys = sorted(dict.fromkeys(key for row in full for key in row), key=lambda key: key[0] or 0)
-    if not full or not any(header for _, header, _ in keys):
+    if not full or len(keys) > _MOST_COLUMNS or not any(header for _, header, _ in keys):
         return None
     is_headless = keys[0][0] is None and not keys[0][1]
     if is_headless and len(keys) > 2 * max(map(len, full)):

@@ -12,6 +12,7 @@ from askance._tables.ranker import Reading
 from askance._tables.table import Column, Table, currencies_in, words_of
 from askance._text.identifiers import identifiers
 from askance._text.quantities import unit_of_column
+from askance._text.terms import stems
 
 _MOST_NAMED = 5  # cells that were left out
 _DATED = {"is above": "is after", "is below": "is before", "is at least": "is from", "is at most": "is up to"}
@@ -219,6 +220,8 @@ def objection_to(option: Reading, unfound: Set[str], question: str, source: str)
         and not any("lb" in words_of(c.header + c.unit) for c in columns)
     ):
         return f"{source} has no amount in that currency."
+    if (doubt := ambiguity_in(option.table)) and _guesses_its_measure(option.plan, question):
+        return doubt
     if result.is_empty:
         return f"The table has no value there: {working_of(option, source)}"
     if len(result.cells) > MOST_LISTED:
@@ -226,6 +229,14 @@ def objection_to(option: Reading, unfound: Set[str], question: str, source: str)
             f"That is {len(result.cells):,} values, and an answer lists {MOST_LISTED}. Narrow the question."
         )
     return None
+
+
+def _guesses_its_measure(plan: Plan, question: str) -> bool:
+    """Whether it orders or adds by something that the question does not name, and so may not mean."""
+    measures = [plan.table.columns[each.column] for each in plan.filter.conditions if each.is_a_bound]
+    measures += filter(None, [plan.key, plan.column if plan.is_arithmetic else None])
+    is_by_place = plan.operation in (Operation.FIRST, Operation.LAST)
+    return is_by_place or any(stems(each.header).isdisjoint(stems(question)) for each in measures)
 
 
 def ambiguity_in(table: Table) -> str | None:
