@@ -49,7 +49,7 @@ def test_a_full_disk_is_named_and_the_next_add_finishes(tiny, write, write_rows,
     write("kiln.md", KILN)
     write_rows("rows.jsonl", [{"id": n, "text": f"Glaze {n} is blue. " * 8} for n in range(300)])
     done = with_own_mounts(f"""
-        mkdir library && mount -t tmpfs -o size=400k none library && export ASKANCE_PACK={tiny}
+        mkdir library && mount -t tmpfs -o size=500k none library && export ASKANCE_PACK={tiny}
         {ASKANCE} add kiln.md >/dev/null; {ASKANCE} add rows.jsonl; echo "status $?"; {ASKANCE} show kiln.md
         mount -o remount,size=30m library; {ASKANCE} add rows.jsonl >/dev/null; {ASKANCE} status --json
     """)

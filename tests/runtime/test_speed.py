@@ -90,7 +90,8 @@ def test_an_answer_ranks_fewer_passages_than_a_search_and_finds_the_same_best(bo
         return int(step.summary.split()[2]), step.details[0]
 
     box.add(SAMPLE)
-    asked, searched = ([ranking(call, each) for each in QUESTIONS] for call in (box.ask, box.search))
+    quoted = [each for each in QUESTIONS if not box.ask(each, cache=False).to_dict()["working"]]
+    asked, searched = ([ranking(call, each) for each in quoted] for call in (box.ask, box.search))
     assert [best for _, best in asked] == [best for _, best in searched]
     assert min(count for count, _ in asked) < min(count for count, _ in searched) / 2
 

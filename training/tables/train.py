@@ -49,7 +49,7 @@ def main() -> None:
     examples = gather(args.data)
     texts = [*{each.question for each in examples}, *{each.text.partition("\n")[0] for each in examples}]
     words, vectors = _kept(args.work / "words.pickle", lambda: distil(sorted(texts)))
-    vocabulary = Vocabulary(words, vectors.astype(np.float32))
+    vocabulary = Vocabulary(words, vectors)
     lessons = _kept(args.work / "lessons.pickle", lambda: _lessons(examples, vocabulary))
     ranker = _trained(lessons, args.epochs)
     np.savez_compressed(WORDS, words=np.frombuffer(" ".join(words).encode(), np.uint8), vectors=vectors)

@@ -21,7 +21,13 @@ SILENCE, SILENCE_PER_MB = 120, 2  # seconds without a sign of life
 MEMORY, MEMORY_PER_BYTE = 2 * 2**30, 16
 
 _POLL = 0.05  # seconds
-_SERVE = "from askance._ingest.parser_process import serve; serve()"
+# The package's own __init__ is passed over: the models that it imports would treble the parser's memory.
+_SERVE = """
+import importlib.util, sys
+sys.modules["askance"] = importlib.util.module_from_spec(importlib.util.find_spec("askance"))
+from askance._ingest.parser_process import serve
+serve()
+"""
 
 
 class Worker:

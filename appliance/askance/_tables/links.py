@@ -33,10 +33,9 @@ _SCALES = {"thousand": 1e3, "k": 1e3, "million": 1e6, "billion": 1e9}
 class Vocabulary:
     """A fixed vector for each common word, distilled from the embedder."""
 
-    def __init__(self, words: Sequence[str], vectors: Floats) -> None:
+    def __init__(self, words: Sequence[str], vectors: NDArray[np.int8]) -> None:
         self._places = {word: at for at, word in enumerate(words, 1)}
-        unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-        self.vectors: Floats = np.vstack([np.zeros_like(unit[:1]), unit])
+        self._vectors = np.vstack([np.zeros_like(vectors[:1]), vectors])
 
     def ids(self, words: Sequence[str]) -> list[int]:
         """0 for one that it lacks."""
@@ -44,7 +43,9 @@ class Vocabulary:
         return [places.get(_SIGNS.get(word, word)) or places.get(word.removesuffix("s"), 0) for word in words]
 
     def of(self, words: Sequence[str]) -> Floats:
-        return self.vectors[self.ids(words)]
+        vectors = self._vectors[self.ids(words)].astype(np.float32)
+        unit: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1)
+        return unit
 
     def mean(self, words: Sequence[str]) -> Floats:
         total: Floats = self.of([word for word in words if word not in STOP_WORDS]).sum(axis=0)

@@ -111,7 +111,7 @@ def calibration() -> TableCalibration:
 @cache
 def _model() -> tuple[Vocabulary, Session]:
     with np.load(WORDS) as stored:
-        words, vectors = stored["words"].tobytes().decode().split(), stored["vectors"].astype(np.float32)
+        words, vectors = stored["words"].tobytes().decode().split(), stored["vectors"]
     return Vocabulary(words, vectors), Session(GRAPH)
 
 
