@@ -135,6 +135,11 @@ def test_the_terminal_draws_the_rows_and_a_guarded_table_asks_why(standard, cli,
     assert (guarded.json["outcome"], "Ember" in guarded.out) == ("clarify", False)
 
 
+def test_prose_answers_what_a_table_lacks(box, write):
+    box.add(write("kilns.csv", KILNS), write("notes.txt", "The Ember 60 was retired on 3 March 2026."))
+    assert "3 March 2026" in box.ask("When was the Ember 60 retired?").answer
+
+
 def test_a_table_goes_with_its_document(box, write, tmp_path):
     box.add(write("kilns.csv", KILNS))
     box.remove("kilns.csv")

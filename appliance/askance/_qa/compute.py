@@ -42,7 +42,7 @@ def compute(state: State) -> Outcome | None:
         state = state.rephrased(without_replaced(state.asked, state.request.thread.question, table))
     if len(rivals := _rivals(state)) != 1 or rivals[0].confidence < _threshold(state):
         return None
-    return _abstention(state, rivals[0]) if rivals[0].objection else _answer(state, rivals[0])
+    return None if rivals[0].objection else _answer(state, rivals[0])  # prose may have what the table lacks
 
 
 def vet(state: State, quoted: Outcome) -> Outcome:
@@ -51,6 +51,8 @@ def vet(state: State, quoted: Outcome) -> Outcome:
         return quoted
     if (rivals := _rivals(state))[1:]:
         return quoted if isinstance(quoted, Clarification) else _asked_which(state, rivals) or quoted
+    if isinstance(quoted, Abstention) and rivals and rivals[0].objection:
+        return _abstention(state, rivals[0])
     attempt = state.trace.deciding
     chunk = attempt.draft.candidate.chunk if attempt else None
     if not chunk or not (table := state.store.tables.holding(chunk.id)):

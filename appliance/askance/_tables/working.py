@@ -210,7 +210,10 @@ def objection_to(option: Reading, unfound: Set[str], question: str, source: str)
     """Why the result is no answer, however likely its plan."""
     columns, result = option.table.columns, option.result
     codes = (each.span.of(question) for each in identifiers(question) if each.family)
-    if lacking := [code for code in codes if unfound & {*words_of(code)} and any(map(str.isdigit, code))]:
+    lacking = [code for code in codes if unfound & {*words_of(code)} and any(map(str.isdigit, code))]
+    for flag in re.findall(r"(?<!\S)--?[A-Za-z][\w-]*", question):  # as words, -t is -T and %t too
+        lacking += [] if any(flag in value for each in columns for value in each.values) else [flag]
+    if lacking:
         return f"{source} does not mention {lacking[0]}."
     asked, given = currencies_in(question), {each for column in columns for each in column.currencies}
     if (
