@@ -61,6 +61,8 @@ def vet(state: State, quoted: Outcome) -> Outcome:
                 return _abstention(state, best)
         return quoted
     ranking = (computed := _computed(state, table)).ranking
+    if isinstance(quoted, Clarification) and computed.reading.namesakes > 1:
+        return quoted
     row = computed.reading.looked_up
     is_clear = (computed.reading.chance if row is None else ranking.chance_of_row(row)) > SETTINGS.likely_row
     is_elsewhere = ranking.chance_of_row(computed.stored.row_in(chunk.id)) < SETTINGS.likely_row
@@ -136,7 +138,7 @@ def _computed(state: State, table: int) -> Computed:
         (first,) = state.store.documents.chunks([stored.first])
         ranking = ranker.rank(state.asked, stored.table, is_pointed_at=bool(state.request.within))
         rated = [
-            (each, sigmoid(ranker.calibration().answer(ranking.features(each))))
+            (each, sigmoid(ranker.calibration().answer(ranking.features(each))) / each.namesakes)
             for each in ranking.options[: 1 if state.is_compared else None]
         ]
         reading, confidence = next((each for each in rated if each[1] >= _threshold(state)), rated[0])

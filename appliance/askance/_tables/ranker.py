@@ -58,6 +58,15 @@ class Reading:
         is_a_lookup = self.plan.operation == Operation.LIST and len(self.result.rows) == 1
         return self.rows[0] if is_a_lookup else None
 
+    @property
+    def namesakes(self) -> int:
+        """How many values the question's words fit as well as the one looked up, as "filter" does."""
+        own, *others = self.plan.filter.conditions
+        if self.looked_up is None or others or own.test != "is" or not (own.links and own.links[0].rest):
+            return 1
+        alike = (each.links[0] for each in self.view.named if (each.test, each.column) == ("is", own.column))
+        return max(1, sum((link.words, link.share) == (own.words, own.links[0].share) for link in alike))
+
 
 @dataclass(frozen=True)
 class Ranking:
