@@ -7,10 +7,11 @@ from typing import get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from askance._runtime.session import Floats
 from askance._tables.candidates import NONE, Candidates, View
 from askance._tables.cells import Kind
 from askance._tables.filters import Condition, Filter, Test
-from askance._tables.links import Floats, Wording
+from askance._tables.links import Wording
 from askance._tables.table import words_of
 from askance._text.terms import STOP_WORDS
 

@@ -1,6 +1,5 @@
 """Which of a question's words stand in a table's headers and cells."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,13 +8,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from askance._runtime.session import Floats
 from askance._tables.cells import CURRENCIES, MONTHS, date_in
 from askance._tables.table import Column, Table, words_of
 from askance._text.terms import STOP_WORDS
 
 MOST_WORDS = 60  # each is a bit of a 64-bit number
-
-Floats = NDArray[np.float32]
 
 _CARDINALS = "zero one two three four five six seven eight nine ten eleven twelve"
 _ORDINALS = "- first second third fourth fifth sixth seventh eighth ninth tenth"
@@ -127,8 +125,7 @@ class Wording:
         found = np.zeros(len(column.values), np.int64)
         for at, forms in enumerate(self._forms):
             for form in (form for form in forms if form in column.index):
-                places = [match.start() for match in re.finditer(re.escape(form), column.index)]
-                found[np.searchsorted(column.line_ends, places)] |= 1 << at
+                found[column.values_with(form)] |= 1 << at
         return found
 
     def links(self, column: Column, found: NDArray[np.int64], unfound: int) -> list[Link]:
@@ -167,8 +164,7 @@ class Wording:
         words = [word for word in dict.fromkeys(column.index.split()) if word not in STOP_WORDS]
         cosines = self.vectors @ self.vocabulary.of(words).T * self.flags(wanted)[:, None]
         for at, synonym in zip(*np.nonzero(cosines > _SYNONYM), strict=True):
-            places = [match.start() for match in re.finditer(re.escape(f" {words[synonym]} "), column.index)]
-            found[np.searchsorted(column.line_ends, places)] |= 1 << int(at)
+            found[column.values_with(f" {words[synonym]} ")] |= 1 << int(at)
         return found
 
 
@@ -209,4 +205,4 @@ def without_replaced(question: str, follow_up: str, table: Table) -> str:
 def is_close(number: float, numbers: NDArray[np.float64]) -> bool:
     """Whether it is of a size to be compared with these."""
     sizes = np.abs(numbers[~np.isnan(numbers)])
-    return bool(len(sizes)) and sizes.min() / 5 - 1 <= number <= 5 * sizes.max() and not math.isnan(number)
+    return bool(len(sizes)) and sizes.min() / 5 - 1 <= number <= 5 * sizes.max()

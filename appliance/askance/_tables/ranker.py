@@ -139,8 +139,8 @@ def rank(question: str, table: Table, *, is_pointed_at: bool) -> Ranking:
             break
         view, plan = candidates.plan(at)
         result = plan.run()
-        first = by_result.get(_gist(result), Reading(table, view, plan, result, 0))
-        by_result[_gist(result)] = replace(first, chance=first.chance + float(chances[at]))
+        first = by_result.get(gist := _gist(result), Reading(table, view, plan, result, 0))
+        by_result[gist] = replace(first, chance=first.chance + float(chances[at]))
     readings = sorted(by_result.values(), key=lambda each: -each.chance)
     some = 1 - math.exp(logits[-1] - np.logaddexp.reduce(logits))
     return Ranking(readings, some, _unfound(candidates, readings[0].plan), is_pointed_at)

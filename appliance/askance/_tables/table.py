@@ -87,6 +87,11 @@ class Column(Struct, frozen=True, dict=True):
     def cell(self, row: int) -> str:
         return self.values[int(self.codes[row])]
 
+    def values_with(self, text: str) -> NDArray[np.intp]:
+        """The codes of those whose line in the index has it."""
+        places = [match.start() for match in re.finditer(re.escape(text), self.index)]
+        return np.searchsorted(self.line_ends, places)
+
     def words(self, code: int) -> list[str]:
         return self.index[self.line_ends[code - 1] if code else 0 : self.line_ends[code]].split()
 
