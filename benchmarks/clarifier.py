@@ -17,8 +17,7 @@ def main() -> None:
     parser.add_argument("examples", type=Path)
     parser.add_argument("--pack")
     arguments = parser.parse_args()
-    if not (clarifier := Pack(pack_folder(arguments.pack)).clarifier):
-        parser.error("this pack has no clarifier")
+    clarifier = Pack(pack_folder(arguments.pack)).clarifier
     right: dict[str, list[bool]] = defaultdict(list)
     for example in rows_of(arguments.examples):
         check = "second check" if "with evidence" in example["source"] else "first check"

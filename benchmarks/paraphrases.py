@@ -29,7 +29,6 @@ def main() -> None:
     arguments = parser.parse_args()
     rows = sample_of(arguments.pairs, arguments.limit)
     with closing(Pack(pack_folder())) as pack:
-        assert pack.verifier
         scores = [pack.verifier.score(row["a"], row["b"]) for row in rows]
         print(f"The verifier's AUROC on {len(rows)} pairs: {auroc(scores, [r['same'] for r in rows]):.3f}")
         for meaning, same in (("the same", True), ("another", False)):

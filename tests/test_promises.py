@@ -129,8 +129,7 @@ def test_an_older_pack_adds_and_searches_and_answers_once_it_is_upgraded(
     monkeypatch.setattr("askance_packs._build.fetch_sources", None)  # the pack at hand spares the download
     assert cli("pack", "build", folder.name).status == 0
     upgraded = read_manifest(folder).models
-    assert upgraded.items() >= own.items()
-    assert upgraded["select"] == read_manifest(standard).models["select"]
+    assert upgraded == read_manifest(standard).models | own
     assert cli("ask", "What is hot?", "--json").json["passages"]
 
 

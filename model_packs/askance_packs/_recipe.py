@@ -1,4 +1,4 @@
-"""A recipe: a TOML file that names a blueprint for each role, and a calibration."""
+"""A recipe: a TOML file that names blueprints and a calibration, and inherits what it does not name."""
 
 import re
 from dataclasses import dataclass
@@ -14,11 +14,10 @@ from askance_packs._blueprint import read_blueprint
 
 _RECIPES = Path(__file__).parent / "recipes"
 _BLUEPRINTS = Path(__file__).parent / "blueprints"
-_ALWAYS = ("select", "critique")  # inherited from the standard recipe, even by one that extends none
 
 
 class _RecipeFile(msgspec.Struct, forbid_unknown_fields=True):
-    extends: str | None = None
+    extends: str = "standard"
     embed: str | None = None
     rerank: str | None = None
     select: str | None = None
@@ -32,10 +31,8 @@ class _RecipeFile(msgspec.Struct, forbid_unknown_fields=True):
     description: str = ""
 
     def __post_init__(self) -> None:
-        if self.extends is not None and self.extends not in shipped_recipes():
+        if self.extends not in shipped_recipes():
             raise ValueError(f"`extends` must be one of {', '.join(shipped_recipes())}")
-        if lacking := [role for role in ("embed", "read") if not (self.extends or getattr(self, role))]:
-            raise ValueError(f"missing required field `{lacking[0]}`")
 
 
 @dataclass(frozen=True)
@@ -76,11 +73,8 @@ def read_recipe(name_or_file: str) -> Recipe:
         assert own_calibration
         calibration = own_calibration
     else:
-        parent = read_recipe(file.extends or "standard")
-        inherited = {
-            role: each for role, each in parent.blueprints.items() if file.extends or role in _ALWAYS
-        }
-        blueprints = inherited | blueprints
+        parent = read_recipe(file.extends)
+        blueprints = parent.blueprints | blueprints
         calibration = (
             own_calibration if own_calibration and is_current(own_calibration) else parent.calibration
         )

@@ -10,6 +10,7 @@ from askance._models.manifest import (
     FORMAT,
     MANIFEST,
     PROBES,
+    REQUIRED,
     Manifest,
     Model,
     Precision,
@@ -23,7 +24,6 @@ from askance_packs._build import build_model
 from askance_packs._install import installing
 from askance_packs._recipe import read_recipe
 
-_RENEWED: tuple[Role, ...] = ("select", "critique", "read")
 # The probes of the reranker, the critic and the reader that askance shipped, which those take the places of.
 _SUPERSEDED = {
     "ba10912c67db07505ac12fe7d4d741a1cac69f6bc35bf7a46ca8a9a1512a74e0",
@@ -48,7 +48,7 @@ def upgrade_pack(folder: Path, listener: Listener) -> Path:
             for role, model in old.models.items()
             if model.files[PROBES] not in _SUPERSEDED
         }
-        for role in (role for role in _RENEWED if role not in models):
+        for role in (role for role in REQUIRED if role not in models):
             blueprint = standard.blueprints[role]
             if at_hand := _at_hand(role, sha256_of(blueprint / PROBES), old.precision, is_static=is_static):
                 models[role] = _copied(role, read_manifest(at_hand).models[role], at_hand, draft)

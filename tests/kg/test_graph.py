@@ -1,9 +1,10 @@
-"""The graph in a library, and its commands. The `tiny` pack has no extractor, so heuristics work alone."""
+"""The graph in a library, and its commands."""
 
 import io
 import json
 import random
 import re
+import shutil
 import sqlite3
 import string
 from contextlib import closing
@@ -13,14 +14,17 @@ import pytest
 from defusedxml import ElementTree
 
 from askance import Appliance, InputError, Notice, Progress
+from conftest import FIXTURES
 
 OVEN = "# Tarn DK-40 service manual\n\n## Data\n\nIt weighs 90 kg. The fan is supplied by Velm Works."
 FIRM = "Velm Works is a maker of fans. It was founded by Ada Roth in 1987."
 
 
 @pytest.fixture
-def plain(tiny, monkeypatch):
-    monkeypatch.setenv("ASKANCE_PACK", str(tiny))
+def plain(tmp_path, monkeypatch):
+    """With an older pack that has no extractor, so that heuristics work alone."""
+    shutil.unpack_archive(FIXTURES / "pack-format-3.zip", tmp_path / "older")
+    monkeypatch.setenv("ASKANCE_PACK", str(tmp_path / "older"))
     with Appliance.open() as box:
         yield box
 
@@ -154,30 +158,30 @@ def test_removed_names_leave_the_graph_and_the_disk(plain, write_rows):
         )
 
 
-def test_a_question_builds_a_little_of_the_graph_and_names_a_lot(plain, add, monkeypatch):
-    add(a=FIRM, b="We thank Velm Works.")
+def test_a_question_builds_a_little_of_the_graph_and_names_a_lot(box, write_rows, monkeypatch):
+    box.add(write_rows("a.jsonl", [{"id": "a", "text": FIRM}, {"id": "b", "text": "We thank Velm Works."}]))
     with closing(sqlite3.connect("library/documents.db")) as db, db:
         db.execute("DELETE FROM settings WHERE name = 'graph'")
     with monkeypatch.context() as patch:
         for module in ("catch_up", "status"):
             patch.setattr(f"askance._maintenance.{module}.MOST_GRAPHED", 1)
         events = []
-        assert plain.search("fans", on_event=events.append)
+        assert box.search("fans", on_event=events.append)
         (notice,) = (event.text for event in events if isinstance(event, Notice))
         assert "askance add" in notice
-        assert plain.status().problems == (notice,)
-    plain.search("fans")
-    assert (plain.status().graph_pending, documents_of(plain, "Velm Works")) == (0, [["a", "b"]])
+        assert box.status().problems == (notice,)
+    box.search("fans")
+    assert (box.status().graph_pending, documents_of(box, "Velm Works")) == (0, [["a", "b"]])
 
 
-def test_new_heuristics_build_the_graph_again_at_the_next_add(plain, add, monkeypatch):
-    add(a=FIRM)
-    before = exported(plain)
+def test_new_heuristics_build_the_graph_again_at_the_next_add(box, write_rows, monkeypatch):
+    box.add(write_rows("a.jsonl", [{"id": "a", "text": FIRM}]))
+    before = exported(box)
     monkeypatch.setattr("askance._ingest.graph.VERSION", "next")
-    plain.search("fans")
-    assert "another extractor" in plain.status().problems[0]
-    plain.add()
-    assert (plain.status().problems, exported(plain)) == ((), before)
+    box.search("fans")
+    assert "another extractor" in box.status().problems[0]
+    box.add()
+    assert (box.status().problems, exported(box)) == ((), before)
 
 
 def test_a_path_goes_through_no_hub_and_no_date(plain, write_rows):

@@ -151,7 +151,6 @@ def test_import_refuses_what_is_no_pack(tiny, own_packs, tmp_path, cli, write):
 @pytest.mark.parametrize(
     ("recipe", "cause"),
     [
-        ('embed = "e5-small-v2"', "missing required field"),
         ('embed = "a"\nrerank = "b"\nread = "c"\nraed = "d"', "unknown field"),
         ('extends = "mine.toml"', "must be one of escalation, large, standard"),
         ('embed = "absent"\nrerank = "b"\nread = "c"', "not a blueprint"),
@@ -189,9 +188,17 @@ def test_a_pack_of_format_4_extracts_with_its_own_schema(own_packs, cli):
     ]
 
 
-def test_a_pack_may_have_no_extractor(tiny):
-    with closing(Pack(tiny)) as pack:
-        assert pack.extractor is None
+def test_a_recipe_has_from_the_standard_one_every_role_that_it_does_not_name(write):
+    mine = read_recipe(str(write("mine.toml", 'embed = "e5-small-v2"')))
+    embedder = read_recipe("large").blueprints["embed"]
+    assert mine.blueprints == read_recipe("standard").blueprints | {"embed": embedder}
+
+
+@pytest.mark.parametrize("role", ["select", "verify", "extract"])
+def test_a_pack_that_lacks_a_role_is_refused(tiny, tmp_path, cli, role):
+    copy = shutil.copytree(tiny, tmp_path / "copy")
+    edit_manifest(copy, lambda manifest: manifest["models"].pop(role))
+    assert f"the {role} model must list" in cli("pack", "verify", copy).err
 
 
 WEIGHTS = bytes(range(256)) * 1024

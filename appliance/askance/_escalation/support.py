@@ -43,7 +43,7 @@ def support_for(sentence: str, sent: Sequence[Pick], pack: Pack) -> list[Pick]:
     if is_misattributed(claim, _as_text([*cited, *rivals]), pack.reader):
         return []
     is_comparable = len(cited) == 1 and cited[0].chunk.kind != "row"  # as the verifier was trained
-    if pack.verifier and is_comparable and pack.verifier.score(claim, cited[0].text) < _CONTRADICTED:
+    if is_comparable and pack.verifier.score(claim, cited[0].text) < _CONTRADICTED:
         return []
     if not (entailer := pack.entailer):
         return cited if _is_close(claim, cited) else []

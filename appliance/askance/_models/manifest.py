@@ -22,6 +22,8 @@ PairRole = Literal["critique", "verify", "clarify"]
 TrainedRole = Literal[PairRole, "select", "extract"]  # and trains these
 Role = Literal[BaseRole, TrainedRole]
 ROLES: tuple[Role, ...] = get_args(Role)
+# A pack may have the others besides. Up to format 4 it needed only `embed`, `rerank` and `read`.
+REQUIRED: tuple[Role, ...] = ("embed", "select", "read", "critique", "verify", "clarify", "extract")
 TRAINED_ROLES: tuple[TrainedRole, ...] = get_args(TrainedRole)
 Precision = Literal["int8", "fp32"]
 Pooling = Literal["mean", "cls"]
@@ -92,8 +94,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     calibration: Calibration
 
     def __post_init__(self) -> None:
-        needed: tuple[Role, ...] = ("select", "critique") if self.format > 4 else ("rerank",)
-        for role in ("embed", "read", *needed, *self.models):
+        needed: tuple[Role, ...] = REQUIRED if self.format > 4 else ("embed", "rerank", "read")
+        for role in (*needed, *self.models):
             model = self.models.get(role)
             files = files_of(role, model.static if model else None)
             if not model or set(model.files) != set(files):

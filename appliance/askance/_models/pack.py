@@ -59,8 +59,8 @@ class Pack:
         return PairScorer(self._encoder("critique"), self._workers)
 
     @property
-    def verifier(self) -> PairScorer | None:
-        return self._optional("verify")
+    def verifier(self) -> PairScorer:
+        return PairScorer(self._encoder("verify"), self._workers)
 
     @property
     def entailer(self) -> PairScorer | None:
@@ -73,11 +73,12 @@ class Pack:
         return [role for role in self.manifest.models if role not in ("extract", "entail")]
 
     @property
-    def clarifier(self) -> PairScorer | None:
-        return self._optional("clarify")
+    def clarifier(self) -> PairScorer:
+        return PairScorer(self._encoder("clarify"), self._workers)
 
     @property
     def extractor(self) -> Extractor | None:
+        """Only a pack of format 4 or below may lack one."""
         if self._extractor is None and "extract" in self.manifest.models:
             self._extractor = Extractor(self._encoder("extract"), self.folder / "extract", self._workers)
         return self._extractor

@@ -107,7 +107,6 @@ def is_paraphrase(
         cosine > SETTINGS.paraphrase_cosine
         and _skeleton(question, shared) == _skeleton(earlier, shared)
         and not any(map(frequency, differing))
-        and pack.verifier is not None
         and min(pack.verifier.score(question, earlier), pack.verifier.score(earlier, question)) > 0
     )
 

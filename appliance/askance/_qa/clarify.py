@@ -38,10 +38,10 @@ def clarify(state: State) -> Outcome | None:
 
 def lack(state: State) -> float | None:
     """The clarifier's chance that the question lacks something which the history does not supply."""
-    if not (model := state.pack.clarifier) or not _may_lack(state) or _has_setting(state):
+    if not _may_lack(state) or _has_setting(state):
         return None
     pair = state.request.thread.question, as_history(state.request.history)
-    return state.once(("lack", pair), lambda: sigmoid(model.score(*pair)))
+    return state.once(("lack", pair), lambda: sigmoid(state.pack.clarifier.score(*pair)))
 
 
 def _may_lack(state: State) -> bool:

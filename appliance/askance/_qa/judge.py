@@ -28,8 +28,8 @@ def judge(state: State, answers: Sequence[Evidence]) -> list[float]:
 
 def verify(state: State, reading: Reading | None) -> float:
     """The verifier compares two statements, so it is asked only about the sentence that holds a value."""
-    question, pack = state.question, state.pack
-    if not (pack.verifier and reading and question.asks_for_a_value) or reading.candidate.chunk.kind == "row":
+    question = state.question
+    if not (reading and question.asks_for_a_value) or reading.candidate.chunk.kind == "row":
         return 0
     text = reading.candidate.chunk.text
     sentence = sentences_around(text, reading.span).of(text)[:_LONGEST_EVIDENCE]
@@ -37,7 +37,7 @@ def verify(state: State, reading: Reading | None) -> float:
     is_a_property = _ASKS_FOR_A_PROPERTY.fullmatch(question.text) and any(map(str.isdigit, reading.text))
     if is_a_property and not NEGATION.search(f"{question.text} {sentence}"):
         return 0
-    return pack.verifier.score(question.text, sentence)
+    return state.pack.verifier.score(question.text, sentence)
 
 
 def as_asked(question: Question) -> str:

@@ -186,10 +186,10 @@ def _opposes(state: State, rival: Rival, best: Rival) -> bool:
     """Unlike passages that explain, or that each show a way, may well both be right."""
     if rival.agrees_with(best):
         return True
-    if not (state.question.asks_for_a_value and (clarifier := state.pack.clarifier)):
+    if not state.question.asks_for_a_value:
         return False
     quotes = ((each.chunk.context, _evidence(each.attempt.draft)) for each in (best, rival))
-    return clarifier.score(*as_rivals(state.question.text, quotes)) > 0
+    return state.pack.clarifier.score(*as_rivals(state.question.text, quotes)) > 0
 
 
 def _is_credible(rival: Rival) -> bool:
