@@ -9,20 +9,24 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+import psutil
 from bench import Row, write_rows
 
+from askance import Appliance
 from askance._bench.answerer import Answerer
 from askance._bench.run import cpu_name, p95
 from askance._places import pack_folder
+from askance._store.library import DATABASE
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "training"))
 from synthetic.multihop import ChainInventor
 
 _QUESTIONS, _NEW_FILES = 100, 5
+_SECTIONS = 20  # of the file that is edited, each once
 
 
 def generated(questions: list[str]) -> Iterator[Row]:
@@ -45,6 +49,28 @@ def add(path: Path, library: Path) -> tuple[float, float]:
     if status:
         sys.exit(f"Adding {path} failed.")
     return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def written_by(change: Callable[[Path], object], file: Path) -> float:
+    """The kB that this process and its parser write, to any file or pipe."""
+    before = psutil.Process().io_counters().write_chars
+    change(file)
+    return float(psutil.Process().io_counters().write_chars - before) / 1000
+
+
+def upkeep(library: Path, file: Path, texts: Sequence[str]) -> tuple[float, float, float]:
+    """The kB written for an edit on average and for a removal, and those of the database."""
+
+    def save(edited: int) -> Path:
+        sections = (f"## Part {n}\n\n{text}{' Checked.' * (n < edited)}" for n, text in enumerate(texts))
+        file.write_text("\n\n".join(sections), encoding="utf-8")
+        return file
+
+    with Appliance.open(library) as box:
+        box.add(save(0))
+        edits = [written_by(box.add, save(number + 1)) for number in range(len(texts))]
+        removal = written_by(box.remove, file)
+    return statistics.mean(edits), removal, (library / DATABASE).stat().st_size / 1000
 
 
 def growth(folder: Path, size: int) -> None:
@@ -73,6 +99,11 @@ def growth(folder: Path, size: int) -> None:
         (file := file.with_stem(f"file-{number}")).write_text(next(rows)["text"], encoding="utf-8")
         times.append([1000 * add(file, library)[0] for library in (small, large)])
     row("Adding one file, median ms", *map(statistics.median, zip(*times, strict=True)))
+    texts = [each["text"] for each in islice(rows, _SECTIONS)]
+    costs = (upkeep(library, folder / "edited.md", texts) for library in (small, large))
+    names = "Written for an edit, mean kB", "Written for a removal, kB", "The database, kB"
+    for name, *figures in zip(names, *costs, strict=True):
+        row(name, *figures)
 
 
 def row(name: str, small: float, large: float) -> None:

@@ -66,6 +66,8 @@ def test_a_mark_goes_with_its_text(full, write, how, monkeypatch):
     else:
         path.unlink() if how == "delete" else path.write_text("# Safe\n\nThe code of the safe is lost.")
         full.add(path.parent)
+        assert "marks.json" not in holders("canarysafe")
+        full.doctor()
     assert holders("canarysafe") == []
     assert "marks.json" in holders("16 bar")
 

@@ -55,6 +55,18 @@ def test_adds_edits_renames_deletes_and_an_absence_are_followed(share, write, bo
         until(lambda: http.labels() == {})
 
 
+def test_an_idle_daemon_erases_what_an_edit_has_left(share, write, box, monkeypatch):
+    def is_on_disk():
+        return b"zanzibarquux" in Path("library/documents.db").read_bytes()
+
+    box.add(write("note.txt", "zanzibarquux"))
+    box.add(write("note.txt", "Nothing."))
+    assert is_on_disk()
+    monkeypatch.setattr("askance._server.service._FIRST_ERASURE", 0)
+    with daemon_here():
+        until(lambda: not is_on_disk())
+
+
 def test_nothing_outside_is_read_and_no_caller_relabels_a_file(share, write):
     secret = write("secret.md", "The safe opens with 9-9-2.")
     (share / "link.md").symlink_to(secret)

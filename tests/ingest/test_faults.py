@@ -112,7 +112,7 @@ def test_a_parser_that_swells_costs_one_file(tiny, write, monkeypatch):
     assert "more than 250 MB of memory" in report.skipped[0].reason
 
 
-@pytest.mark.parametrize("how", ["remove", "edit", "delete"])
+@pytest.mark.parametrize("how", ["remove", "edit", "edit and remove", "delete"])
 def test_forgotten_text_is_in_no_byte_of_the_library(box, write, how):
     write("docs/kiln.md", KILN)
     write(
@@ -126,9 +126,13 @@ def test_forgotten_text_is_in_no_byte_of_the_library(box, write, how):
         box.remove("docs/secret.md")
     else:
         Path("docs/secret.md").unlink()
-        if how == "edit":
+        if how != "delete":
             write("docs/secret.md", "Nothing.")
         box.add("docs")
+    if how == "edit":
+        assert {check.state for check in box.doctor()} == {"ok"}
+    elif how == "edit and remove":
+        box.remove("docs/secret.md")
     assert holds("library", "zanzibarquux") == holds("library", "Quuxroom") == []
 
 
@@ -153,4 +157,22 @@ def test_editing_a_file_100_times_does_not_grow_the_library(tiny, write_rows):
             text = "\n\n".join(f"Step {n} of edition {edition:03} is to stir the glaze." for n in range(12))
             box.add(write_rows("rows.jsonl", [{"id": "glaze", "text": text}]))
             sizes.append(sum(file.stat().st_size for file in Path("library").iterdir()))
-    assert max(sizes[5:]) <= max(sizes[:5])
+    assert max(sizes[50:]) <= max(sizes[:50])
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS does not count a process's writes")
+def test_an_edit_or_a_move_does_not_rewrite_the_library(tiny, write, write_rows):
+    def written_by_adding():
+        before = psutil.Process().io_counters().write_chars
+        box.add("docs")
+        return psutil.Process().io_counters().write_chars - before
+
+    write_rows("docs/rows.jsonl", [{"id": n, "text": f"Glaze {n} is blue. " * 12} for n in range(300)])
+    write("docs/kiln.md", KILN)
+    with Appliance.open(pack=tiny) as box:
+        box.add("docs")
+        size = Path("library/documents.db").stat().st_size
+        write("docs/kiln.md", KILN.replace("nine", "ten"))
+        assert written_by_adding() < size
+        Path("docs/kiln.md").rename("docs/oven.md")
+        assert written_by_adding() < size

@@ -143,6 +143,25 @@ def test_the_graph_is_the_same_in_any_order_and_after_an_interruption(plain, wri
     assert plain.entities("Ada Roth")[0].passages == 72
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Velm Works", "Tarn Ovens"),
+        ("within 1 ", "within 9 "),
+        ("## Part 1", "## New\n\nOde Ash signs.\n\n## Part 1"),
+    ],
+)
+def test_an_edited_document_has_the_graph_of_a_new_one(plain, write, old, new):
+    clauses = "".join(f"## Part {n}\n\nThe Seller shall pay Roth within {n} days.\n\n" for n in range(3))
+    deal = f'Ada Roth (born 1950) is a client of Velm Works (the "Seller").\n\n{clauses}'
+    plain.add(write("deal.md", deal))
+    plain.add(write("deal.md", deal.replace(old, new)))
+    with Appliance.open("other") as other:
+        other.add("deal.md")
+        assert exported(other) == exported(plain)
+        assert other.entities("Ada Roth") == plain.entities("Ada Roth")
+
+
 def test_removed_names_leave_the_graph_and_the_disk(plain, write_rows):
     rng = random.Random(0)
     words = ["Q" + "".join(rng.choices(string.ascii_lowercase, k=11)) for _ in range(400)]

@@ -67,7 +67,8 @@ class Documents(Part):
             with self._library.writing(is_urgent=True) as store:
                 remove(named, store, self._core.journal)
                 self._core.marks.sweep()
-                store.sweep()
+                if store.traces.exist():  # else only the journal had them
+                    store.sweep()
         return found
 
     def relabel(self, *ids: StrPath, label: str) -> tuple[str, ...]:

@@ -126,7 +126,7 @@ class TextPass:
         self._add_all(found)
 
     def _add_all(self, found: Collection[Path | Problem]) -> None:
-        with closing(self._worker):
+        with closing(self._worker), self._store.file_by_file():
             for done, item in enumerate(found):
                 self._listener(Progress(task="Reading files", done=done, total=len(found)))
                 if isinstance(item, Problem):
@@ -288,8 +288,8 @@ class TextPass:
         """The journal keeps what was sent of them: only `remove` erases that."""
         if ids:
             with self._documents.together():
-                self._labeller.depart(list(filter(None, map(self._documents.entry, ids))))
-                self._documents.delete(ids)
+                self._labeller.depart(entries := list(filter(None, map(self._documents.entry, ids))))
+                self._documents.delete(ids, have_moved=all(each.stamp in self._arrived for each in entries))
         self._counts["removed"] += len(ids)
 
 

@@ -16,7 +16,7 @@ def embed_pending(store: Store, pack: Pack, listener: Listener) -> None:
                 Notice(text=f"The vectors were made by another embedder ({previous.name}): re-embedding.")
             )
         store.vectors.start_over(model.fingerprint, model.card.source)
-    if store.documents.have_left_traces():
+    if store.traces.exist():
         store.vectors.drop_orphans()
 
     if pending := store.vectors.pending():

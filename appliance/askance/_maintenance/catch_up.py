@@ -30,9 +30,10 @@ def index_pending(store: Store, pack: Pack, marks: Marks, listener: Listener) ->
     """The passes of `add` that follow the texts. They begin again when a removal has come between."""
     reread(store, pack, listener)
     _until_undisturbed(store, lambda: embed_pending(store, pack, listener))
+    if store.traces.exist():
+        marks.sweep()
     try:
-        if store.documents.have_left_traces():
-            marks.sweep()
+        if store.traces.are_urgent():
             store.sweep()
     except StillInUseError as error:
         listener(Notice(text=str(error).replace("\n", " ")))

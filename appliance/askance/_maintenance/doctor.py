@@ -99,9 +99,11 @@ class Doctor:
 
     def _removed_text(self) -> str | None:
         with self.library.reading() as store:
-            if not store.documents.have_left_traces():
-                return None
-        return self._mended(Store.sweep, "What an unfinished removal had left was erased.")
+            is_overdue = store.traces.are_urgent()
+        if is_overdue:
+            return self._mended(Store.sweep, "What an unfinished removal had left was erased.")
+        self.library.erase_old_text()  # which is upkeep, and mends no fault
+        return None
 
     def _calibration(self) -> None:
         for problem in in_force(self.library.folder, self.pack().manifest).problems:

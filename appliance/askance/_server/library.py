@@ -45,6 +45,10 @@ def has_pending(box: Appliance) -> bool:
     return bool(pending) and core.library.is_writable
 
 
+def erase_old_text(box: Appliance) -> None:
+    core_of(box).library.erase_old_text()
+
+
 def holds(box: Appliance, id_: str) -> bool:
     """By its very id, where `remove` would also take a folder."""
     with core_of(box).library.reading() as store:

@@ -1,6 +1,7 @@
 """What the routes and the watcher share."""
 
 import threading
+import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +25,7 @@ MOST_QUESTIONS, MOST_CHANGES = 128, 8
 
 _AT_ONCE = 4  # each spreads over the cores, so more would only take memory
 _TO_FINISH = 2  # seconds that a running question has, once the daemon is told to stop
+_FIRST_ERASURE, _BETWEEN_ERASURES = 3600, 24 * 3600  # seconds; each rewrites the database
 
 
 class Service:
@@ -36,6 +38,7 @@ class Service:
         self.box, self.follower, self.metrics = box, follower, Metrics()
         self.stopping, self.writing = Stopping(), threading.Lock()
         self.has_unfinished = True  # an earlier run may have been stopped while it was indexing
+        self._erasure_due = time.monotonic() + _FIRST_ERASURE
         self.questions = Lane(
             "questions", threads=_AT_ONCE, depth=MOST_QUESTIONS, stopping=self.stopping, grace=_TO_FINISH
         )
@@ -73,6 +76,13 @@ class Service:
             if library.has_pending(self.box):
                 self.box.add(on_event=log_notice)
             self.has_unfinished = False
+
+    def erase_when_idle(self) -> None:
+        """The text that edits have replaced."""
+        if time.monotonic() >= self._erasure_due and not any(map(len, self._lanes)):
+            self._erasure_due = time.monotonic() + _BETWEEN_ERASURES
+            with self.writing:
+                library.erase_old_text(self.box)
 
     def close(self) -> None:
         self.stopping.set()

@@ -24,7 +24,7 @@ _SHARE_OF_A_CORE = 0.002  # that looks which find nothing may take, however larg
 
 
 def watch(service: Service) -> None:
-    """Until the daemon stops, whatever goes wrong. It also finishes what a change has left unindexed."""
+    """Until the daemon stops, whatever goes wrong. It also finishes what a change has left undone."""
     due, is_waiting = 0.0, False
     with checking(service.stopping.check):
         for has_changed in _ticks(service):
@@ -41,6 +41,8 @@ def _look(service: Service) -> float:
         wait = _ROUND if has_news else max(_ROUND, (time.thread_time() - began) / _SHARE_OF_A_CORE)
         if service.has_unfinished:
             service.finish_indexing()
+        if not has_news:
+            service.erase_when_idle()
         return wait
     except StoppingError:
         pass

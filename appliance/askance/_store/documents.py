@@ -13,14 +13,15 @@ from sqlite_utils import Database
 
 from askance._chunk import Cell, Chunk, Node, StoredChunk
 from askance._store.editions import Editions
-from askance._store.sql import LISTED, listed, read_setting, revising, transaction, write_setting
+from askance._store.graph_growth import GraphGrowth
+from askance._store.sql import LISTED, last_passage, listed, revising, transaction
 from askance._store.tables import Tables
+from askance._store.traces import Traces
 from askance._text.terms import extra_index_terms
 from askance._values import Document
 
 UNRECORDED = "?"  # as `seen`, of a file that an older askance read
 
-_TRACES_SETTING = "has_traces"
 _ENTRIES = "SELECT id, file, label_of(file, label) AS label, stamp, seen FROM documents"
 _UNDER = "file = ? OR (file > ? AND file < ?)"
 _CELLS, _NODES = msgspec.json.Decoder(tuple[Cell, ...]), msgspec.json.Decoder(tuple[Node, ...])
@@ -139,7 +140,8 @@ class Documents:
             return
         self._announce("?", "id = ?", entry.label, entry.id)
         with revising(self._db):
-            self._delete([entry.id])
+            GraphGrowth(self._db).hand_on(self._successors(entry, chunks))
+            self._delete([entry.id], is_urgent=False)
             key = self._db.execute(
                 """INSERT INTO documents (id, file, label, stamp, seen, title, text)
                    VALUES (:id, :file, :label, :stamp, :seen, :title, :text)""",
@@ -191,17 +193,18 @@ class Documents:
         with transaction(self._db):
             self._db.execute(f"UPDATE documents SET seen = '' WHERE file IN {LISTED}", [listed(files)])
 
-    def delete(self, ids: Iterable[str]) -> None:
+    def delete(self, ids: Iterable[str], *, have_moved: bool = False) -> None:
         if ids := list(ids):
             with revising(self._db):
-                self._delete(ids)
+                self._delete(ids, is_urgent=not have_moved)
 
-    def have_left_traces(self) -> bool:
-        """Whether deleted text may still be somewhere in the files."""
-        return bool(read_setting(self._db, _TRACES_SETTING, bool))
-
-    def mark_traces_gone(self) -> None:
-        write_setting(self._db, _TRACES_SETTING, None)
+    def _successors(self, entry: Entry, chunks: Sequence[Chunk]) -> dict[int, int]:
+        """The id that each unchanged passage is about to get. Nothing passes from one label to another."""
+        sql = """SELECT digest, p.id FROM passages p JOIN documents d ON d.key = p.document
+                 WHERE d.id = ? AND label = ?"""
+        old = dict(self._db.execute(sql, [entry.id, entry.label]).fetchall())
+        new = enumerate(chunks, last_passage(self._db) + 1)
+        return {old[chunk.digest]: id_ for id_, chunk in new if chunk.digest in old}
 
     def _announce(self, new: str, condition: str, *parameters: str) -> None:
         sql = f"SELECT label, {new} AS new, id FROM documents WHERE {condition} AND new != label"
@@ -216,9 +219,9 @@ class Documents:
     def _entries(self, condition: str, *parameters: object) -> list[Entry]:
         return [Entry(**row) for row in self._db.query(f"{_ENTRIES} {condition}", parameters)]
 
-    def _delete(self, ids: Iterable[str]) -> None:
+    def _delete(self, ids: Iterable[str], *, is_urgent: bool) -> None:
         if self._db.execute(f"DELETE FROM documents WHERE id IN {LISTED}", [listed(ids)]).rowcount:
-            write_setting(self._db, _TRACES_SETTING, True)
+            Traces(self._db).note(are_urgent=is_urgent)
 
 
 def _bounds(path: Path) -> list[str]:

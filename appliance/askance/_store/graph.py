@@ -53,7 +53,7 @@ class Graph:
         """Each with whether the entity is its subject. Those come first."""
         scope = f"AND +passage IN ({PASSAGES_WITHIN})" if within else ""
         sql = f"""SELECT DISTINCT passage, is_subject FROM mentions WHERE entity = ? {scope}
-                  ORDER BY is_subject DESC, passage LIMIT ?"""
+                  ORDER BY is_subject DESC, origin LIMIT ?"""
         found: dict[int, bool] = {}
         for member in self._merges.members(entity):  # one by one, so that the index gives the order
             parameters = [member, *([listed(within)] if within else []), limit]
@@ -62,7 +62,7 @@ class Graph:
         return sorted(found.items(), key=lambda pair: (not pair[1], pair[0]))[:limit]
 
     def passage_count(self, entity: int) -> int:
-        sql = f"SELECT count(DISTINCT passage) FROM mentions WHERE entity IN {LISTED}"
+        sql = f"SELECT count(DISTINCT origin) FROM mentions WHERE entity IN {LISTED}"
         return int(self._db.execute(sql, [listed(self._merges.members(entity))]).fetchone()[0])
 
     def entities_named(self, names: Iterable[str]) -> dict[str, list[int]]:

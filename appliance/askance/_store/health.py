@@ -33,8 +33,7 @@ class Health:
             if error.sqlite_errorname.startswith("SQLITE_CORRUPT"):
                 return True
             raise
-        # SQLite 3.40 says this of a sound table without rowids, and only once it has found every page sound.
-        return found != "ok" and not found.startswith("NULL value in aliases.")
+        return bool(found != "ok")
 
     def has_keywords_for_all(self) -> bool:
         return self._db.table("keywords_docsize").count == self._db.table("passages").count

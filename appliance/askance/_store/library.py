@@ -4,7 +4,7 @@ import errno
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Set
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from copy import copy
 from functools import cache
 from pathlib import Path
@@ -26,8 +26,9 @@ from askance._store.keywords import Keywords
 from askance._store.labels import Labels
 from askance._store.migrations import applied_migrations, known_migrations, migrations
 from askance._store.places import Places
-from askance._store.sql import connect
+from askance._store.sql import connect, scratch_in_memory
 from askance._store.tables import Tables
+from askance._store.traces import Traces
 from askance._store.vectors import Vectors
 from askance._store.views import Views
 from askance._store.write_lock import WriteLock
@@ -77,6 +78,7 @@ class Store:
         self.graph_growth = GraphGrowth(db)
         self.health = Health(db)
         self.labels = Labels(db)
+        self.traces = Traces(db)
         self.views = Views(db)
         self.cache = Cache(files.folder)
         if limited_to:
@@ -95,6 +97,10 @@ class Store:
         """Changes with any document or label, and whenever a pass of `add` ends."""
         return list(self._db.execute("SELECT name, value FROM settings ORDER BY name"))
 
+    def file_by_file(self) -> AbstractContextManager[None]:
+        """Around changes that are each the size of one file, and so fit in memory."""
+        return scratch_in_memory(self._db)
+
     def sweep(self) -> None:
         """Erases whatever is left of documents that have been removed or replaced."""
         self.cache.clear()
@@ -109,7 +115,7 @@ class Store:
                 "Removed text is out of the library, but still on the disk while another process reads it.\n"
                 "Run `askance doctor` once that has finished."
             )
-        self.documents.mark_traces_gone()
+        self.traces.mark_gone()
 
     def take_over(self, database: Path) -> None:
         """Replaces all that the library holds, in one transaction."""
@@ -177,6 +183,14 @@ class Library:
 
                 with checking(make_way):
                     yield store
+
+    def erase_old_text(self) -> None:
+        """What edits have left, if there is any and the library can be written."""
+        with self.reading() as store:
+            has_traces = store.traces.exist()
+        if has_traces and self.is_writable:
+            with self.writing() as store:
+                store.sweep()
 
     def require_sound(self) -> None:
         """Raises if the database is damaged anywhere, also where no question has looked yet."""

@@ -190,6 +190,31 @@ def _tables(db: Database) -> None:
         Tables(db).put(key, id_, Documents(db).chunks_of(id_))
 
 
+@migrations(name="008_facts_outlast_edits")
+def _facts_outlast_edits(db: Database) -> None:
+    # An edit renumbers a document's passages, so no index by name holds that number.
+    # A mention's `origin` is the number that its passage had when it was written.
+    for statement in (
+        "DROP INDEX mentions_entity",
+        "ALTER TABLE mentions ADD COLUMN origin INTEGER NOT NULL DEFAULT 0",
+        "UPDATE mentions SET origin = passage",
+        "CREATE INDEX mentions_entity ON mentions (entity, is_subject DESC, origin)",
+        "ALTER TABLE aliases RENAME TO old_aliases",
+        """CREATE TABLE aliases (
+            passage INTEGER NOT NULL REFERENCES passages (id) ON DELETE CASCADE,
+            name INTEGER NOT NULL,
+            entity INTEGER NOT NULL,
+            merges INTEGER NOT NULL
+        )""",
+        "INSERT INTO aliases SELECT * FROM old_aliases ORDER BY passage",
+        "DROP TABLE old_aliases",
+        "CREATE INDEX aliases_passage ON aliases (passage)",
+        "CREATE INDEX aliases_name ON aliases (name, merges, entity)",
+        "CREATE INDEX aliases_entity ON aliases (entity, name) WHERE merges",
+    ):
+        db.execute(statement)
+
+
 def known_migrations(schema: Migrations) -> set[str]:
     with Database(memory=True, execute_plugins=False) as empty:
         return {migration.name for migration in schema.pending(empty)}

@@ -57,6 +57,22 @@ def revising(db: Database) -> Iterator[None]:
         write_setting(db, "revision", secrets.token_hex(8))
 
 
+@contextmanager
+def scratch_in_memory(db: Database) -> Iterator[None]:
+    """SQLite would write each page that a statement with a trigger changes to a temporary file first."""
+    db.execute("PRAGMA temp_store = MEMORY")
+    try:
+        yield
+    finally:
+        db.execute("PRAGMA temp_store = DEFAULT")
+
+
+def last_passage(db: Database) -> int:
+    """The highest id ever given."""
+    row = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'passages'").fetchone()
+    return int(row[0]) if row else 0
+
+
 def read_setting(db: Database, name: str, shape: type[Value]) -> Value | None:
     row = db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
     return msgspec.json.decode(row[0], type=shape) if row else None

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 from askance._runtime.neighbours import Batch
 from askance._runtime.session import Floats
 from askance._store.keywords import PASSAGES_WITHIN
-from askance._store.sql import LISTED, listed, read_setting, transaction, write_setting
+from askance._store.sql import LISTED, last_passage, listed, read_setting, transaction, write_setting
 from askance._store.tables import IS_FOR_MODELS
 
 INDEX_SETTING = "index"
@@ -97,16 +97,12 @@ class Vectors:
 
     def are_complete(self, fingerprint: str) -> bool:
         """A quick yes, from the mark that the last finished pass left. A no proves nothing."""
-        return (
-            self.are_from(fingerprint) and read_setting(self._db, _DONE_SETTING, int) == self._last_passage()
+        return self.are_from(fingerprint) and read_setting(self._db, _DONE_SETTING, int) == last_passage(
+            self._db
         )
 
     def mark_complete(self) -> None:
-        write_setting(self._db, _DONE_SETTING, self._last_passage())
-
-    def _last_passage(self) -> int:
-        row = self._db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'passages'").fetchone()
-        return int(row[0]) if row else 0
+        write_setting(self._db, _DONE_SETTING, last_passage(self._db))
 
     def put(self, digests: Sequence[bytes], vectors: Sequence[Floats]) -> None:
         rows = zip(digests, (vector.astype(_STORED_AS).tobytes() for vector in vectors), strict=True)
