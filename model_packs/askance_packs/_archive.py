@@ -13,6 +13,7 @@ from askance._models.manifest import MANIFEST, Manifest, parse_manifest
 from askance._models.pack import Pack
 from askance._places import packs_folder
 from askance._values import Listener, Notice
+from askance_packs._credits import APACHE, CREDITS, licence_files
 from askance_packs._install import installing
 
 _SIGNATURE = "manifest.json.sig"  # the manifest has the hash of every other file
@@ -32,6 +33,8 @@ def export_pack(folder: Path, archive: Path, signer: Callable[[bytes], bytes] | 
     ):
         for name in members_of(pack.manifest):
             output.write(folder / name, name)
+        for name, text in licence_files(pack.manifest).items():
+            output.writestr(name, text)
         if signer:
             output.writestr(_SIGNATURE, signer((folder / MANIFEST).read_bytes()))
 
@@ -62,7 +65,7 @@ def _unpack(source: zipfile.ZipFile, archive: Path, listener: Listener, key: Pat
         _check_signature(source, listed, archive, key)
     manifest = parse_manifest(listed, archive)
     target, members = packs_folder() / manifest.name, members_of(manifest)
-    known = {*members, _SIGNATURE}
+    known = {*members, _SIGNATURE, CREDITS, APACHE}
     if strangers := [name for name in source.namelist() if name not in known and not _is_inner_folder(name)]:
         raise zipfile.BadZipFile(f"it holds {strangers[0]!r}, which is no part of one")
     with installing(target, listener) as draft:

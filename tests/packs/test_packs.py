@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import threading
 import zipfile
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -132,6 +134,9 @@ def test_export_and_import(tiny, own_packs, cli):
     assert cli("pack", "export", "carry.zip", "--pack", tiny).status == 0
     assert cli("pack", "import", "carry.zip", "--json").json["path"] == str(own_packs / "tiny")
     assert cli("pack", "verify", "tiny").status == 0
+    with zipfile.ZipFile("carry.zip") as archive:
+        assert b"embed: tiny-random-bert\n  Licence: " in archive.read("licences/MODELS.txt")
+        assert b"Apache License" in archive.read("licences/Apache-2.0.txt")
 
 
 def test_import_refuses_what_is_no_pack(tiny, own_packs, tmp_path, cli, write):
@@ -210,8 +215,25 @@ BLUEPRINT = Blueprint(
 
 
 class Hub(BaseHTTPRequestHandler):
+    def handle(self):
+        """It is also a SOCKS5 proxy, which connects everyone to itself."""
+        if self.rfile.peek(1)[:1] == b"\5":
+            self.rfile.read(3)
+            self.wfile.write(b"\5\0")
+            self.server.requests.append(("socks", self.rfile.read(10)[4:8]))
+            self.wfile.write(b"\5\0\0\1" + bytes(6))
+        super().handle()
+
     def do_GET(self):
         self.server.requests.append((self.path, self.headers["Range"]))
+        self.server.logins.append(self.headers["Authorization"])
+        if self.server.detours:
+            status, headers = self.server.detours.pop(0)
+            self.send_response(status)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            return
         start = int((self.headers["Range"] or "0").strip("bytes=-"))
         body = self.server.body[start:]
         self.send_response(self.server.status or (206 if start else 200))
@@ -227,6 +249,8 @@ class Hub(BaseHTTPRequestHandler):
 def hub(monkeypatch, tmp_path):
     with HTTPServer(("127.0.0.1", 0), Hub) as server:
         server.requests, server.body, server.status, server.cuts = [], WEIGHTS, None, False
+        server.logins, server.detours = [], []
+        monkeypatch.delenv("HF_TOKEN", raising=False)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
@@ -254,3 +278,35 @@ def test_a_refused_download_names_the_status_and_the_way_round(hub):
     hub.status = 404
     with pytest.raises(SetupError, match=r"404.*\n.*pack import"):
         fetch_sources(BLUEPRINT, ignore)
+
+
+def test_a_busy_hub_is_asked_again_when_it_says(hub, monkeypatch):
+    monkeypatch.setattr("askance_packs._download.time", SimpleNamespace(sleep=(waits := []).append))
+    hub.detours = [(429, {"Retry-After": "7"}), (429, {"RateLimit": '"resolvers";r=0;t=42'}), (429, {})]
+    with pytest.raises(SetupError, match=r"429.*\n.*HF_TOKEN"):
+        fetch_sources(BLUEPRINT, ignore)
+    hub.detours = [(503, {"Retry-After": "86400"})]
+    assert fetch_sources(BLUEPRINT, ignore)["model.safetensors"].read_bytes() == WEIGHTS
+    assert waits == [7, 42, 300]
+
+
+def test_the_token_goes_to_the_hub_alone_and_is_never_shown(hub, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_secret\nmore")
+    with pytest.raises(SetupError, match="HF_TOKEN has a character"):
+        fetch_sources(BLUEPRINT, ignore)
+    monkeypatch.setenv("HF_TOKEN", "hf_secret\n")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
+    hub.detours = [(302, {"Location": f"http://localhost:{hub.server_port}/elsewhere"})]
+    fetch_sources(BLUEPRINT, ignore)
+    assert hub.logins == ["Bearer hf_secret", None]
+
+
+def test_a_socks_proxy_is_used_and_another_kind_is_explained(hub, monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("ALL_PROXY", f"socks4://127.0.0.1:{hub.server_port}")
+    with pytest.raises(SetupError, match=r"socks4.*\n.*socks5"):
+        fetch_sources(BLUEPRINT, ignore)
+    monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{hub.server_port}")
+    assert fetch_sources(BLUEPRINT, ignore)["model.safetensors"].read_bytes() == WEIGHTS
+    assert hub.requests[0] == ("socks", bytes([127, 0, 0, 1]))

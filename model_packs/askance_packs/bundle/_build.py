@@ -12,6 +12,7 @@ from askance._models.manifest import Manifest, write_json
 from askance._models.pack import Pack
 from askance._values import Listener, Notice, Progress
 from askance_packs._archive import members_of
+from askance_packs._credits import licence_files
 from askance_packs._signing import Signer
 from askance_packs.bundle import install
 from askance_packs.bundle._credits import write_bill, write_licences
@@ -19,7 +20,8 @@ from askance_packs.bundle._pip import build_wheel, find_checkout
 from askance_packs.bundle._targets import Target
 from askance_packs.bundle._wheels import Wheel, gather
 
-EXTRAS = ("mcp", "ocr")  # the forge is for a connected machine
+_PROVIDERS = ("openvino", "qnn")
+EXTRAS = ("mcp", "ocr", *_PROVIDERS)  # the forge is for a connected machine
 
 
 def build_bundle(
@@ -38,6 +40,8 @@ def build_bundle(
     with _filling(folder), TemporaryDirectory(prefix="askance-wheels-") as scratch:
         with _task("Checking and copying the pack", listener):
             manifest = _copy_pack(pack, folder / install.PACKS)
+        if set(extras) & set(_PROVIDERS) and not manifest.models["embed"].static:
+            listener(Notice(text="An NPU wants a static pack: see `askance pack build --static`."))
         if library:
             _try_library(library, pack, listener)
             shutil.copyfile(library, folder / install.LIBRARY)
@@ -46,7 +50,9 @@ def build_bundle(
         wheels = gather(ours, extras, target, listener)
         for wheel in wheels:
             _copy(wheel.path, folder / install.WHEELS / wheel.path.name)
-        write_licences(folder / "licences", wheels, manifest)
+        write_licences(folder / "licences", wheels)
+        for name, text in licence_files(manifest).items():
+            (folder / name).write_bytes(text)
         write_bill(folder / "sbom.cdx.json", ours, wheels, manifest)
         _copy_ours(checkout, folder)
         description = {

@@ -1,4 +1,4 @@
-"""Whose work a bundle holds: licences, model credits and a CycloneDX bill of materials."""
+"""Whose work a bundle holds: the wheels' licences, and a CycloneDX bill of materials."""
 
 import re
 import uuid
@@ -8,25 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from askance._files import sha256_of
-from askance._models.manifest import TRAINED_ROLES, WEIGHTS, Manifest, write_json
+from askance._models.manifest import WEIGHTS, Manifest, write_json
+from askance_packs._credits import SPDX
 from askance_packs.bundle._wheels import Wheel
 
 _LICENCE_FILE = re.compile(r"(?i)licen[cs]e|copying|notice")
 _CODE = (".py", ".pyi", ".pyc", ".so", ".pyd", ".dll", ".dylib", "/")
-_SPDX = {"apache-2.0": "Apache-2.0", "cc-by-4.0": "CC-BY-4.0", "mit": "MIT"}  # from the model hub's names
 _LONGEST_NAME = 100  # a longer `License` field is the licence's text
 
-_MODELS = """\
-The models of the pack '{name}'
 
-Each is its makers' work, under their licence, and comes without warranty.
-It was converted to ONNX{changes}. Where it says "adapted", an adapter or a head was trained on top;
-docs/measurements.md credits the data behind those that askance ships.
-
-{models}"""
-
-
-def write_licences(folder: Path, wheels: Mapping[Wheel, set[str]], pack: Manifest) -> None:
+def write_licences(folder: Path, wheels: Mapping[Wheel, set[str]]) -> None:
     """One file for each wheel, since a stick may not tell LICENSE from license."""
     folder.mkdir()
     for wheel in wheels:
@@ -39,22 +30,6 @@ def write_licences(folder: Path, wheels: Mapping[Wheel, set[str]], pack: Manifes
                 f"\nIts wheel holds no licence file.\n{wheel.metadata.get('License', '')}\n".encode()
             )
         (folder / f"{wheel.name}.txt").write_bytes(b"".join(parts))
-    changes = " and quantised" if pack.precision != "fp32" else ""
-    credits_ = _MODELS.format(name=pack.name, changes=changes, models="\n".join(_model_credits(pack)))
-    (folder / "MODELS.txt").write_bytes(credits_.encode())
-
-
-def _model_credits(pack: Manifest) -> list[str]:
-    paragraphs = []
-    for role, model in pack.models.items():
-        card, spdx = model.card, _SPDX.get(model.card.licence)
-        lines = [
-            f"{role}: {card.source}{', adapted' if role in TRAINED_ROLES else ''}",
-            *([f"https://huggingface.co/{card.source}/tree/{card.revision}"] if card.revision else []),
-            f"Licence: {f'{spdx}, https://spdx.org/licenses/{spdx}' if spdx else card.licence}",
-        ]
-        paragraphs.append("\n  ".join(lines) + "\n")
-    return paragraphs
 
 
 def write_bill(path: Path, ours: Wheel, wheels: Mapping[Wheel, set[str]], pack: Manifest) -> None:
@@ -94,7 +69,7 @@ def _wheel_component(wheel: Wheel) -> dict[str, Any]:
 def _model_components(pack: Manifest) -> list[dict[str, Any]]:
     components = []
     for role, model in pack.models.items():
-        card, spdx = model.card, _SPDX.get(model.card.licence)
+        card, spdx = model.card, SPDX.get(model.card.licence)
         components.append(
             {
                 "type": "machine-learning-model",
