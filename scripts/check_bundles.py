@@ -24,6 +24,7 @@ UV_PLATFORMS = {
     "linux-aarch64": "aarch64-manylinux_2_28",
     "macos-arm64": "aarch64-apple-darwin",
     "windows-x64": "x86_64-pc-windows-msvc",
+    "windows-arm64": "aarch64-pc-windows-msvc",
 }
 # Files that begin as 64-bit ELF files do and name machine 0xb7, which is AArch64.
 BINFMT_RULE = (
@@ -83,13 +84,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for the bundles; those already there are kept")
     parser.add_argument("--platform", action="append", choices=UV_PLATFORMS)
-    parser.add_argument("--python")
+    parser.add_argument("--python", help="by default this one, and 3.12 for windows-arm64")
     parser.add_argument("--extra", action="append", default=[])
     parser.add_argument("--qemu", action="store_true")
     arguments = parser.parse_args()
     folder, results = arguments.folder.absolute(), []
     for platform in arguments.platform or UV_PLATFORMS:
-        target, bundle = target_of(platform, arguments.python), folder / platform
+        python = arguments.python or ("3.12" if platform == "windows-arm64" else None)
+        target, bundle = target_of(platform, python), folder / platform
         if not bundle.exists():
             build_bundle(bundle, target, pack_folder(), ignore, extras=arguments.extra)
         size = sum(file.stat().st_size for file in bundle.rglob("*") if file.is_file())

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -122,6 +123,12 @@ def test_the_unit_passes_systemds_check_and_a_misspelt_one_does_not(write):
     assert (verified.returncode, verified.stderr) == (0, "")
     misspelt = write("askance.service", UNIT.read_text().replace("ProtectSystem", "ProtectSistem"))
     assert analyse("verify", "--recursive-errors=no", misspelt).returncode
+
+
+def test_the_unit_hides_no_file_that_names_the_name_server():
+    hidden = re.search("^InaccessiblePaths=(.*)", UNIT.read_text(), re.MULTILINE)[1].split()
+    stub = Path("/run/systemd/resolve/stub-resolv.conf")  # to which /etc/resolv.conf links on Ubuntu
+    assert not any(stub.is_relative_to(path.lstrip("-")) for path in hidden)
 
 
 def test_the_unit_is_hardened():

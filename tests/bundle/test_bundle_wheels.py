@@ -36,6 +36,7 @@ def chosen(tmp_path):
         ("linux-aarch64", "3.11", {"core-1-cp311-cp311-manylinux_2_24_aarch64", "unix-1", "old-1"}),
         ("macos-arm64", "3.13", {"core-1-cp39-abi3-macosx_11_0_universal2", "unix-1"}),
         ("windows-x64", "3.12", {"core-1-cp312-cp312-win_amd64", "console-1"}),
+        ("windows-arm64", "3.12", {"core-1-cp312-cp312-win_arm64"}),
     ],
 )
 def test_tags_and_markers_are_those_of_the_target(index, chosen, platform, python, expected):
@@ -52,6 +53,7 @@ def test_tags_and_markers_are_those_of_the_target(index, chosen, platform, pytho
         "cp39-abi3-macosx_11_0_universal2",
         "cp311-cp311-win_amd64",
         "cp312-cp312-win_amd64",
+        "cp312-cp312-win_arm64",
     ):
         make_wheel(index, "core", "1", tag=tag, needs=needs)
     for name in ("console", "unix", "old"):

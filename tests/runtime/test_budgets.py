@@ -191,3 +191,9 @@ def test_it_indexes_and_answers_within_512_mb_on_one_thread(standard):
     figures = json.loads(done.stdout)
     assert figures["answers"] >= 4
     assert figures["process_mb"] > 150  # it did measure the models
+
+
+@pytest.mark.parametrize("controllers", ["cpuset cpu io pids", "cpuset cpu io memory pids"])
+def test_doctor_says_when_no_cap_on_memory_can_hold(machine, write, cli, tiny, controllers):
+    write("groups/cgroup.controllers", controllers)
+    assert ("cgroup_enable=memory" in cli("doctor", "--pack", tiny).out) == ("memory" not in controllers)

@@ -90,6 +90,15 @@ def test_the_default_graphs_never_reach_an_accelerator(accelerate, monkeypatch):
     assert "pack build --static" in choose("dynamic").complaint
 
 
+@pytest.mark.parametrize("name", ["vitisai", "coreml"])
+def test_a_provider_that_wants_floats_is_not_sent_to_the_static_pack(monkeypatch, name):
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: [providers._PROVIDERS[name].name])
+    assert choose("static") == providers.Choice()
+    monkeypatch.setenv("ASKANCE_PROVIDER", name)
+    assert "pack build --fp32" in choose("dynamic").complaint
+    assert choose("float").accelerator
+
+
 def test_a_missing_provider_is_named_once_and_the_cpu_answers(tiny_static, kiln, monkeypatch, cli):
     monkeypatch.setenv("ASKANCE_PROVIDER", "vitisai")
     with Appliance.open(pack=tiny_static) as box:

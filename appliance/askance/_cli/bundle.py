@@ -22,7 +22,8 @@ def build(
         typer.Option(
             "--platform",
             metavar="P",
-            help="linux-x86_64, linux-aarch64, macos-arm64 or windows-x64. Default: this machine's.",
+            help="linux-x86_64, linux-aarch64, macos-arm64, windows-x64 or windows-arm64. "
+            "Default: this machine's.",
         ),
     ] = None,
     python: Annotated[
@@ -30,7 +31,8 @@ def build(
         typer.Option("--python", metavar="V", help="The target's Python, such as 3.12. Default: this one."),
     ] = None,
     extras: Annotated[
-        list[str] | None, typer.Option("--extra", metavar="NAME", help="mcp or ocr. May be repeated.")
+        list[str] | None,
+        typer.Option("--extra", metavar="NAME", help="mcp, ocr, openvino or qnn. May be repeated."),
     ] = None,
     library: Annotated[
         str | None,
@@ -61,7 +63,7 @@ def build(
     said = (
         f"The {'signed' if bundle['signed'] else 'unsigned'} bundle for {target} is ready: "
         f"{size / 1e6:.0f} MB in {path}\nThe SHA-256 of its SHA256SUMS is {bundle['sha256']}.\n"
-        f"Install it with `python3 {path.name}/install.py PREFIX`."
+        f"Install it by running its install.py with Python {target.python}, and the folder to install into."
     )
     report(as_json, {"path": str(path), "bytes": size, **_facts(bundle)}, plain(said))
 

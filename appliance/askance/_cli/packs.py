@@ -128,7 +128,9 @@ def build(
     ] = False,
     static: Annotated[
         bool,
-        typer.Option("--static", help="Fix shapes and scales, for an NPU. The pack is named NAME-static."),
+        typer.Option(
+            "--static", help="Fix shapes and scales, for Intel's or Qualcomm's NPU. It is named NAME-static."
+        ),
     ] = False,
     pack: PackOption = None,
     as_json: JsonOption = False,

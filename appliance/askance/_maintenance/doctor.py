@@ -11,10 +11,16 @@ from askance._ingest.vectors import embed_pending
 from askance._models.manifest import Role
 from askance._models.pack import Pack
 from askance._models.placed import Placement
+from askance._runtime.cgroup import lacks_memory_controller
 from askance._runtime.memory import MB
 from askance._store.journal import Journal
 from askance._store.library import Library, Store
 from askance._values import Check, Listener
+
+_NO_CAP = (
+    "The kernel has no memory cgroup, so a cap such as systemd's MemoryMax does nothing. "
+    "Boot it with cgroup_enable=memory, or set ASKANCE_MEMORY."
+)
 
 
 @dataclass(frozen=True)
@@ -129,7 +135,8 @@ def device_checks(pack: Pack, placements: Mapping[Role, Placement]) -> Iterator[
     threads, budget = pack.host.threads, pack.host.sessions.budget
     memory = f"a memory budget of {budget // MB:,} MB" if budget else "no memory budget"
     summary = f"{threads} thread{'' if threads == 1 else 's'}, {memory}."
-    yield Check(part="device", state="ok", detail=f"{summary} {pack.choice.complaint or ''}".strip())
+    notes = summary, pack.choice.complaint, _NO_CAP if lacks_memory_controller() else None
+    yield Check(part="device", state="ok", detail=" ".join(filter(None, notes)))
     for role, placement in placements.items():
         why = f", as {placement.why}" if placement.why else ""
         yield Check(part=f"{role} model", state="ok", detail=f"Runs on {placement.where}{why}.")

@@ -15,6 +15,13 @@ def memory_limit() -> int | None:
     return min(limits, default=None)
 
 
+def lacks_memory_controller() -> bool:
+    """As on Raspberry Pi OS, where a limit on memory is then accepted and ignored."""
+    return (
+        "cpu" in (controllers := _text(ROOT / "cgroup.controllers").split()) and "memory" not in controllers
+    )
+
+
 def core_limit() -> int | None:
     """A quota of one and a half cores keeps two threads busy for part of the time."""
     shares = [

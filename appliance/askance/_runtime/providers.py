@@ -23,7 +23,10 @@ Graphs = Literal["dynamic", "static", "float"]  # how a pack is quantised
 
 @dataclass(frozen=True)
 class Provider:
-    """`devices` are best first; with none, it picks its own. The module `plugin` adds it to onnxruntime."""
+    """`devices` are best first; with none, it picks its own. The module `plugin` adds it to onnxruntime.
+
+    One that `wants_floats` has no use for a static pack's scales.
+    """
 
     title: str
     name: str
@@ -31,6 +34,7 @@ class Provider:
     source: str
     plugin: str | None = None
     options: Mapping[str, str] = field(default_factory=dict)
+    wants_floats: bool = False
 
 
 # An allow-list, in the order in which `auto` looks: onnxruntime also offers one that calls a cloud service.
@@ -45,9 +49,17 @@ _PROVIDERS = {
         "onnxruntime-ep-openvino",
         "onnxruntime_ep_openvino",
     ),
-    "vitisai": Provider("Vitis AI", "VitisAIExecutionProvider", ("NPU",), "AMD's Ryzen AI software"),
+    "vitisai": Provider(
+        "Vitis AI", "VitisAIExecutionProvider", ("NPU",), "AMD's Ryzen AI software", wants_floats=True
+    ),
     "coreml": Provider(
-        "CoreML", "CoreMLExecutionProvider", (), "onnxruntime for macOS", None, {"ModelFormat": "MLProgram"}
+        "CoreML",
+        "CoreMLExecutionProvider",
+        (),
+        "onnxruntime for macOS",
+        None,
+        {"ModelFormat": "MLProgram"},
+        wants_floats=True,
     ),
     "directml": Provider("DirectML", "DmlExecutionProvider", ("GPU",), "onnxruntime-directml"),
 }
@@ -97,13 +109,15 @@ def choose(graphs: Graphs) -> Choice:
     if setting == "cpu" or (setting == "auto" and graphs != "static"):
         return Choice()
     if setting == "auto":
-        return Choice(next((each for each in _all_accelerators() if each.device in ("NPU", "GPU")), None))
+        return Choice(
+            next((each for each in _accelerators_for_static() if each.device in ("NPU", "GPU")), None)
+        )
     name, _, device = setting.partition(":")
     provider = _PROVIDERS[name]
     if graphs == "dynamic":  # these are onnxruntime's own operators, and they crash OpenVINO outright
         return Choice(
             complaint=f"{provider.title} cannot run this pack, so the models run on the CPU. "
-            "Build one for it with `askance pack build --static`."
+            f"Build one for it with `askance pack build {'--fp32' if provider.wants_floats else '--static'}`."
         )
     try:
         found = _accelerators(provider)
@@ -133,10 +147,10 @@ def _setting() -> str:
     return os.environ.get("ASKANCE_PROVIDER", "").strip().lower() or "auto"
 
 
-def _all_accelerators() -> Iterator[Accelerator]:
+def _accelerators_for_static() -> Iterator[Accelerator]:
     for provider in _PROVIDERS.values():
         with suppress(LookupError):
-            yield from _accelerators(provider)
+            yield from () if provider.wants_floats else _accelerators(provider)
 
 
 def _accelerators(provider: Provider) -> list[Accelerator]:

@@ -26,6 +26,11 @@ class InUse(NamedTuple):
     previous: str | None
 
 
+def quoted(path: Path) -> str:
+    """For this system's shell."""
+    return f'"{path}"' if _WINDOWS else shlex.quote(str(path))
+
+
 def launcher_of(prefix: Path) -> Path:
     return prefix / "bin" / ("askance.cmd" if _WINDOWS else "askance")
 
@@ -51,7 +56,7 @@ def switch(prefix: Path, current: str, previous: str | None) -> None:
     if _WINDOWS:
         script = f'@rem {note}\n@"{python_of(Path("%~dp0..", RELEASES, current))}" -I -m askance %*\n'
     else:
-        python = shlex.quote(str(python_of(prefix / RELEASES / current)))
+        python = quoted(python_of(prefix / RELEASES / current))
         script = f'#!/bin/sh\n# {note}\nexec {python} -I -m askance "$@"\n'
     launcher = launcher_of(prefix)
     launcher.parent.mkdir(exist_ok=True)

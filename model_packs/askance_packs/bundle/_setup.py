@@ -11,7 +11,15 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from askance_packs.bundle._releases import RELEASES, ReleaseError, in_use, launcher_of, python_of, switch
+from askance_packs.bundle._releases import (
+    RELEASES,
+    ReleaseError,
+    in_use,
+    launcher_of,
+    python_of,
+    quoted,
+    switch,
+)
 from askance_packs.bundle.install import LIBRARY, WHEELS
 
 _SHARED = "share/askance"  # askance._places looks for the pack here
@@ -34,9 +42,13 @@ def set_up(bundle: Path, description: dict[str, Any], prefix: Path) -> int:
     print(f"askance {description['version']} is ready: {launcher_of(prefix)}")
     current, previous = in_use(prefix)
     if previous:
-        print(f"Restart any daemon. To go back to {previous}: python3 {prefix / 'rollback.py'}")
+        print(
+            f"Restart any daemon. To go back to {previous}, run {quoted(prefix / 'rollback.py')} with Python."
+        )
     if (bundle / LIBRARY).exists():
-        print(f"To take in the bundled library: {launcher_of(prefix)} import {bundle / LIBRARY}")
+        print(
+            f"To take in the bundled library: {quoted(launcher_of(prefix))} import {quoted(bundle / LIBRARY)}"
+        )
     for other in sorted(release.parent.iterdir()):
         if other.name not in (current, previous):  # not deleted here, as a daemon may still run from it
             print(f"No longer needed, and yours to delete: {other}")

@@ -37,6 +37,7 @@ PLATFORMS = (
     _linux("aarch64"),
     Platform("macos-arm64", "Darwin", "arm64", _MACOS, (f"macosx_{_MACOS[0]}_0_arm64",)),
     Platform("windows-x64", "Windows", "AMD64", (), ("win_amd64",)),
+    Platform("windows-arm64", "Windows", "ARM64", (), ("win_arm64",)),
 )
 
 

@@ -107,6 +107,8 @@ def _description_of(bundle: Path) -> dict[str, Any]:
 
 def check_machine(wanted: dict[str, Any]) -> None:
     system, machine = platform.system(), platform.machine().lower()
+    if system == "Windows":  # which runs an x64 Python on Arm too, and then names the Arm
+        machine = sysconfig.get_platform().removeprefix("win-")
     machine = _MACHINES.get(machine, machine) if sys.maxsize > 2**32 else f"a 32-bit Python on {machine}"
     if (system, machine) != (wanted["system"], wanted["machine"]):
         raise RefusalError(
