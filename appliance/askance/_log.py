@@ -1,4 +1,4 @@
-"""The log of a front end that runs unattended. It holds no text from a document or a question."""
+"""For what no caller is listening to. The log holds no text from a document or a question."""
 
 import logging
 import traceback

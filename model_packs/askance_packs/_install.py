@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from askance._errors import InputError
+from askance._errors import InputError, SetupError
 from askance._files import flush_to_disk
 from askance._models.manifest import MANIFEST
 from askance._models.pack import Pack
@@ -35,10 +35,19 @@ def installing(target: Path, listener: Listener) -> Iterator[Path]:
             for file in draft.rglob("*.*"):
                 flush_to_disk(file)
             if target.exists():
-                target.rename(previous)
+                _set_aside(target, previous)
             draft.rename(target)
         finally:
             _settle(target, draft, previous)
+
+
+def _set_aside(target: Path, previous: Path) -> None:
+    try:
+        target.rename(previous)
+    except PermissionError as error:  # Windows moves no folder that has a mapped file
+        raise SetupError(
+            f"Cannot replace {target}: {error.strerror}.\nStop any askance that uses it, and try again."
+        ) from error
 
 
 def _settle(target: Path, draft: Path, previous: Path) -> None:

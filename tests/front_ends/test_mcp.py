@@ -4,6 +4,7 @@ import hashlib
 import json
 import shlex
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -161,6 +162,16 @@ def test_a_piece_of_a_redacted_value_is_redacted(works):
     head = Item({"answer": "7946", "quote": "Ring +44 20 7946 0958 before 9 or 44.", "other": "44"})
     shown = json.loads(gateway.prepare(Reply(head, "passages", []), {}).proposal.body)
     assert (shown["answer"], shown["other"]) == ("[PHONE_1]", "44")
+
+
+def test_the_command_for_windows_has_none_of_a_clients_characters(mcp, cli, box, monkeypatch):
+    allow_mcp(mode="confirm")
+    question = f'{PRESSURE}" & echo %PATH% $HOME'
+    usual = shlex.split(mcp.refusal("ask", question=question).splitlines()[-1])
+    monkeypatch.setattr("askance._mcp.tools.sys", SimpleNamespace(platform="win32"))
+    command = mcp.refusal("ask", question=question).splitlines()[-1]
+    assert set(command).isdisjoint("'&%$")
+    assert cli(*shlex.split(command)[1:], "--json").json == cli(*usual[1:], "--json").json
 
 
 @pytest.mark.parametrize(("tool", "arguments"), CALLS)

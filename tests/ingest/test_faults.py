@@ -103,7 +103,10 @@ def test_a_parser_that_crashes_or_hangs_costs_one_file(tiny, write, monkeypatch,
     assert not [child for child in psutil.Process().children() if "parser_process" in child.cmdline()[-1]]
 
 
-def test_a_parser_that_swells_costs_one_file(tiny, write, monkeypatch):
+def test_a_parser_that_swells_costs_one_file_also_behind_a_launcher(tiny, write, monkeypatch):
+    # As the python.exe of a virtual environment on Windows is.
+    (launcher := write("python", f'#!/bin/sh\n"{sys.executable}" "$@"\nexit\n')).chmod(0o755)
+    monkeypatch.setattr("sys.executable", str(launcher))
     monkeypatch.setattr("askance._ingest.worker.MEMORY", 250 * 2**20)
     monkeypatch.setattr("askance._ingest.worker.MEMORY_PER_BYTE", 0)
     with Appliance.open(pack=tiny) as box:

@@ -6,6 +6,8 @@ import pytest
 from askance._chunk import Chunk
 from askance._store.documents import Entry
 from askance._store.library import Library
+from askance._store.sql import write_setting
+from askance._store.vectors import INDEX_SETTING
 
 
 class Filled:
@@ -101,6 +103,15 @@ def test_a_damaged_file_costs_no_result_and_is_rebuilt(filled, damage):
         assert not store.index.is_sound()
         store.index.refresh()
         assert store.index.is_sound()
+
+
+def test_a_file_that_comes_out_the_same_is_not_replaced(filled):
+    """Windows would refuse, while another process has it mapped."""
+    before = filled.file.stat().st_ino
+    with filled.library.writing() as store:
+        write_setting(store._db, INDEX_SETTING, None)
+        store.index.refresh()
+        assert (store.index.is_sound(), filled.file.stat().st_ino) == (True, before)
 
 
 def test_an_emptied_library_keeps_no_file_and_reuses_no_id(filled):

@@ -16,6 +16,7 @@ from askance._eval.in_force import in_force
 from askance._eval.marks import Marks
 from askance._ingest.freshness import state_of
 from askance._ingest.names import resolve
+from askance._log import log
 from askance._maintenance.catch_up import catch_up
 from askance._maintenance.changes import or_off_the_record, record_labels, recorded_policy
 from askance._models.calibration import Calibration
@@ -30,6 +31,7 @@ from askance._qa.vocabulary import read_glossary
 from askance._store.chain import Kind
 from askance._store.journal import Journal
 from askance._store.library import Library, Store
+from askance._store.shares import share_warning
 from askance._store.tokens import Tokens
 from askance._values import (
     JournalEntry,
@@ -51,6 +53,8 @@ class Core:
         self.library = Library(
             folder, lambda: read_policy(folder).label_rules, partial(record_labels, folder, self.journal)
         )
+        if warning := share_warning(folder):
+            log.warning("%s", warning)
         self.tokens = Tokens(folder, self.journal)
         self.marks = Marks(self.library)
         self.pack_folder = pack_folder(pack)

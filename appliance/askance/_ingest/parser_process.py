@@ -28,8 +28,9 @@ class Request(msgspec.Struct):
 
 
 class Reply(msgspec.Struct):
-    """With neither field, it is only a sign of life."""
+    """With no result and no error, it is only a sign of life."""
 
+    pid: int = msgspec.field(default_factory=os.getpid)
     parsed: Parsed | None = None
     error: str | None = None
 
@@ -54,6 +55,7 @@ def serve() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a parser prints must not pass for a reply
     pulse.listeners.append(lambda: send(replies, Reply()))
+    send(replies, Reply())
     while body := receive(sys.stdin.buffer):
         request = msgspec.msgpack.decode(body, type=Request)
         try:

@@ -36,14 +36,16 @@ class Worker:
     def __init__(self, password: str | None = None) -> None:
         self._password = password
         self._process: subprocess.Popen[bytes] | None = None
+        self._parser_pid = 0  # in a virtual environment on Windows, the process only launches the parser
         self._requests: SimpleQueue[Request | None] = SimpleQueue()
         self._replies: SimpleQueue[bytes] = SimpleQueue()
 
     def parse(self, path: Path, data: bytes, encoding: str | None = None) -> Parsed:
-        process = self._process or self._start()
+        if not self._process:
+            self._start()
         self._requests.put(Request(str(path), data, self._password, encoding))
         try:
-            reply = self._wait(process, len(data))
+            reply = self._wait(len(data))
         except BaseException:
             self.close()
             raise
@@ -58,7 +60,7 @@ class Worker:
             process.kill()
             process.wait()
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self) -> None:
         # The same modules as here, and none from the working folder, which may hold anybody's files.
         ours = Path(__file__).parents[2]
         folders = [Path(entry).absolute() for entry in sys.path]
@@ -74,14 +76,14 @@ class Worker:
         self._requests, self._replies = SimpleQueue(), SimpleQueue()
         threading.Thread(target=_feed, args=(process.stdin, self._requests), daemon=True).start()
         threading.Thread(target=_drain, args=(process.stdout, self._replies), daemon=True).start()
-        return process
+        self._parser_pid = process.pid
 
-    def _wait(self, process: subprocess.Popen[bytes], size: int) -> Reply:
+    def _wait(self, size: int) -> Reply:
         patience, room = SILENCE + SILENCE_PER_MB * size / 2**20, MEMORY + MEMORY_PER_BYTE * size
         silent_for = 0.0
         while silent_for < patience:
             safe_point()
-            if _resident_bytes(process.pid) > room:
+            if _resident_bytes(self._parser_pid) > room:
                 raise UnreadableError(f"reading it took more than {room // 2**20:,} MB of memory; split it")
             try:
                 body = self._replies.get(timeout=_POLL)
@@ -90,9 +92,10 @@ class Worker:
                 continue
             if not body:
                 raise UnreadableError("its parser crashed; save it again, or in another format")
-            if (reply := msgspec.msgpack.decode(body, type=Reply)) != Reply():
+            reply = msgspec.msgpack.decode(body, type=Reply)
+            if reply != Reply(pid=reply.pid):
                 return reply
-            silent_for = 0
+            self._parser_pid, silent_for = reply.pid, 0
         raise UnreadableError(
             f"its parser made no progress for {patience:.0f} seconds; split it, or save it again"
         )

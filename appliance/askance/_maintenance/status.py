@@ -13,6 +13,7 @@ from askance._maintenance.catch_up import MOST_GRAPHED, NO_INDEX, UNREAD, unfini
 from askance._models.pack import Pack
 from askance._store.journal import Journal
 from askance._store.library import Library
+from askance._store.shares import share_warning
 from askance._values import Status
 
 _LOST_VECTORS = "Some passages have lost their vectors. Run `askance doctor` to embed them again."
@@ -30,6 +31,7 @@ def status_of(library: Library, journal: Journal, pack_folder: Path, pack: Calla
         calibration, problems = deciding.description, list(deciding.problems)
     except SetupError as error:
         problems.append(str(error).replace("\n", " "))
+    problems += filter(None, [share_warning(library.folder)])
     file, sent = read_policy(library.folder), 0
     problems += [f"{file.why_closed} Nothing leaves until it is mended."] if file.fault else []
     try:

@@ -2,6 +2,8 @@
 
 import json
 import shlex
+import sys
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
@@ -55,7 +57,7 @@ def reply(core: Core, tool: str, arguments: dict[str, Any]) -> str:
 def preview(core: Core, text: str) -> Proposal:
     """For a person: what a call, as `_how_to_approve` writes it, would be given."""
     try:
-        arguments = json.loads(text)
+        arguments = json.loads(text if text.lstrip().startswith("{") else urlsafe_b64decode(text))
         call = call_of(arguments["tool"], arguments)
     except (ValueError, LookupError, TypeError, RecursionError):
         raise InputError('That is not a call.\nWrite {"tool": "ask", "question": "…"}.') from None
@@ -65,11 +67,18 @@ def preview(core: Core, text: str) -> Proposal:
         raise InputError(f"Nothing would be given. {error}\n{HOW_TO_ALLOW}") from error
 
 
+def _command(core: Core, call: str) -> str:
+    library, pack = core.library.folder.as_posix(), core.pack_folder.as_posix()
+    if sys.platform == "win32":  # no quoting keeps a client's text from both cmd and PowerShell
+        encoded = urlsafe_b64encode(call.encode()).decode()
+        return f'askance mcp --library "{library}" --pack "{pack}" --preview "{encoded}"'
+    return shlex.join(["askance", "mcp", "--library", library, "--pack", pack, "--preview", call])
+
+
 def _how_to_approve(core: Core, tool: str, arguments: dict[str, Any]) -> str:
     """The client is not told the approval, or it could give it itself."""
     given = {name: value for name, value in arguments.items() if name != "approve"}
-    places = ["--library", str(core.library.folder), "--pack", str(core.pack_folder)]
-    command = shlex.join(["askance", "mcp", *places, "--preview", json.dumps({**given, "tool": tool})])
+    command = _command(core, json.dumps({**given, "tool": tool}))
     other = " The approval given is for another reply." if arguments.get("approve") else ""
     return (
         f"The policy wants a person to approve this very reply.{other} Ask the user to run the command "

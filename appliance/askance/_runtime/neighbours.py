@@ -1,5 +1,6 @@
 """Approximate nearest neighbours in a USearch int8 index."""
 
+import mmap
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -16,7 +17,7 @@ _SEARCH_BREADTH = 128
 
 def write_index(path: Path, batches: Iterable[Batch], *, extending: Path | None = None) -> None:
     """`path` must be a new file: saving over one that another process views kills that process."""
-    index = Index.restore(str(extending)) if extending else None
+    index = Index.restore(_mapped(extending)) if extending else None
     for keys, vectors in batches:
         if index is None:
             index = Index(ndim=vectors.shape[1], metric="cos", dtype="i8")
@@ -32,7 +33,8 @@ class IndexView:
     """A memory-mapped index. Check the file's hash first: USearch loads a damaged one silently."""
 
     def __init__(self, path: Path) -> None:
-        self._index = Index.restore(str(path), view=True, enable_key_lookups=False)
+        self._file = _mapped(path)  # which must outlive the view
+        self._index = Index.restore(self._file, view=True, enable_key_lookups=False)
         self._index.expansion_search = _SEARCH_BREADTH
 
     def __len__(self) -> int:
@@ -40,6 +42,12 @@ class IndexView:
 
     def nearest(self, vector: Floats, count: int) -> list[int]:
         return [int(key) for key in self._index.search(_to_int8(vector), count, threads=1).keys]
+
+
+def _mapped(path: Path) -> mmap.mmap:
+    """On Windows, USearch itself cannot open a path that is not ASCII."""
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def _to_int8(vectors: Floats) -> np.ndarray:

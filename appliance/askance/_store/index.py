@@ -124,8 +124,9 @@ class VectorIndex:
                 flush_to_disk(draft)
                 size = self._vectors.count(after=after) + (extending.size if extending else 0)
                 record = IndexRecord(sha256_of(draft), watermark, size)
-                self._files.release()
-                draft.replace(folder / record.file_name)
+                if self._files.view(record) is None:  # else it is there already, and may be mapped
+                    self._files.release()
+                    draft.replace(folder / record.file_name)
             finally:
                 draft.unlink(missing_ok=True)
         write_setting(self._db, INDEX_SETTING, record)

@@ -26,7 +26,7 @@ from askance._store.keywords import Keywords
 from askance._store.labels import Labels
 from askance._store.migrations import applied_migrations, known_migrations, migrations
 from askance._store.places import Places
-from askance._store.sql import connect, scratch_in_memory
+from askance._store.sql import connect, scratch_in_memory, uri_of
 from askance._store.tables import Tables
 from askance._store.traces import Traces
 from askance._store.vectors import Vectors
@@ -248,7 +248,7 @@ class Library:
             log = self._path.with_name(f"{DATABASE}-wal")
             if log.exists() and log.stat().st_size:
                 raise
-            return connect(f"{self._path.as_uri()}?immutable=1")
+            return connect(f"{uri_of(self._path)}?immutable=1")
         return db
 
     def _applied_migrations(self, db: Database) -> set[str]:

@@ -113,9 +113,9 @@ def _graph(db: Database) -> None:
 
 @migrations(name="004_tree")
 def _tree(db: Database) -> None:
+    # The column `unit` stays, unused: SQLite 3.34, which RHEL 9 has, cannot drop one.
     for statement in (
         "DROP INDEX passages_document",
-        "ALTER TABLE passages DROP COLUMN unit",
         "CREATE INDEX passages_document ON passages (document)",
         "ALTER TABLE passages ADD COLUMN nodes TEXT NOT NULL DEFAULT '[]'",
         # A file shows more of its tree than its stored text does, so each is read again if it is still there.

@@ -1,6 +1,7 @@
 """Small helpers that the store's modules share."""
 
 import json
+import re
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -11,6 +12,7 @@ from typing import TypeVar
 import msgspec
 from sqlite_utils import Database
 
+from askance._errors import SetupError
 from askance._files import make_private
 
 Value = TypeVar("Value")
@@ -19,16 +21,28 @@ Value = TypeVar("Value")
 LISTED = "(SELECT value FROM json_each(?))"
 
 _WAIT_WHILE_BUSY = 10  # seconds
+_OLDEST_SQLITE = (3, 33)  # for the integrity check of one table
 
 
 def connect(path: Path | str) -> Database:
     """A string is a URI."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise SetupError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and askance needs "
+            f"{'.'.join(map(str, _OLDEST_SQLITE))} or later.\n"
+            "Install askance with a Python that brings its own, such as conda-forge's or uv's."
+        )
     if isinstance(path, Path):  # SQLite gives its logs the database's own permissions
         make_private(path)
     connection = sqlite3.connect(path, timeout=_WAIT_WHILE_BUSY, uri=isinstance(path, str))
     for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
         connection.execute(f"PRAGMA {pragma}")
     return Database(connection, execute_plugins=False)
+
+
+def uri_of(path: Path) -> str:
+    """SQLite refuses a URI that has a host, so a UNC path's server goes into the path."""
+    return re.sub("^file://(?!/)", "file:////", path.as_uri())
 
 
 def listed(values: Iterable[int | str]) -> str:

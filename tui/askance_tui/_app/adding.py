@@ -140,8 +140,10 @@ class Adding:
 
     @property
     def parting_words(self) -> str | None:
+        quote = '"{}"'.format if os.name == "nt" else shlex.quote
         calls = [
-            shlex.join(["askance", "add", str(pick.path), *(["--label", pick.label] if pick.label else [])])
+            f"askance add {quote(pick.path.as_posix())}"
+            + (f" --label {quote(pick.label)}" if pick.label else "")
             for pick in self._unfinished
         ]
         return "\n  ".join(["Indexing is unfinished. To go on:", *calls]) if calls else None
