@@ -65,7 +65,9 @@ def test_every_command_flag_and_name_is_documented():
     assert [name for name in askance.__all__ if not re.search(rf"\b{name}\b", api)] == []
 
 
-@pytest.mark.parametrize("fixture", [*(f"library-format-{n}" for n in (*range(1, 7), 8)), "export-format-1"])
+@pytest.mark.parametrize(
+    "fixture", [*(f"library-format-{n}" for n in (*range(1, 7), 8, 9)), "export-format-1"]
+)
 def test_each_library_format_opens_whole(tiny, tmp_path, write, fixture):
     if fixture.startswith("library"):
         shutil.unpack_archive(FIXTURES / f"{fixture}.zip", tmp_path / "old")

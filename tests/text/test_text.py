@@ -26,6 +26,9 @@ def keys(text):
         ["1. Open the tap.", "Then wait."],
         ["Version 1.0.21 adds TLS.", "2.0 drops it."],
         ["Keep it at 5 °C.", "Never freeze it."],
+        ["It needs 230 V.", "Check the fuse.", "It draws 900 W.", "Never cover it."],
+        ["See Exhibit A.", "The seller is Velm Inc.", "Its office is at 100 W. Main Street."],
+        ["B. The fee is due.", "Is it?", "No. You pay A. A. Milne, e.g. The Bookshop."],
         ["今日は雨です。", "明日は晴れ。"],
     ],
 )

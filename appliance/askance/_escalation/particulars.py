@@ -10,13 +10,13 @@ from askance._models.read import Reader, TokenScores
 from askance._text.identifiers import identifiers_and_parts
 from askance._text.quantities import with_unit
 from askance._text.terms import stems, words
+from askance._text.word_classes import CARDINALS
 
 _LEAD = 2  # of another value over the claim's, in the reader's logits
 _JOINT = re.compile(r";\s|,?\s(?:and|but|whereas|while)\s(?=[^\W\d])")
 _NUMBER = re.compile(r"(?<![\w.,])(?<![^\W\d]-)\d+(?:[.,]\d+)*")
 _NAME = re.compile(r"\b[A-Z][^\W\d]+(?: [A-Z][^\W\d]+)*")
 _WITHIN_A_SENTENCE = re.compile(r"(?<=[\w,;] )")
-_COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _REST = r"""[^\s<>"'()\[\]]"""
 _SCHEME = r"""\b[a-z][a-z0-9+.-]{0,30}://|\b(?:mailto|javascript|data|tel):|(?<=[(<"'=])//"""
 _HOST = r"(?<![\w.+@-])(?:[\w.+-]+@)?(?:[\w-]+\.)+(?:[^\W\d_]{2,}|(?<=\d\.)\d+(?=[:/]))\b"
@@ -88,7 +88,7 @@ def particulars(text: str) -> set[str]:
 
 def counts_in_words(text: str) -> set[str]:
     """As `particulars` gives them when they are in digits."""
-    return {f"={_COUNTS.index(word)}" for word in words(text) if word in _COUNTS}
+    return {f"={CARDINALS.index(word)}" for word in words(text) if word in CARDINALS}
 
 
 def figures(text: str) -> list[tuple[Span, str]]:

@@ -155,8 +155,6 @@ def _places_and_editions(db: Database) -> None:
     ):
         db.execute(statement)
     derive_places(db)
-    for (key,) in db.execute("SELECT key FROM documents ORDER BY key").fetchall():
-        Editions(db).link(key)
 
 
 @migrations(name="006_as_a_person_sees_it")
@@ -213,6 +211,14 @@ def _facts_outlast_edits(db: Database) -> None:
         "CREATE INDEX aliases_entity ON aliases (entity, name) WHERE merges",
     ):
         db.execute(statement)
+
+
+@migrations(name="009_snowball_stems")
+def _snowball_stems(db: Database) -> None:
+    # A document's `work` is made of stems, so the editions are found anew whenever the stemmer changes.
+    db.execute("DELETE FROM editions")
+    for (key,) in db.execute("SELECT key FROM documents ORDER BY key").fetchall():
+        Editions(db).link(key)
 
 
 def known_migrations(schema: Migrations) -> set[str]:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from askance._text.measures import amount_in
+from askance._text.word_classes import MONTHS
 
 # An "ambiguous" column holds numbers or dates that can be read in two ways, so nothing is computed over it.
 Kind = Literal["text", "number", "year", "date", "duration", "version", "ambiguous"]
 
-MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 CURRENCIES = {"$": "dollar", "usd": "dollar", "€": "euro", "eur": "euro", "£": "pound", "gbp": "pound"}
 CURRENCIES |= {"¥": "yen", "￥": "yen", "jpy": "yen", "rmb": "yuan", "cny": "yuan", "chf": "franc"}
 

@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askance._runtime.session import Floats
-from askance._tables.cells import CURRENCIES, MONTHS, date_in
+from askance._tables.cells import CURRENCIES, date_in
 from askance._tables.table import Column, Table, words_of
 from askance._text.terms import STOP_WORDS
+from askance._text.word_classes import CARDINALS, MONTHS, ORDINALS
 
 MOST_WORDS = 60  # each is a bit of a 64-bit number
 
-_CARDINALS = "zero one two three four five six seven eight nine ten eleven twelve"
-_ORDINALS = "- first second third fourth fifth sixth seventh eighth ninth tenth"
-_SPELT = {word: str(at) for names in (_CARDINALS, _ORDINALS) for at, word in enumerate(names.split())}
+_SPELT = {word: str(at) for at, word in (*enumerate(CARDINALS), *enumerate(("-", *ORDINALS)))}
 _SIGNS = CURRENCIES | {"%": "percent", "#": "number"} | {month[:3]: month for month in MONTHS if month[3:]}
+# Not a stemmer: what is left must begin the word, since cells are searched for it as a prefix.
 _ENDING = re.compile(
     r"(?<=\w{4})(?:ations?|ings?|ians?|ies|ied|ese|ish|ers?|e?[sd]|al|ly|[ey])$|(?<=\w{3})s$"
 )

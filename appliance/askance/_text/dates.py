@@ -3,8 +3,9 @@
 import re
 
 from askance._text.measures import Measure
+from askance._text.word_classes import MONTHS
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTHS = [month[:3] for month in MONTHS]
 _MONTH = rf"(?:{'|'.join(map(str.title, _MONTHS))})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
 _NTH = r"(?:st|nd|rd|th)"
 _DATE = re.compile(

@@ -15,6 +15,7 @@ from askance._text.identifiers import identifiers
 from askance._text.measures import Measure
 from askance._text.sketch import SAME_TEXT, resemblance, sketch_of
 from askance._text.terms import STOP_WORDS, stem, words
+from askance._text.word_classes import MONTHS, ORDINALS
 
 Order = Literal["older", "newer", "unknown"]
 
@@ -22,7 +23,6 @@ HEAD = 600  # characters, in which a document says which edition it is
 
 _COVER = 4  # lines
 _SAME_SUBJECT = 0.4  # of the shorter text's vocabulary
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 # The sorts of document that a later one replaces, and those that come as a series.
 KINDS = (
     "manual|handbook|guide|guidelines?|guidance|policy|procedures?|specification|standard|rules|regulations"
@@ -36,11 +36,11 @@ _SERIES = re.compile(
 REVISION = re.compile(
     r"(?i:\b(?:rev(?:ision)?|ver(?:sion)?|edition|issue|release)\b[.:]? ?(?:no\.? ?)?|\b(?:v|rev)(?=\d))"
     r"(?P<mark>\d{1,3}(?:\.\d+)*|[A-Z]|[b-hj-z]|a(?! \w))(?![\w-])"
-    rf"|(?i:\b(?P<ordinal>\d+(?=st|nd|rd|th)|{'|'.join(_ORDINALS)})(?:st|nd|rd|th)? (?:edition|revision)\b)"
+    rf"|(?i:\b(?P<ordinal>\d+(?=st|nd|rd|th)|{'|'.join(ORDINALS)})(?:st|nd|rd|th)? (?:edition|revision)\b)"
 )
 _BARE_VERSION = re.compile(r"(?<=\w )\d+(?:\.\d+)+\b")
 _DATE_IN_A_NAME = re.compile(
-    r"\b(?:\d\d?(?:st|nd|rd|th)? )?(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* )?"
+    rf"\b(?:\d\d?(?:st|nd|rd|th)? )?(?:(?:{'|'.join(month[:3] for month in MONTHS)})[a-z]* )?"
     r"(?<![a-z]-)(?:19|20)\d\d(?:[-/ ]\d\d){0,2}\b",
     re.IGNORECASE,
 )
@@ -75,8 +75,8 @@ class Revision(NamedTuple):
     @classmethod
     def of(cls, said: re.Match[str]) -> "Revision":
         mark = (said["mark"] or said["ordinal"]).lower()
-        if mark in _ORDINALS:
-            return cls(False, (_ORDINALS.index(mark) + 1,))
+        if mark in ORDINALS:
+            return cls(False, (ORDINALS.index(mark) + 1,))
         return cls(mark.isalpha(), (ord(mark),) if mark.isalpha() else tuple(map(int, mark.split("."))))
 
 

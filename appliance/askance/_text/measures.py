@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from askance._text.terms import stems
+from askance._text.word_classes import CARDINALS
 
 Order = Literal["less", "equal", "more"]
 
@@ -50,11 +51,11 @@ _UNITS |= {
     for prefix, factor in (_PREFIX_NAMES if len(name) > 3 else _PREFIXES).items()
 }
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen"""
+_TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _GROUPS = "solo duo trio quartet quintet sextet septet octet"
-_WORDS = {word: at for at, word in enumerate(_SMALL.split())} | {"single": 1, "twice": 2, "dozen": 12}
+_WORDS = {word: at for at, word in enumerate((*CARDINALS, *_TEENS.split()))}
+_WORDS |= {"single": 1, "twice": 2, "dozen": 12}
 _WORDS |= {word: 10 * at for at, word in enumerate(_TENS.split(), 2)}
 _WORDS |= {word: at for at, word in enumerate(_GROUPS.split(), 1)}
 _POWERS = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9}

@@ -4,6 +4,7 @@ import re
 
 from askance._chunk import Span
 from askance._text.memo import remembered
+from askance._text.word_classes import FUNCTION_WORDS
 
 _NOTE_MARK = r"(?:[⁰¹²³⁴-⁹]{1,3}|\[\d{1,3}\])?"
 _BOUNDARY = re.compile(
@@ -13,6 +14,9 @@ _ABBREVIATION = re.compile(
     r"(?:(?:^|[\s(.])(?:[A-Z]|e\.g|i\.e)|\b(?i:al|approx|art|ca|cf|ch|co|corp|dr|eq|figs?|inc|jr|ltd|max|min"
     r"|mrs?|ms|mt|nos?|pp?|prof|ref|rev|sec|sr|st|vol|vs?))\Z"
 )
+_UNIT = re.compile(r"\d (?![NSEW])[A-Z]\Z")  # but 100 W. Main Street goes on
+_MAY_END = re.compile(r"[\w,] (?!e\.g|i\.e|cf|vs?\Z)\S+\Z")
+_NEXT_WORD = re.compile(r"\. +([A-Z][a-z]*)[ ,]")
 _ITEM_NUMBER = re.compile(r"\s*(?:(?:[Ss]tep )?\d{1,3}(?:\.\d+)*|[a-z]|[ivx]{2,4})")
 NEGATION = re.compile(
     r"\b(?:not(?! only)|no(?!\. ?\d| \w+ than)|never|cannot|none|neither|nor|without|avoid)\b|n['’]t\b",
@@ -66,4 +70,9 @@ def trimmed(text: str, span: Span) -> Span:
 def _is_inside_sentence(text: str, start: int, stop: int) -> bool:
     if stop - start <= _LOOK_BACK and _ITEM_NUMBER.fullmatch(text, start, stop):
         return True
-    return _ABBREVIATION.search(text[max(start, stop - _LOOK_BACK) : stop]) is not None
+    before = text[max(start, stop - _LOOK_BACK) : stop]
+    if not _ABBREVIATION.search(before) or _UNIT.search(before):
+        return False
+    # No name goes on with a word such as "The" or "Never".
+    following = _NEXT_WORD.match(text, stop)
+    return not (following and following[1].lower() in FUNCTION_WORDS and _MAY_END.search(before))

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from Stemmer import Stemmer
+
 from askance._text.identifiers import identifiers, identifiers_and_parts
 from askance._text.memo import remembered
 
@@ -19,7 +21,6 @@ _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")  # Japanese, Chinese, Korean
 _SCRIPTED = re.compile(r"[₀-₉]+|\b[A-Za-z]{1,2}[²³](?!\w)|(?P<raised>[⁰¹²³⁴-⁹]+)")
-_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ies|ied|ed|es|ly|[esty])$")
 
 
 def words(text: str) -> list[str]:
@@ -36,8 +37,8 @@ def _as_typed(scripted: re.Match[str]) -> str:
 
 @lru_cache(maxsize=2**15)
 def stem(word: str) -> str:
-    """Cut crudely, so that `weighs` meets `weight`."""
-    return word if word in STOP_WORDS else _ENDING.sub("", _ENDING.sub("", word))
+    """By Snowball. Threads must not share a stemmer."""
+    return word if word in STOP_WORDS else str(Stemmer("english", 0).stemWord(word))
 
 
 @remembered
@@ -48,7 +49,7 @@ def stems(text: str) -> frozenset[str]:
 
 @remembered
 def roots(text: str) -> frozenset[str]:
-    """Cruder than stems, so that `director` meets `directed`, and `supplier` `supplies`."""
+    """Cruder than stems, so that `director` meets `directed`, and `weighs` `weight`."""
     return frozenset(stem(word)[:_ROOT] if word.isalpha() else word for word in set(words(text)) - STOP_WORDS)
 
 

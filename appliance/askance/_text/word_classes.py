@@ -7,6 +7,11 @@ def _listed(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+# These three are in order.
+CARDINALS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
+MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+
 ARTICLES = _listed("the a an")
 DEMONSTRATIVES = _listed("this that these those")
 DETERMINERS = ARTICLES | DEMONSTRATIVES | _listed("my your our his her its their any some each every no")
