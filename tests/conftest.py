@@ -9,8 +9,10 @@ from hypothesis import settings
 from msgspec.structs import replace
 
 from askance import Appliance, _cli
+from askance._engine.core import Core
 from askance._eval.in_force import basis_of
 from askance._models.calibration import Linear
+from askance._models.encoder import Encoder
 from askance._models.manifest import MANIFEST, read_manifest, write_json
 from askance._models.pack import Pack
 from askance._values import ignore
@@ -74,7 +76,28 @@ def models(standard):
 
 
 @pytest.fixture
-def box(standard):
+def loaded(models, monkeypatch):
+    """Every appliance with the standard pack, the command's too, shares models that are already loaded."""
+    own = Core.pack.fget
+    monkeypatch.setattr(
+        Core, "pack", property(lambda core: models if core.pack_folder == models.folder else own(core))
+    )
+
+
+def _run_once(encoder, *texts, run=Encoder.run, outputs={}, **more):  # noqa: B006
+    if (key := (encoder, repr((texts, more)))) not in outputs:
+        outputs[key] = run(encoder, *texts, **more)
+    return outputs[key]
+
+
+@pytest.fixture
+def remembered(loaded, monkeypatch):
+    """The real models run once on each text, for tests that ask the same few questions hundreds of times."""
+    monkeypatch.setattr(Encoder, "run", _run_once)
+
+
+@pytest.fixture
+def box(loaded):
     with Appliance.open() as opened:
         yield opened
 

@@ -5,7 +5,6 @@ import shutil
 import pytest
 
 from askance import Appliance
-from askance._models.encoder import Encoder
 
 PRESSURE = "What is the maximum pressure of the Halvex press?"
 SALARY = "What is the salary of the plant manager?"
@@ -55,17 +54,8 @@ def indexed_works(standard, tmp_path_factory):
     return folder
 
 
-def run_once(encoder, *texts, run=Encoder.run, outputs={}, **more):  # noqa: B006
-    """The real model's outputs. These tests ask the same few questions hundreds of times."""
-    if (key := (encoder, repr((texts, more)))) not in outputs:
-        outputs[key] = run(encoder, *texts, **more)
-    return outputs[key]
-
-
 @pytest.fixture
-def works(indexed_works, tmp_path, models, monkeypatch):
-    """The folder of the documents. Every appliance, the command's too, shares the loaded models."""
+def works(indexed_works, tmp_path, remembered):
+    """The folder of the documents."""
     shutil.copytree(indexed_works / "library", tmp_path / "library")
-    monkeypatch.setattr(Appliance, "_pack", models)
-    monkeypatch.setattr(Encoder, "run", run_once)
     return indexed_works

@@ -13,7 +13,7 @@ from conftest import FIXTURES
 from recorder import allow
 from serving import Http, daemon_here
 from test_daemon import KILN, ROUTES, document
-from works import ALARM, PRESSURE, SALARY, run_once
+from works import ALARM, PRESSURE, SALARY
 
 
 @pytest.fixture
@@ -206,10 +206,8 @@ def probes(rng, question, folder):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("ASKANCE_TEST_SEEDS", 1))))
 def test_by_no_route_does_a_restricted_canary_reach_a_limited_token(
-    models, tmp_path, server, monkeypatch, seed
+    remembered, tmp_path, server, monkeypatch, seed
 ):
-    monkeypatch.setattr(Appliance, "_pack", models)
-    monkeypatch.setattr("askance._models.encoder.Encoder.run", run_once)
     rng, share = random.Random(seed), tmp_path / "share"
     questions = plant(rng, share)
     server.reply = lambda handler: handler.stream(handler.events(server.log[-1].message))  # an echo

@@ -18,8 +18,7 @@ KILN, FAN = "# Kiln\n\nThe kiln fires at 1,240 degrees.", "# Fan\n\nThe fan move
 
 
 @pytest.fixture
-def share(write, tmp_path, models, monkeypatch):
-    monkeypatch.setattr(Appliance, "_pack", models)
+def share(write, tmp_path, loaded):
     write("share/kiln.md", KILN)
     write("share/air/fan.md", FAN)
     return tmp_path / "share"

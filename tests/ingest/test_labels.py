@@ -12,7 +12,6 @@ from askance import Appliance, InputError
 from askance._server.library import add_uploads, follower_of
 from askance._values import ignore
 from recorder import allow
-from works import run_once
 
 PAY = "# Pay\n\nThe manager earns 91,400 EUR a year. A bonus is paid in March. Overtime is not paid."
 KILN = "# Kiln\n\nThe kiln fires at 1,240 degrees. It cools for a whole day."
@@ -300,10 +299,8 @@ class Office:
 
 @pytest.mark.parametrize("seed", range(4))
 def test_no_canary_leaves_and_nothing_is_lost_whatever_happens_to_the_files(
-    models, tmp_path, server, monkeypatch, seed
+    remembered, tmp_path, server, monkeypatch, seed
 ):
-    monkeypatch.setattr(Appliance, "_pack", models)
-    monkeypatch.setattr("askance._models.encoder.Encoder.run", run_once)
     allow(server)
     rng, box = random.Random(seed), Appliance.open()
     office = Office(tmp_path / "share", rng, box)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import random
 import re
 import shutil
@@ -13,7 +14,7 @@ from pathlib import Path
 import pytest
 from defusedxml import ElementTree
 
-from askance import Appliance, InputError, Notice, Progress
+from askance import Appliance, InputError, Notice, Progress, SetupError
 from conftest import FIXTURES
 
 OVEN = "# Tarn DK-40 service manual\n\n## Data\n\nIt weighs 90 kg. The fan is supplied by Velm Works."
@@ -56,13 +57,14 @@ def test_the_standard_pack_joins_two_files_and_cites_both(box, cli, write):
     assert "“The fan is supplied by Velm Works.” dk-40.md · Data" in shown
 
 
-def test_a_question_does_not_load_the_extractor(box, write):
+def test_a_question_does_not_load_the_extractor(box, standard, write, tmp_path):
     box.add(write("velm.txt", FIRM))
-    box.close()
-    box.ask("Who founded Velm Works?")
-    loaded = [graph.parent.name for graph in box._pack.host.sessions.graphs()]
-    assert "read" in loaded
-    assert "extract" not in loaded
+    copy = shutil.copytree(standard, tmp_path / "copy", copy_function=os.link)
+    shutil.rmtree(copy / "extract")
+    with Appliance.open(pack=copy) as lamed:
+        assert "Ada Roth" in lamed.ask("Who founded Velm Works?").guess
+        with pytest.raises(SetupError, match="extract/"):
+            lamed.extract(FIRM)
 
 
 def test_extract_needs_no_library_and_goes_on_after_a_bad_row(standard, cli, write_rows):

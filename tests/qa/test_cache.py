@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from askance import Appliance
@@ -8,13 +10,10 @@ from works import PRESSURE
 pytestmark = pytest.mark.usefixtures("works")
 
 
-def test_a_repeat_is_served_without_a_model_and_the_savings_are_counted(
-    box, server, cli, standard, monkeypatch
-):
+def test_a_repeat_is_served_without_a_model_and_the_savings_are_counted(box, server, cli, monkeypatch):
     allow(server)
     server.reply = "The maximum pressure is 16 bar."
     first = box.ask(PRESSURE, escalate=True)
-    monkeypatch.setattr(Appliance, "_pack", Pack(standard))
     monkeypatch.delattr(Pack, "_encoder")
     again = box.ask(PRESSURE, escalate=True)
     assert (again.by, again.answer, again.citations, len(server.log)) == (
@@ -49,7 +48,7 @@ def test_a_paraphrase_is_served_and_a_near_miss_is_not(box, question, by):
 
 def test_a_paraphrase_needs_the_verifier(box, monkeypatch):
     box.ask(PRESSURE)
-    monkeypatch.setattr(Pack, "verifier", None)
+    monkeypatch.setattr(Pack, "verifier", SimpleNamespace(score=lambda *_: -0.1))
     assert box.ask(PRESSURE.lower()).by == "local"
 
 

@@ -1,5 +1,7 @@
 """The edition in force. The documents are invented and model-written."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -88,8 +90,7 @@ def test_editions_are_told_from_siblings_and_series(one, other, order):
 
 
 @pytest.fixture
-def manuals(box, models, monkeypatch, write):
-    monkeypatch.setattr(Appliance, "_pack", models)
+def manuals(write):
     return write("docs/boiler-2024.md", NEW), write("docs/boiler-2019.md", OLD)
 
 
@@ -102,6 +103,17 @@ def test_the_edition_in_force_answers_and_says_that_an_older_differs(box, manual
     same = box.ask("How much does the boiler weigh?")
     assert (Path(same.citations[0].document), same.reason) == (manuals[0], None)
     assert {Path(hit.document) for hit in box.search(PRESSURE)} == {manuals[0]}
+
+
+def test_a_title_that_an_older_stemmer_cut_still_meets_its_next_edition(box, manuals):
+    box.add(manuals[1])
+    box.close()
+    with closing(sqlite3.connect("library/documents.db")) as db, db:
+        db.execute("UPDATE documents SET work = 'cut otherwis'")
+        db.execute("DELETE FROM _sqlite_migrations WHERE name = '009_snowball_stems'")
+    with Appliance.open() as opened:
+        opened.add(manuals[0])
+        assert {Path(hit.document) for hit in opened.search(PRESSURE)} == {manuals[0]}
 
 
 def test_an_older_edition_is_reached_by_name_or_by_scope(box, manuals):

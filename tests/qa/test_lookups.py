@@ -35,8 +35,7 @@ LEASE = "# Boathouse lease\n\n## 2 Rent\n\n2.1 The rent of the boathouse is 900 
 
 
 @pytest.fixture
-def club(models, monkeypatch, write):
-    monkeypatch.setattr(Appliance, "_pack", models)
+def club(loaded, write):
     with Appliance.open() as box:
         box.add(write("rules.md", RULES), write("lease.md", LEASE))
         yield box
@@ -163,8 +162,7 @@ def test_a_files_name_says_which_sibling_is_meant(club, write):
     assert isinstance(club.ask("On which day are the bins collected?"), Clarification)
 
 
-def test_it_is_the_one_product_of_a_library(models, monkeypatch, write):
-    monkeypatch.setattr(Appliance, "_pack", models)
+def test_it_is_the_one_product_of_a_library(loaded, write):
     pages = [
         "The editor Quillon runs on Linux and on Windows.",
         "On Windows, the installer of Quillon needs 2 GB.",

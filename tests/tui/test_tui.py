@@ -24,9 +24,8 @@ UNKNOWN = "What is the capital of Peru?"
 
 
 @pytest.fixture
-def fresh(models, monkeypatch):
+def fresh(loaded):
     """An empty library, whose models are already loaded."""
-    monkeypatch.setattr(Appliance, "_pack", models)
     with Appliance.open() as box:
         yield box
 
