@@ -16,9 +16,8 @@ from pathlib import Path
 
 from bench import Row, sample_of
 
-from askance._egress.patterns import FINDERS
 from askance._egress.policy import Escalation
-from askance._egress.redaction import Find, finds_in
+from askance._egress.redaction import FINDERS, Find, finds_in
 from askance._escalation.picks import people_in
 from askance._models.pack import Pack
 from askance._places import pack_folder

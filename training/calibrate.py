@@ -17,10 +17,9 @@ from questions import OPEN, TWO_HOP, Asked, Folders, opened, synthetic_sources
 from second_looks import Doubt, doubt_about
 
 from askance import Appliance
-from askance._eval.evaluate import evaluate
 from askance._eval.fit import fit, held_out
 from askance._eval.in_force import basis_of
-from askance._eval.trials import Rated, Trial, run_trial, tallies
+from askance._eval.trials import Rated, Trial, evaluate, run_trial, tallies
 from askance._models.calibration import Calibration, Linear
 from askance._models.manifest import read_manifest, write_json
 from askance._places import pack_folder

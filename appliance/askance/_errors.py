@@ -15,3 +15,7 @@ class PurposeError(InputError):
 
 class SetupError(AskanceError):
     """The pack, the library or the machine is not in a state to do the work."""
+
+
+def in_one_line(error: Exception) -> str:
+    return str(error).replace("\n", " ")

@@ -37,7 +37,3 @@ def parsed(data: bytes, shape: type[Shape], name: str) -> tuple[Any, Shape | Inp
 
 def hits_json(hits: Sequence[Passage]) -> dict[str, Any]:
     return {"hits": [asdict(hit) for hit in hits]}
-
-
-def in_one_line(error: Exception) -> str:
-    return str(error).replace("\n", " ")

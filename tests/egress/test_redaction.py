@@ -5,10 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askance._chunk import Span
-from askance._egress.patterns import FINDERS
 from askance._egress.payload import Excerpt, Payload
 from askance._egress.policy import Escalation
-from askance._egress.redaction import Redactor, finds_in
+from askance._egress.redaction import FINDERS, Redactor, finds_in
 
 RULES = Escalation(mode="never", redact=frozenset(FINDERS), redact_terms=("Project Falcon", "Café 9"))
 SAMPLES = [

@@ -4,9 +4,8 @@ import pytest
 
 from askance._escalation.answers import UNSUPPORTED, of_reply
 from askance._escalation.picks import picks_in
-from askance._escalation.sections import LONGEST_UNIT, sections_of
 from askance._escalation.support import support_for
-from askance._escalation.tasks import Task, task_in
+from askance._escalation.tasks import LONGEST_UNIT, Task, sections_of, task_in
 from documents import chunk
 
 

@@ -142,6 +142,7 @@ def test_dates_are_ordered_only_if_they_cannot_overlap(one, other, order):
 
 def test_a_country_is_one_value_under_any_name():
     assert countries_in("a Dutch firm in the Netherlands and New South Wales") == ["Netherlands"]
+    assert countries_in("a West German film") == ["Germany"]
 
 
 @pytest.mark.parametrize(

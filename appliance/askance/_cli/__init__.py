@@ -10,22 +10,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from askance._cli import (
-    audit,
-    bundle,
-    demo,
-    forge,
-    graph,
-    library,
-    maintenance,
-    packs,
-    policy,
-    quality,
-    questions,
-    serve,
-    tokens,
-    tui,
-)
+from askance._cli import audit, bundle, demo, forge, graph, library, packs, quality, questions, serve, tui
 from askance._cli.common import Exit, LibraryOption, PackOption, complain
 from askance._errors import InputError, SetupError
 
@@ -48,7 +33,7 @@ for command in (
     library.remove,
     library.supersede,
     library.status,
-    maintenance.doctor,
+    library.doctor,
     quality.calibrate,
     quality.bench,
     tui.tui,
@@ -59,12 +44,12 @@ for command in (
 app.command("eval")(quality.evaluate)
 app.command("eval readers")(quality.compare_readers)
 app.command("list")(library.list_documents)
-app.command("export")(maintenance.export_library)
-app.command("import")(maintenance.import_library)
+app.command("export")(library.export_library)
+app.command("import")(library.import_library)
 app.add_typer(graph.app, name="graph")
-app.add_typer(policy.app, name="policy")
+app.add_typer(audit.policy, name="policy")
 app.add_typer(audit.app, name="audit")
-app.add_typer(tokens.app, name="token")
+app.add_typer(serve.tokens, name="token")
 app.add_typer(packs.app, name="pack")
 app.add_typer(forge.app, name="forge")
 app.add_typer(bundle.app, name="bundle")

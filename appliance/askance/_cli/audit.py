@@ -1,4 +1,4 @@
-"""`askance audit`: the journal."""
+"""`askance policy` and `askance audit`: what may leave, and the record of what did."""
 
 import csv
 import json
@@ -11,9 +11,20 @@ from typing import Annotated
 import typer
 
 from askance._audit_values import Record
-from askance._cli.common import Exit, JsonOption, LibraryOption, PackOption, PurposeOption, print_json, report
+from askance._cli.common import (
+    Exit,
+    JsonOption,
+    LibraryOption,
+    PackOption,
+    PurposeOption,
+    print_json,
+    progress,
+    report,
+)
+from askance._cli.questions import QuestionArgument, WithinOption
 from askance._engine import Appliance
 from askance_tui._journal import journal_view, verification_view
+from askance_tui._policy import policy_view
 from askance_tui._text import plain
 
 app = typer.Typer(help="See what was asked, what it opened and what was sent, and check that record.")
@@ -22,6 +33,8 @@ _COLUMNS = (
     *("id", "time", "kind", "command", "original", "question", "purpose", "outcome", "why"),
     *("url", "sha256", "tokens", "policy", "documents", "labels", "body", "failure", "hash"),
 )
+
+policy = typer.Typer(help="See what the library's policy.toml lets leave.")
 
 
 class Format(StrEnum):
@@ -119,3 +132,20 @@ def _cell(value: object) -> str:
         value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
     ).plain
     return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text
+
+
+@policy.command()
+def check(
+    question: QuestionArgument = None,
+    within: WithinOption = None,
+    purpose: PurposeOption = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> Exit:
+    """Explain the policy and, for a question, show what `ask --escalate` would send. It sends nothing."""
+    text = " ".join(question) if question else None
+    with Appliance.open(library, pack=pack) as box, progress() as listener:
+        found = box.check_policy(text, within=within or (), purpose=purpose, on_event=listener)
+    report(as_json, asdict(found), policy_view(found))
+    return Exit.IN_PART if found.fault else Exit.DONE

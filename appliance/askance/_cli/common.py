@@ -3,18 +3,28 @@
 import json
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from enum import IntEnum
-from typing import Annotated, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, BinaryIO, TypeVar
 
+import msgspec
 import typer
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from askance._errors import PurposeError
+from askance._errors import InputError, PurposeError, in_one_line
+from askance._wire import Request as Request
+from askance._wire import parsed
 from askance_tui._progress import EventDisplay
 from askance_tui._text import plain
 
 Result = TypeVar("Result")
+
+Row = TypeVar("Row", bound=msgspec.Struct)
+BatchOption = Annotated[
+    str | None, typer.Option(metavar="FILE", help="JSON Lines in, JSON Lines out. - is standard input.")
+]
 
 
 class Exit(IntEnum):
@@ -114,3 +124,49 @@ def for_a_purpose(call: Callable[..., Result], purpose: str | None) -> Result:
 
 def complain(message: str) -> None:
     say(Text.assemble(("Error: ", "bold red"), plain(message)))
+
+
+def run_batch(source: str, flags: Request, handle: Callable[[Request], dict[str, Any]]) -> Exit:
+    """The flags stand in for what a row does not give."""
+
+    def filled(row: Request) -> Request:
+        return Request(
+            row.question,
+            row.within or flags.within,
+            row.history,
+            row.purpose or flags.purpose,
+            row.approve or flags.approve,
+        )
+
+    return run_rows(source, Request, lambda row: handle(filled(row)))
+
+
+def run_rows(source: str, shape: type[Row], handle: Callable[[Row], dict[str, Any]]) -> Exit:
+    """One JSON line out for each line in, in order."""
+    status = Exit.DONE
+    with _open(source) as lines:
+        for number, line in enumerate(lines, 1):
+            if line.strip():
+                reply = _reply(number, line, shape, handle)
+                print_json(reply)
+                status = Exit.IN_PART if "error" in reply else status
+    return status
+
+
+def _open(source: str) -> AbstractContextManager[BinaryIO]:
+    try:
+        return nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb")
+    except OSError as error:
+        raise InputError(f"Cannot read {source}: {error.strerror}.\nName a JSON Lines file, or -.") from error
+
+
+def _reply(
+    number: int, line: bytes, shape: type[Row], handle: Callable[[Row], dict[str, Any]]
+) -> dict[str, Any]:
+    id_, request = parsed(line, shape, f"Line {number}")
+    try:
+        if isinstance(request, InputError):
+            raise request
+        return {"id": id_, **handle(request)}
+    except InputError as error:
+        return {"id": id_, "error": in_one_line(error)}

@@ -8,8 +8,8 @@ from typing import Annotated
 import msgspec
 import typer
 
-from askance._cli.batch import BatchOption, run_rows
 from askance._cli.common import (
+    BatchOption,
     Exit,
     JsonOption,
     LibraryOption,
@@ -18,6 +18,7 @@ from askance._cli.common import (
     for_a_purpose,
     progress,
     report,
+    run_rows,
 )
 from askance._cli.questions import WithinOption
 from askance._engine import Appliance

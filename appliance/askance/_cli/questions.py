@@ -9,8 +9,8 @@ import typer
 from msgspec.structs import replace
 from rich.console import Group
 
-from askance._cli.batch import BatchOption, Request, run_batch
 from askance._cli.common import (
+    BatchOption,
     Exit,
     JsonOption,
     LibraryOption,
@@ -21,11 +21,13 @@ from askance._cli.common import (
     progress,
     reply_from_terminal,
     report,
+    run_batch,
 )
 from askance._engine import Appliance
 from askance._engine.questions import MOST_HITS
 from askance._qa.risk import DEFAULT_RISK, checked_risk
-from askance._values import Clarification, Outcome, Passage, Step, Turn
+from askance._values import Clarification, Outcome, Step, Turn
+from askance._wire import Request, hits_json
 from askance_tui._outcomes import hits_view, outcome_view, steps_view
 from askance_tui._policy import proposal_view
 from askance_tui._progress import EventDisplay
@@ -118,7 +120,7 @@ def search(
 
         def reply(row: Request) -> dict[str, Any]:
             scope, history = row.within or (), row.history or ()
-            return _hits_json(find(row.question, within=scope, history=history, purpose=row.purpose))
+            return hits_json(find(row.question, within=scope, history=history, purpose=row.purpose))
 
         if batch is not None:
             return run_batch(batch, Request("", within, purpose=purpose), reply)
@@ -130,7 +132,7 @@ def search(
     )
     report(
         as_json,
-        {"id": None, **_hits_json(hits)},
+        {"id": None, **hits_json(hits)},
         hits_view(hits, question=" ".join(question or ())) if hits else nothing,
     )
     return Exit.DONE
@@ -139,11 +141,8 @@ def search(
 def _next_from_terminal(request: Request, outcome: Outcome) -> Request | None:
     """The same request with its approval, or the reply to a clarifying question."""
     if outcome.proposal:
-        is_approved = reply_from_terminal('Say "yes" to send it. Enter alone keeps it here.').lower() in (
-            "y",
-            "yes",
-        )
-        return replace(request, approve=outcome.proposal.approval) if is_approved else None
+        consent = reply_from_terminal('Say "yes" to send it. Enter alone keeps it here.').lower()
+        return replace(request, approve=outcome.proposal.approval) if consent in ("y", "yes") else None
     if not isinstance(outcome, Clarification):
         return None
     ways = 'Pick one, say "all", or ask something else' if outcome.options else "Reply"
@@ -159,7 +158,3 @@ def _require_one(question: list[str] | None, batch: str | None) -> None:
 
 def _outcome_json(outcome: Outcome, steps: Sequence[Step]) -> dict[str, Any]:
     return outcome.to_dict() | ({"explain": [asdict(step) for step in steps]} if steps else {})
-
-
-def _hits_json(hits: Sequence[Passage]) -> dict[str, Any]:
-    return {"hits": [asdict(hit) for hit in hits]}

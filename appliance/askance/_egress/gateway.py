@@ -16,7 +16,7 @@ from askance._egress.payload import Excerpt
 from askance._egress.policy import Escalation, refusal
 from askance._egress.policy_file import PolicyFile, read_policy
 from askance._egress.redaction import Find, finds_in
-from askance._errors import SetupError
+from askance._errors import SetupError, in_one_line
 from askance._store.journal import Journal
 
 _BYTES_TO_A_TOKEN = 4  # the remote tokenizer is not known, and anyone can check this count
@@ -141,4 +141,4 @@ def _on_the_record() -> Iterator[None]:
     try:
         yield
     except SetupError as error:
-        raise NotSentError(f"Nothing leaves off the record. {' '.join(str(error).split())}") from error
+        raise NotSentError(f"Nothing leaves off the record. {in_one_line(error)}") from error

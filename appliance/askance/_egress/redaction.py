@@ -1,13 +1,13 @@
-"""Puts placeholders such as `[EMAIL_1]` in the place of sensitive text, and takes them out of the reply."""
+"""Finds sensitive text by heuristics, each in linear time, and hides it behind `[EMAIL_1]` and the like."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
 from askance._chunk import Span
-from askance._egress import patterns
-from askance._egress.policy import Escalation
+from askance._egress.policy import Escalation, Sensitive
 from askance._text.terms import STOP_WORDS
 
 Find = tuple[Span, str]  # and what kind of thing it is
@@ -15,6 +15,39 @@ Find = tuple[Span, str]  # and what kind of thing it is
 _PLACEHOLDER = re.compile(r"\[?\b([A-Z]+_\d+)\b\]?")
 _PART_OF_A_NAME = re.compile(r"[^\W\d_]{3,}")
 _SHORTEST_REPEAT = 3  # characters
+
+_GAP = r"[\s\u2010-\u2015.-]"
+_UNSEEN = "[\u00ad\u200b-\u200d\u2060]*"
+
+_EMAIL = re.compile(
+    r"(?<![\w.%+'-])[\w.%+'-]++(?:@| ?[\[(]at[\])] ?)[\w-]++(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]++)+"
+)
+_PHONE = re.compile(
+    rf"(?<![\w+])(?<!\w[.-])(?:\+ ?|\()?\d(?:\)?(?:{_GAP}| ?/ ?| - )?\(?\d){{6,16}}"
+    r"(?: ?(?:x|ext\.?) ?\d{1,5})?(?!\d)"
+)
+_NO_PHONE = re.compile(  # a date, a span of years, a decimal, or a number in thousands
+    r"\d{4}([./-])\d\d?\1\d\d?|\d\d?([./-])\d\d?\2\d{4}"
+    r"|\(?[12]\d{3}\D[12]\d{3}|\d+\.\d+|[1-9]\d?(?:[ .]\d{3}){2}"
+)
+_DIGIT_GROUPS = re.compile(rf"\d++(?:{_GAP}\d++)*+")
+_IBAN = re.compile(r"(?<![^\W_])(?=([A-Za-z]{2}\d\d(?:[\s-]?[A-Za-z0-9]){11,30}))", re.ASCII)
+_CARD_DIGITS, _IBAN_LENGTHS = range(13, 20), range(15, 35)
+_SECRETS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        r"(?s)(-----BEGIN [A-Z ]{0,40}PRIVATE KEY.*?(?:-----END [A-Z ]{0,60}-----|\Z))",
+        r"(?<![\w-])((?:[sprw]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|AIza|AKIA|ASIA)[\w-]{16,}+)",
+        r"(?<![\w-])(eyJ[\w-]{8,}+(?:\.[\w-]++){1,4})",
+        r"://[^\s/:@]{1,100}:([^\s/@]{1,200})@",
+        r"\b(?:Bearer|Basic) (?=[a-zA-Z]*+[\d_=+/-])([\w.~+/=-]{12,}+)",
+        r"(?i)(?:pass(?:word|wd|phrase|code)|pwd|secret|token|(?:api|access|private|secret)[ _-]?key|\bpin)"
+        r"""["']?(?: ?[:=]\s{0,3}| is (?=\S{0,40}[\d_@#$%&*"']))"""
+        r"""("[^"\n]{1,200}"|'[^'\n]{1,200}'|\S*[^\s.,;])""",
+    )
+)
+_LONG_TOKEN = re.compile(r"[A-Za-z0-9+/_=-]{24,}+")
+_TURNS_OF_A_KEY = 6  # from a letter to a digit or back, or from lower case to upper
 
 
 def finds_in(
@@ -77,9 +110,9 @@ class Redactor:
 
 
 def _by_pattern(text: str, rules: Escalation) -> Iterator[Find]:
-    for kind, find in patterns.FINDERS.items():
+    for kind, find in FINDERS.items():
         yield from ((span, kind) for span in (find(text) if kind in rules.redact else ()))
-    yield from ((span, "term") for span in patterns.terms(text, rules.redact_terms))
+    yield from ((span, "term") for span in _terms(text, rules.redact_terms))
 
 
 def _merged(finds: Iterable[Find]) -> list[Find]:
@@ -90,3 +123,68 @@ def _merged(finds: Iterable[Find]) -> list[Find]:
             span = Span(earlier.start, max(earlier.end, span.end))
         merged.append((span, kind))
     return merged
+
+
+def _terms(text: str, listed: Iterable[str]) -> Iterator[Span]:
+    """In any case, with anything or nothing between their words, and inside longer words too."""
+    for term in listed:
+        for form in {unicodedata.normalize(each, term) for each in ("NFC", "NFD")}:
+            parts = (_UNSEEN.join(map(re.escape, word)) for word in re.split(r"[\s_-]+", form) if word)
+            yield from _spans(re.compile(r"[\W_]{0,8}".join(parts), re.IGNORECASE), text)
+
+
+def _emails(text: str) -> Iterator[Span]:
+    return _spans(_EMAIL, text)
+
+
+def _phones(text: str) -> Iterator[Span]:
+    """libphonenumber must be told the country, and misses more numbers or takes ordinary figures for them."""
+    return (span for span in _spans(_PHONE, text) if not _NO_PHONE.fullmatch(span.of(text)))
+
+
+def _cards(text: str) -> Iterator[Span]:
+    """Any whole groups of a run, since a date or a code may stand right beside the number."""
+    for run in _DIGIT_GROUPS.finditer(text):
+        groups = list(re.finditer(r"\d+", run[0]))
+        for at, first in enumerate(groups):
+            digits = ""
+            for last in groups[at : at + max(_CARD_DIGITS)]:
+                if len(digits := digits + last[0]) in _CARD_DIGITS and _passes_luhn(digits):
+                    yield Span(run.start() + first.start(), run.start() + last.end())
+
+
+def _passes_luhn(digits: str) -> bool:
+    return sum(sum(divmod(int(digit) * (1 + at % 2), 10)) for at, digit in enumerate(digits[::-1])) % 10 == 0
+
+
+def _ibans(text: str) -> Iterator[Span]:
+    """The pattern may run on into the next word, so the checksum says where it ends."""
+    for found in _IBAN.finditer(text):
+        for word in re.finditer(r"\w+", found[1]):
+            code = re.sub(r"\W", "", found[1][: word.end()])
+            number = "".join(str(int(character, 36)) for character in code[4:] + code[:4])
+            if len(code) in _IBAN_LENGTHS and int(number) % 97 == 1:
+                yield Span(found.start(), found.start() + word.end())
+
+
+def _secrets(text: str) -> Iterator[Span]:
+    for pattern in _SECRETS:
+        yield from (Span(*found.span(1)) for found in pattern.finditer(text))
+    for span in _spans(_LONG_TOKEN, text):
+        turns = re.findall(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])", span.of(text))
+        if len(turns) >= _TURNS_OF_A_KEY:
+            yield span
+
+
+def _spans(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
+    return (Span(*found.span()) for found in pattern.finditer(text))
+
+
+# Where two find the same text, the earlier names it.
+FINDERS: dict[Sensitive, Callable[[str], Iterator[Span]]] = {
+    "email": _emails,
+    "iban": _ibans,
+    "card": _cards,
+    "secret": _secrets,
+    "phone": _phones,
+}

@@ -14,8 +14,7 @@ from askance._ingest.removed import removable, remove
 from askance._ingest.texts import TextPass, Wishes, existing_paths
 from askance._label_rules import checked_label
 from askance._maintenance.catch_up import index_pending
-from askance._maintenance.doctor import Doctor
-from askance._maintenance.status import status_of
+from askance._maintenance.doctor import Doctor, status_of
 from askance._maintenance.transfer import export_library, import_library
 from askance._places import StrPath, absolute
 from askance._qa.sections import Sections

@@ -6,11 +6,10 @@ from askance._audit_values import ReaderComparison
 from askance._engine.core import Part, counted, scope
 from askance._errors import InputError
 from askance._eval.calibrate import calibrate, require_enough
-from askance._eval.evaluate import evaluate
 from askance._eval.in_force import forget_calibration, shipped_calibration, store_calibration
 from askance._eval.labelled import Labelled, read_labelled
 from askance._eval.readers import compare_readers
-from askance._eval.trials import Rated, Trial, run_trial
+from askance._eval.trials import Rated, Trial, evaluate, run_trial
 from askance._ingest.names import resolve
 from askance._maintenance.catch_up import catch_up
 from askance._models.calibration import Calibration

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from askance._errors import InputError
-from askance._eval.evaluate import evaluate
 from askance._eval.fit import fit, held_out
 from askance._eval.in_force import basis_of
 from askance._eval.labelled import Labelled
-from askance._eval.trials import Rated, Trial, tallies, tally
+from askance._eval.trials import Rated, Trial, evaluate, tallies, tally
 from askance._models.calibration import Calibration, Tally
 from askance._models.manifest import Manifest
 from askance._qa.risk import error_bound, fewest_answers, tally_for, threshold_for

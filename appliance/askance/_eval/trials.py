@@ -1,17 +1,23 @@
-"""Labelled questions, asked once as `ask` asks them, to replay the gate with any weights or threshold."""
+"""Labelled questions, asked once, to replay and measure the gate with any weights or threshold."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import NamedTuple
 
 from askance._eval.scoring import is_right
+from askance._metrics import auroc
 from askance._models.calibration import Calibration, Tally
 from askance._qa.confidence import Option, choose, probability
 from askance._qa.pipeline import respond
+from askance._qa.risk import error_bound
 from askance._qa.state import State
-from askance._values import Answer, Clarification
+from askance._values import Answer, Clarification, ConfidenceBand, Coverage, Evaluation
 
 THRESHOLDS = [hundredths / 100 for hundredths in range(99, 4, -1)]
+
+_BANDS = 10
 
 
 @dataclass(frozen=True)
@@ -84,3 +90,45 @@ def tallies(rated: Sequence[Rated]) -> tuple[Tally, ...]:
     for counted in (tally(rated, threshold) for threshold in THRESHOLDS):
         distinct.setdefault((counted.answered, counted.wrong), counted)
     return tuple(distinct.values())
+
+
+def evaluate(rated: Sequence[Rated], risk: float, threshold: float) -> Evaluation:
+    """Accuracy, error against coverage, and calibration."""
+    results = [each.at(threshold) for each in rated]
+    answerable = [each for each in rated if each.trial.is_answerable]
+    bands = _bands(results)
+    return Evaluation(
+        questions=len(rated),
+        answerable=len(answerable),
+        risk=risk,
+        at_risk=_coverage(tally(rated, threshold), len(rated)),
+        accuracy=round(fmean(each.at(0).is_right for each in answerable), 4),
+        ece=round(sum(band.questions * abs(band.confidence - band.right) for band in bands) / len(rated), 4),
+        auroc=auroc([result.confidence for result in results], [result.is_right for result in results]),
+        curve=tuple(_coverage(counted, len(rated)) for counted in tallies(rated) if counted.answered),
+        bands=bands,
+    )
+
+
+def _coverage(counted: Tally, questions: int) -> Coverage:
+    return Coverage(
+        threshold=None if math.isinf(counted.threshold) else counted.threshold,
+        answered=counted.answered,
+        wrong=counted.wrong,
+        coverage=round(counted.answered / questions, 4),
+        error=round(counted.wrong / counted.answered, 4) if counted.answered else None,
+        error_bound=round(error_bound(counted.wrong, counted.answered), 4),
+    )
+
+
+def _bands(results: Sequence[Result]) -> tuple[ConfidenceBand, ...]:
+    groups = ([r for r in results if min(int(r.confidence * _BANDS), _BANDS - 1) == n] for n in range(_BANDS))
+    return tuple(
+        ConfidenceBand(
+            questions=len(group),
+            confidence=round(fmean(result.confidence for result in group), 4),
+            right=round(fmean(result.is_right for result in group), 4),
+        )
+        for group in groups
+        if group
+    )

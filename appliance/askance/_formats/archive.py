@@ -7,8 +7,7 @@ from zipfile import BadZipFile, ZipFile
 
 from askance import _formats
 from askance._formats.blocks import Parsed, UnreadableError
-from askance._formats.container import open_container, read_member
-from askance._formats.enclosed import enclosed, joined
+from askance._formats.container import enclosed, joined, open_container, read_member
 from askance._formats.file_types import DEPENDENCIES, holds_credentials, is_binary_name, is_clutter
 from askance._text.clean import one_line
 

@@ -24,6 +24,12 @@ ITEM_MARKER = re.compile(
 )
 CLAUSE_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2}){1,4}\.?\s+(?=[\"“(]?(?:[A-Z][a-z]|A |[A-Z]{4}))")
 
+_ROMAN = {
+    1000: "m", 900: "cm", 500: "d", 400: "cd", 100: "c", 90: "xc", 50: "l", 40: "xl",
+    10: "x", 9: "ix", 5: "v", 4: "iv", 1: "i",
+}  # fmt: skip
+_LARGEST_NUMERAL = 3999  # in any style but digits
+
 
 class UnreadableError(Exception):
     """A file that cannot be read. The message gives the cause, then the remedy."""
@@ -79,3 +85,18 @@ def item_number(text: str) -> int | None:
 
 def opening_heading(blocks: list[Block]) -> str | None:
     return blocks[0].text if blocks and blocks[0].kind == "heading" else None
+
+
+def numeral(number: int, style: str) -> str:
+    """In a style that HTML calls 1, a, A, i or I, or in 01. After z come aa and bb, as in Word."""
+    if style.lower() not in ("a", "i") or not 0 < number <= _LARGEST_NUMERAL:
+        return str(number).zfill(2 if style == "01" else 1)
+    if style.lower() == "a":
+        rounds, letter = divmod(number - 1, 26)
+        text = chr(ord("a") + letter) * (rounds + 1)
+    else:
+        text = ""
+        for value, letters in _ROMAN.items():
+            times, number = divmod(number, value)
+            text += letters * times
+    return text.upper() if style.isupper() else text

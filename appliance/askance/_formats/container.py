@@ -1,16 +1,17 @@
-"""ZIP files and the XML in them, within limits: DOCX, PPTX, XLSX, OpenDocument, EPUB and archives."""
+"""Files within a file, within limits: ZIP files and the XML in them, attachments and archives' members."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from zipfile import ZipFile
 
 from lxml import etree
 
-from askance._formats.blocks import UnreadableError
+from askance._formats import pulse
+from askance._formats.blocks import Block, Parsed, UnreadableError
 
 Element = Any  # an lxml element
 
@@ -46,7 +47,7 @@ def sharing_limits() -> Iterator[_Spent]:
 
 
 @contextmanager
-def one_level_down() -> Iterator[None]:
+def _one_level_down() -> Iterator[None]:
     with sharing_limits() as spent:
         if spent.depth >= DEEPEST_FILE:
             raise UnreadableError(f"it lies more than {DEEPEST_FILE} files deep; save it and add it alone")
@@ -109,3 +110,26 @@ def name_of(element: Element) -> str:
 def attribute(element: Element, name: str, default: str = "") -> str:
     """In whichever namespace."""
     return next((str(value) for key, value in element.items() if key.rpartition("}")[2] == name), default)
+
+
+def enclosed(kind: str, name: str, read: Callable[[], Parsed]) -> Parsed:
+    """Under its name. One that cannot be read costs only a warning."""
+    try:
+        with _one_level_down():
+            parsed = read()
+    except UnreadableError as error:
+        return Parsed([], warnings=(f"{kind} {name} was not read: {error}",))
+    finally:
+        pulse.beat()
+    # A document's title has level 0, and must stay below the name.
+    blocks = [
+        replace(block, level=block.level + 2) if block.kind == "heading" else block for block in parsed.blocks
+    ]
+    warnings = tuple(f"{kind} {name}: {warning}" for warning in parsed.warnings)
+    return Parsed([Block("heading", name, 1), *blocks], warnings=warnings)
+
+
+def joined(parts: Iterable[Parsed], title: str | None = None) -> Parsed:
+    whole = list(parts)
+    warnings = dict.fromkeys(warning for part in whole for warning in part.warnings)
+    return Parsed([block for part in whole for block in part.blocks], title, tuple(warnings))

@@ -24,7 +24,7 @@ _MODULES = _by_word(
         "mailbox": ".mbox",
         "outlook": ".msg",
         "markdown": ".markdown .md",
-        "office.ods": ".ods",
+        "office.opendocument": ".ods",
         "office.odt": ".odt",
         "pdf.document": ".pdf",
         "rst": ".rst",
@@ -36,7 +36,7 @@ _MODULES = _by_word(
         "text": ".log .text .txt",
         "office.doc": ".doc .dot",
         "office.rtf": ".rtf",
-        "office.docx": ".docm .docx .dotx",
+        "office.word": ".docm .docx .dotx",
         "office.xls": ".xls",
         "office.xlsx": ".xlsm .xlsx",
     }
@@ -79,21 +79,7 @@ _BINARY_NAMES = re.compile(r".+\.so(?:\.\d+)+|package-lock\.json|pnpm-lock\.yaml
 _LOCK_FILE_PREFIX = "~$"
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 DEPENDENCIES = ("node_modules", "bower_components", "site-packages", "dist-packages", "__pycache__")
-_SETTINGS = (
-    "",
-    ".cfg",
-    ".conf",
-    ".csv",
-    ".env",
-    ".ini",
-    ".json",
-    ".properties",
-    ".toml",
-    ".txt",
-    ".xml",
-    ".yaml",
-    ".yml",
-)
+_SETTINGS = ("", *".cfg .conf .csv .env .ini .json .properties .toml .txt .xml .yaml .yml".split())  # noqa: SIM905
 _NAMED_FOR_SECRETS = re.compile(
     r"(?:^|[\W_])(?:credentials?|secrets?|passwords|(?:api|access)[\W_]?keys?|kubeconfig)(?:$|\.)"
     r"|^client[_-]secret|^service[_-]?account|^id_(?:rsa|dsa|ecdsa|ed25519)$"

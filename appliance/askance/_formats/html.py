@@ -9,10 +9,9 @@ from itertools import groupby
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from askance._formats.blocks import Block, BlockKind, Parsed, heading, opening_heading
+from askance._formats.blocks import Block, BlockKind, Parsed, heading, numeral, opening_heading
 from askance._formats.equations import mathml
 from askance._formats.html_styles import Styles
-from askance._formats.numerals import numeral
 from askance._formats.rows import Label, spanning
 from askance._formats.runs import Run, typeset
 from askance._formats.symbols import in_font, tick_box

@@ -12,8 +12,8 @@ from typing import cast
 
 from askance import _formats
 from askance._formats.blocks import Block, Parsed, UnreadableError
+from askance._formats.container import enclosed, joined
 from askance._formats.decode import decode
-from askance._formats.enclosed import enclosed, joined
 from askance._formats.html import html_blocks
 from askance._formats.text import text_blocks
 from askance._text.clean import clean, one_line

@@ -6,7 +6,7 @@ from functools import partial
 
 from askance._formats import mail
 from askance._formats.blocks import Parsed
-from askance._formats.enclosed import enclosed, joined
+from askance._formats.container import enclosed, joined
 
 # A body's own "From " should be escaped. Where it is not, no header follows it.
 _SEPARATOR = re.compile(rb"^From [^\r\n]*\r?\n(?=[!-9;-~]+:)", re.MULTILINE)

@@ -4,15 +4,30 @@ import math
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
+from pathlib import Path
 from statistics import median
+from typing import Any
 
 import numpy as np
+import rapidocr
+from numpy.typing import NDArray
 from PIL import Image
 
 from askance._formats import pulse
-from askance._formats.ocr_engine import LONGEST_SIDE, Corners, Engine
+from askance._formats.blocks import UnreadableError
 from askance._formats.pdf.lines import Page, Segment
+from askance._runtime.workers import thread_budget
 from askance._text.clean import one_line
+
+_Corners = NDArray[np.float64]  # of a line of text, clockwise, in pixels
+
+LONGEST_SIDE = 3000  # pixels at which text is read
+_LONGEST_SEARCHED_SIDE = 1600  # finding the lines takes most of the memory, and needs less detail
+_MODELS = {
+    "Det": "PP-OCRv6_det_small.onnx",
+    "Cls": "ch_ppocr_mobile_v2.0_cls_mobile.onnx",
+    "Rec": "PP-OCRv6_rec_small.onnx",
+}
 
 _LEAST_SCORE = 0.5
 _SAMPLED_LINES = 9  # that vote on which way up the page is
@@ -20,10 +35,44 @@ _LARGER_TYPE = 1.5  # times the usual; lines of one size differ by less, as thei
 _BOLD_STROKE = 1.25
 
 
+class _Engine:
+    """RapidOCR, held to the models in its own wheel: left to choose, it would download them."""
+
+    def __init__(self) -> None:
+        paths = {step: Path(rapidocr.__file__).parent / "models" / name for step, name in _MODELS.items()}
+        if not all(path.is_file() for path in paths.values()):
+            raise UnreadableError(
+                'the installed rapidocr lacks its models; run `pip install ".[ocr]"` in a checkout of askance'
+            )
+        self._models = rapidocr.RapidOCR(
+            params={
+                **{f"{step}.model_path": str(path) for step, path in paths.items()},
+                "Global.log_level": "critical",
+                "Global.use_preprocess_img": False,
+                "Global.use_vertical_padding": False,
+                "Det.limit_side_len": 32,  # else a narrow picture is enlarged without bound
+                "Det.max_candidates": 5000,
+                "EngineConfig.onnxruntime.intra_op_num_threads": thread_budget(),
+            }
+        )
+
+    def find_lines(self, picture: Image.Image) -> list[_Corners]:
+        scale = min(2.0, _LONGEST_SEARCHED_SIDE / max(picture.size))
+        size = max(32, round(picture.width * scale)), max(32, round(picture.height * scale))
+        found = self._models(picture.resize(size), use_det=True, use_cls=False, use_rec=False)
+        boxes = getattr(found, "boxes", None)
+        return [] if boxes is None else list(np.asarray(boxes, dtype=np.float64) * picture.size / size)
+
+    def read_line(self, strip: Image.Image) -> tuple[str, float]:
+        """The text, and a score from 0 to 1."""
+        read: Any = self._models(strip, use_det=False, use_cls=False, use_rec=True)
+        return (read.txts[0], float(read.scores[0])) if read.txts else ("", 0.0)
+
+
 @dataclass(frozen=True)
 class _Read:
     text: str
-    corners: Corners
+    corners: _Corners
     height: float  # of its ink, in pixels
     stroke: float
 
@@ -43,21 +92,21 @@ def read_page(picture: Image.Image, body_size: float) -> Page:
 
 
 @cache
-def _engine() -> Engine:
-    return Engine()
+def _engine() -> _Engine:
+    return _Engine()
 
 
-def _extent(corners: Corners) -> tuple[float, float]:
+def _extent(corners: _Corners) -> tuple[float, float]:
     return math.dist(corners[0], corners[1]), math.dist(corners[0], corners[3])
 
 
-def _strip(picture: Image.Image, corners: Corners) -> Image.Image:
+def _strip(picture: Image.Image, corners: _Corners) -> Image.Image:
     width, height = (max(1, round(side)) for side in _extent(corners))
     source = corners[[0, 3, 2, 1]].ravel().tolist()
     return picture.transform((width, height), Image.Transform.QUAD, source, Image.Resampling.BICUBIC)
 
 
-def _upright(picture: Image.Image, boxes: list[Corners]) -> list[Corners]:
+def _upright(picture: Image.Image, boxes: list[_Corners]) -> list[_Corners]:
     """Each box's corners, clockwise from the top left of its text."""
     if sum(height - width for width, height in map(_extent, boxes)) > 0:
         boxes = [np.roll(box, -1, axis=0) for box in boxes]

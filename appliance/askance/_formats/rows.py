@@ -1,12 +1,17 @@
 """A table's cells, with what their files say of them, and a row as a block."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from askance._chunk import Cell, Span
 from askance._formats.blocks import Block
 from askance._text.clean import one_line
+from askance._text.identifiers import identifiers
 
 _WIDEST_SPAN = 100
+
+_DEFINITION = re.compile(r"(\S+?)(?::\s+|\s{2,}|\t| [-–—=] )(\S.*)")
 
 
 class Label(str):
@@ -57,3 +62,19 @@ def row_block(pairs: Iterable[tuple[str, str]], *, is_aligned: bool = False) -> 
             cells.append(Cell(str(header), place, column if is_aligned else None))
             text += value
     return Block("row", text, cells=tuple(cells))
+
+
+def with_records_as_rows(blocks: list[Block]) -> list[Block]:
+    """A list of codes set as plain lines is a table in all but name, and its lines are easily confused."""
+    return [part for block in blocks for part in _rows_or_whole(block)]
+
+
+def _rows_or_whole(block: Block) -> Iterator[Block]:
+    lines = [_DEFINITION.fullmatch(line) for line in block.text.split("\n")] if block.kind == "prose" else []
+    records = [line for line in lines if line and identifiers(line[1])]
+    if len(records) < max(len(lines), 2):
+        yield block
+        return
+    for record in records:
+        cells = (Cell("", Span(*record.span(1))), Cell(record[1], Span(*record.span(2))))
+        yield replace(block, kind="row", text=record[0], cells=cells)

@@ -27,19 +27,7 @@ _DEFINITIONS = [
 ]
 _TARGET = re.compile(r"([A-Za-z][\w./-]*):(?!=)")  # in a Makefile, above an indented recipe; or a YAML key
 _PREAMBLE = ("#", "//", "/*", " *", "--", "@", ";", "template")
-_NOT_DEFINITIONS = (
-    "else",
-    "try",
-    "except",
-    "finally",
-    "if",
-    "elif",
-    "for",
-    "while",
-    "with",
-    "return",
-    "assert",
-)
+_NOT_DEFINITIONS = "else try except finally if elif for while with return assert".split()  # noqa: SIM905
 _LONGEST_DEFINITION = 300
 
 

@@ -11,7 +11,7 @@ from askance._chunk import Chunk
 from askance._formats import jsonl
 from askance._formats.blocks import Parsed, UnreadableError
 from askance._formats.ocr_notes import has_ocr
-from askance._formats.records import with_records_as_rows
+from askance._formats.rows import with_records_as_rows
 from askance._ingest import chunk
 from askance._models.manifest import TOKENIZER
 from askance._models.pack import Pack

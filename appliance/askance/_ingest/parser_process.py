@@ -15,7 +15,7 @@ import psutil
 from askance import _formats
 from askance._formats import pulse
 from askance._formats.blocks import Parsed, UnreadableError
-from askance._formats.captions import with_captions
+from askance._formats.tables import with_captions
 
 _LENGTH_BYTES = 8
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from askance._errors import SetupError
+from askance._errors import SetupError, in_one_line
 from askance._eval.marks import Marks
 from askance._ingest.graph import graph_maker, graph_pending
 from askance._ingest.reread import reread
@@ -36,7 +36,7 @@ def index_pending(store: Store, pack: Pack, marks: Marks, listener: Listener) ->
         if store.traces.are_urgent():
             store.sweep()
     except StillInUseError as error:
-        listener(Notice(text=str(error).replace("\n", " ")))
+        listener(Notice(text=in_one_line(error)))
     _until_undisturbed(store, lambda: graph_pending(store, pack, listener))
 
 

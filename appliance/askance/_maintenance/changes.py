@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from askance._egress.policy_file import PolicyFile, in_words, read_policy
-from askance._errors import SetupError
+from askance._errors import SetupError, in_one_line
 from askance._store.documents import Relabelling
 from askance._store.journal import Journal
 from askance._values import Listener, Notice
@@ -37,4 +37,4 @@ def or_off_the_record(listener: Listener) -> Iterator[None]:
     try:
         yield
     except SetupError as error:
-        listener(Notice(text=f"This is not on the record. {' '.join(str(error).split())}"))
+        listener(Notice(text=f"This is not on the record. {in_one_line(error)}"))

@@ -1,13 +1,17 @@
-"""Checks each part of a library and its pack, and mends what is derived from the documents."""
+"""What needs attention in a library and its pack. `doctor` also mends what is derived from documents."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from askance._egress.policy_file import read_policy
-from askance._errors import SetupError
+from askance._errors import SetupError, in_one_line
 from askance._eval.in_force import in_force
+from askance._ingest.freshness import state_of
 from askance._ingest.graph import graph_maker, graph_pending
 from askance._ingest.vectors import embed_pending
+from askance._maintenance.catch_up import MOST_GRAPHED, NO_INDEX, UNREAD, unfinished, ungraphed
 from askance._models.manifest import Role
 from askance._models.pack import Pack
 from askance._models.placed import Placement
@@ -15,12 +19,16 @@ from askance._runtime.cgroup import lacks_memory_controller
 from askance._runtime.memory import MB
 from askance._store.journal import Journal
 from askance._store.library import Library, Store
-from askance._values import Check, Listener
+from askance._store.shares import share_warning
+from askance._values import Check, Listener, Status
 
 _NO_CAP = (
     "The kernel has no memory cgroup, so a cap such as systemd's MemoryMax does nothing. "
     "Boot it with cgroup_enable=memory, or set ASKANCE_MEMORY."
 )
+
+_LOST_VECTORS = "Some passages have lost their vectors. Run `askance doctor` to embed them again."
+_OTHER_EXTRACTOR = "The graph was made by another extractor. Run `askance add` to build it with this pack."
 
 
 @dataclass(frozen=True)
@@ -126,7 +134,7 @@ def _check(part: str, examine: Callable[[], str | None]) -> Check:
     try:
         mended = examine()
     except SetupError as error:
-        return Check(part=part, state="failed", detail=str(error).replace("\n", " "))
+        return Check(part=part, state="failed", detail=in_one_line(error))
     return Check(part=part, state="mended" if mended else "ok", detail=mended)
 
 
@@ -140,3 +148,57 @@ def device_checks(pack: Pack, placements: Mapping[Role, Placement]) -> Iterator[
     for role, placement in placements.items():
         why = f", as {placement.why}" if placement.why else ""
         yield Check(part=f"{role} model", state="ok", detail=f"Runs on {placement.where}{why}.")
+
+
+def status_of(library: Library, journal: Journal, pack_folder: Path, pack: Callable[[], Pack]) -> Status:
+    library.require_sound()
+    problems: list[str] = []
+    fingerprint = calibration = graphing = None
+    try:
+        manifest = pack().manifest
+        fingerprint, graphing = manifest.models["embed"].fingerprint, graph_maker(manifest)
+        deciding = in_force(library.folder, manifest)
+        calibration, problems = deciding.description, list(deciding.problems)
+    except SetupError as error:
+        problems.append(in_one_line(error))
+    problems += filter(None, [share_warning(library.folder)])
+    file, sent = read_policy(library.folder), 0
+    problems += [f"{file.why_closed} Nothing leaves until it is mended."] if file.fault else []
+    try:
+        sent = journal.spent()
+        problems += filter(None, [journal.loss()])
+    except SetupError as error:
+        problems.append(in_one_line(error))
+    with library.reading() as store:
+        hits, saved = store.cache.savings()
+        maker = store.vectors.embedder()
+        pending = store.vectors.missing(fingerprint or (maker.fingerprint if maker else ""))
+        if pending:
+            is_lost = store.vectors.are_complete(fingerprint or "")  # `add` looks only past its last pass
+            problems.append(_LOST_VECTORS if is_lost else unfinished(pending))
+        elif not store.index.is_sound():
+            problems.append(NO_INDEX)
+        problems += [UNREAD] if store.documents.rereadable_passages(MOST_GRAPHED + 1) > MOST_GRAPHED else []
+        unread, graph_pending = store.graph_growth.missing(), store.graph_growth.missing(graphing)
+        if unread and graph_pending > MOST_GRAPHED:  # fewer need no attention: the next question sees to them
+            problems.append(ungraphed(unread))
+        elif graph_pending and not unread and not pending:
+            problems.append(_OTHER_EXTRACTOR)
+        states = Counter(map(state_of, store.documents.files()))
+        return Status(
+            library=str(library.folder),
+            pack=str(pack_folder),
+            documents=store.documents.count(),
+            passages=store.documents.passage_count(),
+            pending=pending,
+            embedder=maker.name if maker else None,
+            problems=tuple(problems),
+            calibration=calibration,
+            graph_pending=graph_pending,
+            policy=file.mode,
+            tokens_sent=sent,
+            cache_hits=hits,
+            tokens_saved=saved,
+            files_changed=states["changed"],
+            files_gone=states["gone"],
+        )

@@ -10,8 +10,7 @@ from askance._egress.policy_file import PolicyFile
 from askance._egress.remote_gateway import NoReplyError, PreparedRequest, RemoteGateway
 from askance._escalation.answers import UNSUPPORTED, of_reply, of_sentences
 from askance._escalation.picks import Pick, excerpts_of, labels_now, labels_of, people_in
-from askance._escalation.sections import summary_of
-from askance._escalation.tasks import Task, task_in
+from askance._escalation.tasks import Task, summary_of, task_in
 from askance._models.pack import Pack
 from askance._qa.editions import in_force
 from askance._qa.evidence import Need, evidence_for, spans_documents

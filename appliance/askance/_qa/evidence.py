@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeGuard
 
 from askance._escalation.picks import Pick, picks_in
-from askance._escalation.sections import sections_of
-from askance._escalation.tasks import Task
+from askance._escalation.tasks import Task, sections_of
 from askance._models.calibration import Linear
 from askance._qa.candidate import Candidate
 from askance._qa.confidence import sigmoid

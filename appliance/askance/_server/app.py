@@ -16,9 +16,8 @@ from askance._errors import AskanceError, SetupError
 from askance._ingest.survey import why_kept
 from askance._server import chat, documents, questions
 from askance._server.guard import HEALTH, METHODS, Guard
-from askance._server.replies import error_reply, json_reply
 from askance._server.service import CallersBox, Service, TheService, TheToken
-from askance._server.shapes import described, schemas
+from askance._server.shapes import described, error_reply, json_reply, schemas
 from askance._values import Problem, Status
 
 router = APIRouter()

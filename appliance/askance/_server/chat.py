@@ -10,12 +10,10 @@ from msgspec import Struct
 from starlette.exceptions import HTTPException
 
 from askance._server import shapes
-from askance._server.housekeeping import housekeeping_reply
 from askance._server.questions import event_stream, outcome_of, with_notices
-from askance._server.replies import event, json_reply
 from askance._server.service import CallersBox, TheService
-from askance._server.shapes import Ask, body_of, described
-from askance._server.transcript import conversation, message_for
+from askance._server.shapes import Ask, body_of, described, event, json_reply
+from askance._server.transcript import conversation, housekeeping_reply, message_for
 from askance._values import Listener, Turn
 
 MODEL = "askance"

@@ -12,17 +12,15 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 
 from askance._engine import Appliance
-from askance._errors import InputError
+from askance._errors import InputError, in_one_line
 from askance._ingest.walk import is_gone
 from askance._places import absolute
 from askance._server import library
 from askance._server.guard import DOCUMENTS, is_upload
-from askance._server.replies import json_reply
 from askance._server.service import MAY_WRITE, CallersBox, Service, TheService, TheToken, log_notice
-from askance._server.shapes import body_of, described
+from askance._server.shapes import body_of, described, json_reply
 from askance._store.library import StillInUseError
 from askance._values import AddReport, Document
-from askance._wire import in_one_line
 
 MOST_FILES = 100
 

@@ -21,7 +21,7 @@ from askance._errors import InputError, SetupError
 from askance._log import log
 from askance._server.lanes import StoppingError
 from askance._server.metrics import Metrics
-from askance._server.replies import error_reply
+from askance._server.shapes import error_reply
 
 HEALTH, DOCUMENTS = "/healthz", "/v1/documents"
 METHODS = ("GET", "POST", "DELETE")

@@ -11,9 +11,8 @@ from starlette.requests import ClientDisconnect
 
 from askance._engine import Appliance
 from askance._server import shapes
-from askance._server.replies import event, explained, json_reply
 from askance._server.service import CallersBox, Service, TheService
-from askance._server.shapes import Ask, Hits, Search, body_of, described
+from askance._server.shapes import Ask, Hits, Search, body_of, described, event, explained, json_reply
 from askance._values import Event, Listener, Notice, Outcome
 from askance._wire import hits_json
 

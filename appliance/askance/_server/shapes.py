@@ -1,22 +1,42 @@
-"""The bodies of requests and replies. One definition both checks a request and describes it in OpenAPI."""
+"""Requests, replies, events and errors. One definition both checks a body and describes it in OpenAPI."""
 
+import json
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import msgspec
 from fastapi import Request
 from msgspec import Meta, Struct
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
 
 from askance import _wire
 from askance._audit_values import Proposal
 from askance._engine.questions import MOST_HITS
-from askance._errors import InputError
+from askance._errors import InputError, PurposeError, SetupError, in_one_line
+from askance._log import log_fault
 from askance._qa.risk import DEFAULT_RISK
+from askance._runtime.cancellation import CancelledError
 from askance._values import Citation, Excerpt, Passage
 
 Id = str | int | float | None
 
 _REFERENCE = "#/components/schemas/{name}"
 _SCHEMAS: dict[str, Any] = {}
+
+RETRY_AFTER = 5  # seconds
+
+_CODES = {
+    400: "bad_request",
+    401: "no_token",
+    403: "forbidden",
+    404: "not_found",
+    405: "wrong_method",
+    408: "too_slow",
+    413: "too_large",
+    422: "refused",
+    503: "unavailable",
+}
 
 
 class Ask(_wire.Request, frozen=True):
@@ -105,3 +125,36 @@ def _content(shape: type | None) -> dict[str, Any]:
     (schema,), parts = msgspec.json.schema_components([shape], ref_template=_REFERENCE)
     _SCHEMAS.update(parts)
     return {"application/json": {"schema": schema}}
+
+
+def json_reply(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    # As ASCII, since a request may hold half a surrogate pair, and its id comes back.
+    return Response(json.dumps(value), status, headers, "application/json")
+
+
+def event(value: object, name: str | None = None) -> str:
+    return (f"event: {name}\n" if name else "") + f"data: {json.dumps(value)}\n\n"
+
+
+def error_reply(error: Exception) -> Response:
+    status, body = explained(error)
+    headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
+    return json_reply(body, status, headers | ({"Retry-After": str(RETRY_AFTER)} if status == 503 else {}))
+
+
+def explained(error: Exception) -> tuple[int, dict[str, object]]:
+    """In the shape that OpenAI's clients read."""
+    match error:
+        case HTTPException():
+            status, message = error.status_code, error.detail
+        case PurposeError():
+            status, message = 403, in_one_line(error).replace("--purpose", "`purpose`")
+        case InputError():
+            status, message = 422, in_one_line(error)
+        case SetupError() | CancelledError():
+            status, message = 503, in_one_line(error)
+        case _:
+            log_fault(error)
+            status, message = 500, "askance has a fault. The daemon's log says where."
+    code = "needs_purpose" if isinstance(error, PurposeError) else _CODES.get(status, "fault")
+    return status, {"error": {"message": message, "type": code, "code": code}}

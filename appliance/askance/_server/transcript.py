@@ -1,5 +1,6 @@
-"""An outcome as a message for a chat tool, and such messages as a request again."""
+"""A chat tool's messages: an outcome as one, a transcript as a request, and the tool's own prompts."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +16,18 @@ _APPROVAL = re.compile(r"\W*approve\W+([0-9a-f]{64})\W*", re.IGNORECASE)
 # Markdown that would make a chat tool fetch or hide something: links, images and HTML.
 _LIVE = re.compile(r"(?<=\])[(\[:]|<(?=[A-Za-z/!?])|\\(?=[\\<(\[:])")
 _ESCAPED = re.compile(r"\\([\\<(\[:])")
+
+_TITLE_WORDS = 6
+_ABOUT_THE_CHAT = re.compile(
+    r"\b(?:title for (?:the|this|a) conversation|analyze this conversation and provide"
+    r"|concise,? (?:3-5 word )?(?:title|phrase) with an emoji|broad tags categorizing"
+    r"|relevant follow-up questions or prompts|autocompletion system)",
+    re.IGNORECASE,
+)
+_TASK = re.compile(r"\s*### Task:(?!\s*Respond to the user query).*</chat_history>", re.DOTALL)
+_WANTED = re.compile(r'\{\s*"(title|tags|follow_ups|queries|text)"\s*:')
+_FIRST_SAID = re.compile(r"""^\W*user:\s*"?(.+)""", re.IGNORECASE | re.MULTILINE)
+_INSTRUCTION = re.compile(r"(?i)\s*(?:### Task:|(?:please )?(?:provide|generate|create|write|analyze)\b)")
 
 
 def message_for(outcome: Outcome) -> str:
@@ -76,3 +89,21 @@ def _proposed(proposal: Proposal) -> str:
 
 def _inert(text: str) -> str:
     return _LIVE.sub(r"\\\g<0>", text)
+
+
+def housekeeping_reply(prompt: str) -> str | None:
+    """To what a tool asks about the chat itself, by a heuristic over Open WebUI's and LibreChat's prompts.
+
+    None for any other prompt. A title is the first words that the user said, and a list is empty.
+    """
+    opening = prompt[:300]
+    if not (_TASK.match(prompt) or (_INSTRUCTION.match(opening) and _ABOUT_THE_CHAT.search(opening))):
+        return None
+    said = _FIRST_SAID.search(prompt)
+    title = " ".join(re.findall(r"\w[\w'’.-]*\w|\w", said[1])[:_TITLE_WORDS] if said else []) or "New chat"
+    if wanted := _WANTED.search(prompt):
+        return json.dumps({wanted[1]: {"title": title, "text": ""}.get(wanted[1], [])})
+    for word, key in (("tags", "tags"), ("follow-up", "follow_ups")):
+        if word in opening.partition(".")[0]:
+            return json.dumps({key: []})
+    return title

@@ -6,13 +6,12 @@ from pathlib import Path
 
 import watchfiles
 
-from askance._errors import SetupError
+from askance._errors import SetupError, in_one_line
 from askance._ingest.survey import Identity, identity
 from askance._log import log, log_fault
 from askance._runtime.cancellation import checking
 from askance._server.lanes import StoppingError
 from askance._server.service import Service
-from askance._wire import in_one_line
 
 # In seconds.
 _QUIET, _LONGEST_BURST = 0.3, 5  # before changes are taken up

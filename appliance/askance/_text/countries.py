@@ -39,7 +39,7 @@ def _by_name() -> dict[str, str]:
 _COUNTRY = _by_name()
 _NAME = re.compile(
     # "New Mexico" and "South America" are elsewhere.
-    r"(?<!New )(?<!(?:Nor|Sou)th )(?<!(?:Ea|We)st )(?<!Latin )"
+    r"(?<!New )(?<!(?:Nor|Sou)th )(?<!Latin )"
     rf"\b(?:{'|'.join(map(re.escape, sorted(_COUNTRY, key=len, reverse=True)))})s?\b"
     r"(?![- ](?:language|speaking|Columbia|Ocean)|:)"
 )

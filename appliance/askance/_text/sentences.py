@@ -3,7 +3,7 @@
 import re
 
 from askance._chunk import Span
-from askance._text.memo import remembered
+from askance._text.terms import remembered
 from askance._text.word_classes import FUNCTION_WORDS
 
 _NOTE_MARK = r"(?:[⁰¹²³⁴-⁹]{1,3}|\[\d{1,3}\])?"

@@ -1,13 +1,18 @@
-"""The words that keyword search indexes and looks for."""
+"""The words that keyword search indexes and looks for, and their stems."""
 
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import TypeVar
 
 from Stemmer import Stemmer
 
 from askance._text.identifiers import identifiers, identifiers_and_parts
-from askance._text.memo import remembered
+
+Result = TypeVar("Result")
+
+_TEXTS, _LONGEST = 1024, 2000  # characters; a whole document is not worth holding on to
 
 STOP_WORDS = frozenset(
     """a about after all also am an and any are as at be been before being but by can could did do does
@@ -21,6 +26,12 @@ _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")  # Japanese, Chinese, Korean
 _SCRIPTED = re.compile(r"[₀-₉]+|\b[A-Za-z]{1,2}[²³](?!\w)|(?P<raised>[⁰¹²³⁴-⁹]+)")
+
+
+def remembered(work: Callable[[str], Result]) -> Callable[[str], Result]:
+    """Many stages take the same passages apart. The result must not be mutable."""
+    cached = lru_cache(_TEXTS)(work)
+    return wraps(work)(lambda text: cached(text) if len(text) <= _LONGEST else work(text))
 
 
 def words(text: str) -> list[str]:

@@ -36,7 +36,7 @@ _AS_BY_DEFAULT = 25  # as the state of a tick box
 def parse(data: bytes) -> Parsed:
     """Many programs write another format, and call it .doc so that Word opens it."""
     if data.startswith(b"PK") or is_locked_office_file(data):
-        return _formats.parse_as("office.docx", data)
+        return word.parse(data)
     if data.startswith(rtf.SIGNATURE):
         return rtf.parse(data)
     if not data.startswith(OLE_SIGNATURE):

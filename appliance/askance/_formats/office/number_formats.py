@@ -2,12 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from fractions import Fraction
 from functools import lru_cache
-
-from askance._formats.office.date_formats import DateValue, shown_date, standard_date
 
 # These two of Excel's built-in formats follow the regional settings of whoever opens the file.
 _REGIONAL_DATE_IDS = (14, 22)
@@ -19,6 +17,13 @@ _TOKEN = re.compile(
 )
 _CONDITION = re.compile(r"\[[<>=]")
 _DIGITS = ("0", "#", "?")
+
+_DateValue = date | time | timedelta
+
+_EPOCH = datetime(1899, 12, 30)
+_ELAPSED = re.compile(r"\[(h+|m+|s+)\]")
+_SECONDS = {"h": 3600, "m": 60, "s": 1}
+_NAMES = {"mmm": "%b", "mmmm": "%B", "ddd": "%a", "dddd": "%A", "yy": "%y", "y": "%y", "am/pm": "%p"}
 
 
 @dataclass
@@ -43,7 +48,7 @@ class Display:
             text = self._formatted(value, code, format_id)
         except (ValueError, ArithmeticError):
             self.assume(f"values in the format {code} are given as they are stored; check them in the sheet")
-            return _general(value) if isinstance(value, int | float) else standard_date(value)
+            return _general(value) if isinstance(value, int | float) else _standard_date(value)
         if _FOREIGN_LOCALE.search(code):
             self.assume(
                 "it has formats for another language, which were read with a decimal point, commas between "
@@ -51,7 +56,7 @@ class Display:
             )
         return " ".join(text.split())
 
-    def _formatted(self, value: float | DateValue, code: str, format_id: int) -> str:
+    def _formatted(self, value: float | _DateValue, code: str, format_id: int) -> str:
         if isinstance(value, int | float):
             return _number(value, _sections(code))
         if format_id in _REGIONAL_DATE_IDS or _REGIONAL_DATE.search(code):
@@ -59,11 +64,11 @@ class Display:
                 "some dates follow the regional settings of whoever opens it, and were read as "
                 "year-month-day; give them a fixed format to have another"
             )
-            return standard_date(value.date() if format_id == 14 and hasattr(value, "date") else value)
+            return _standard_date(value.date() if format_id == 14 and hasattr(value, "date") else value)
         if code == "General":
-            return standard_date(value)
+            return _standard_date(value)
         tokens = _sections(code)[0]
-        return "".join(shown_date(value, tokens, at) or _literal(token) for at, token in enumerate(tokens))
+        return "".join(_shown_date(value, tokens, at) or _literal(token) for at, token in enumerate(tokens))
 
 
 @lru_cache(maxsize=1024)
@@ -159,3 +164,61 @@ def _fractional_part(digits: str, tokens: list[str]) -> str:
     remaining = iter(digits)
     parts = (next(remaining, "") if token in _DIGITS else _literal(token) for token in tokens if token != ",")
     return ("." if digits else "") + "".join(parts)
+
+
+def _standard_date(value: _DateValue) -> str:
+    """ISO 8601, without the parts that are zero."""
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    moment = _moment(value, is_rounded=True)
+    clock = f"{moment:%H:%M:%S}".removesuffix(":00")
+    if isinstance(value, time):
+        return clock
+    return f"{moment.date()} {clock}".removesuffix(" 00:00")
+
+
+def _shown_date(value: _DateValue, tokens: list[str], at: int) -> str | None:
+    """What one of a format's tokens shows, or None if it is not part of a date."""
+    codes = [token.lower() for token in tokens]
+    code = codes[at]
+    moment = _moment(value, is_rounded=not any(other.startswith(".0") for other in codes))
+    if elapsed := _ELAPSED.fullmatch(code):
+        return str(int((moment - _EPOCH).total_seconds() // _SECONDS[code[1]])).zfill(len(elapsed[1]))
+    if code in _NAMES:
+        return moment.strftime(_NAMES[code])
+    if code == "a/p":
+        return "AP"[moment.hour // 12]
+    if code == "mmmmm":
+        return f"{moment:%B}"[0]
+    if code.startswith(".0"):
+        return f".{moment:%f}"[: len(code)]
+    if code in ("e", "g", "b"):
+        raise ValueError("a year of another calendar")
+    numbers = {
+        "y": moment.year,
+        "m": moment.minute if _means_minutes(codes, at) else moment.month,
+        "d": moment.day,
+        "h": (moment.hour % 12 or 12) if {"am/pm", "a/p"} & set(codes) else moment.hour,
+        "s": moment.second,
+    }
+    return str(numbers[code[0]]).zfill(min(len(code), 2)) if code[0] in numbers else None
+
+
+def _means_minutes(codes: list[str], at: int) -> bool:
+    """An `m` is the month, except after hours or before seconds."""
+    units = [code[1] if _ELAPSED.fullmatch(code) else code[0] for code in codes]
+    before, after = ([unit for unit in side if unit in "ymdhs"] for side in (units[:at], units[at + 1 :]))
+    return before[-1:] == ["h"] or after[:1] == ["s"]
+
+
+def _moment(value: _DateValue, *, is_rounded: bool) -> datetime:
+    if isinstance(value, timedelta):
+        if value < timedelta():
+            raise ValueError("a negative time")
+        moment = _EPOCH + value
+    elif isinstance(value, time):
+        moment = datetime.combine(_EPOCH, value)
+    else:
+        moment = value if isinstance(value, datetime) else datetime.combine(value, time())
+    return moment + timedelta(seconds=0.5) if is_rounded else moment

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from askance._formats.blocks import ITEM_MARKER, Block, Parsed, heading, opening_heading
+from askance._formats.blocks import ITEM_MARKER, Block, Parsed, heading, numeral, opening_heading
 from askance._formats.container import Element, attribute, name_of
-from askance._formats.numerals import numeral
 from askance._formats.office.opendocument import UNSEEN, OpenDocument, note_mark
 from askance._formats.office.sheets import merged_grid
 from askance._formats.tables import table_blocks

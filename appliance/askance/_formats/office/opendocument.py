@@ -1,10 +1,10 @@
-"""What ODT and ODS share: the container, the styles, the text of a paragraph, and the cells of a table."""
+"""ODS, and what ODT shares with it: the container, the styles, a paragraph's text and a table's cells."""
 
 import posixpath
 import re
 from collections.abc import Iterator
 
-from askance._formats.blocks import Block, UnreadableError, comment
+from askance._formats.blocks import Block, Parsed, UnreadableError, comment
 from askance._formats.container import (
     HAS_PASSWORD,
     Element,
@@ -15,7 +15,7 @@ from askance._formats.container import (
     read_xml,
 )
 from askance._formats.equations import mathml
-from askance._formats.office.sheets import Sheet, check_size
+from askance._formats.office.sheets import Sheet, check_size, read_sheets
 from askance._formats.rows import Label
 from askance._formats.runs import LOWERED, RAISED, Run, typeset
 from askance._formats.symbols import in_font
@@ -28,6 +28,11 @@ _MANIFEST = "META-INF/manifest.xml"
 _CHARACTERS = {"s": " ", "tab": " ", "line-break": "\n", "p": "\n", "h": "\n"}
 _ROW_GROUPS = ("table-header-rows", "table-rows", "table-row-group")
 _DEEPEST_STYLE = 20
+
+_AS_STORED = (
+    "some cells lack their displayed text, and are given as they are stored (0.25 for 25%); "
+    "open it in a spreadsheet program and save it"
+)
 
 
 class OpenDocument:
@@ -114,7 +119,7 @@ class OpenDocument:
             columns = range(start, start + int(attribute(cell, "number-columns-repeated", "1")))
             start, self._has_light_type = columns.stop, not len(cell)
             if name_of(cell) == "table-cell" and (
-                text := self.text(cell) if len(cell) else stored_value(cell)
+                text := self.text(cell) if len(cell) else _stored_value(cell)
             ):
                 yield columns, cell, text if self._has_light_type else Label(text)
 
@@ -156,7 +161,7 @@ def note_mark(note: Element) -> str:
     return f"[{note.findtext('{*}note-citation') or '*'}]"
 
 
-def stored_value(cell: Element) -> str:
+def _stored_value(cell: Element) -> str:
     kinds = ("value", "date-value", "time-value", "boolean-value", "string-value")
     return next(filter(None, (attribute(cell, kind) for kind in kinds)), "")
 
@@ -176,3 +181,11 @@ def _rows(parent: Element) -> Iterator[Element]:
             yield child
         elif name_of(child) in _ROW_GROUPS:
             yield from _rows(child)
+
+
+def parse(data: bytes) -> Parsed:
+    """ODS. Beside each value the file keeps the text that the sheet showed, and that is what is read."""
+    document = OpenDocument(data)
+    lacks_text = any(not len(cell) and _stored_value(cell) for cell in document.content.iter("{*}table-cell"))
+    tables = document.content.iterfind("{*}body/{*}spreadsheet/{*}table")
+    return read_sheets(list(map(document.table, tables)), lambda: (_AS_STORED,) * lacks_text)

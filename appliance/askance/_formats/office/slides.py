@@ -11,10 +11,9 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
 from askance._formats import pulse
-from askance._formats.blocks import ITEM_MARKER, Block, Parsed, comment, heading
+from askance._formats.blocks import ITEM_MARKER, Block, Parsed, comment, heading, numeral
 from askance._formats.container import Element, name_of, xml_root
 from askance._formats.equations import office_math
-from askance._formats.numerals import numeral
 from askance._formats.office.open_xml import transitional
 from askance._formats.rows import Spanned
 from askance._formats.runs import LOWERED, RAISED, Run, typeset

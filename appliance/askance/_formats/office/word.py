@@ -1,12 +1,13 @@
-"""Word's documents as Word shows them. `docx` unpacks their markup; `doc` and `rtf` translate into it."""
+"""Word's documents as Word shows them. DOCX holds their markup, and `doc` and `rtf` translate into it."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from askance._formats.blocks import ITEM_MARKER, Block, Parsed, comment, heading, opening_heading
-from askance._formats.container import Element, attribute, name_of
+from askance._formats.container import Element, attribute, name_of, read_xml
 from askance._formats.equations import office_math
+from askance._formats.office.open_xml import links, open_package
 from askance._formats.office.word_styles import Numbering, Properties, Styles, W, is_on, stated, value_of
 from askance._formats.rows import Label, spanning
 from askance._formats.runs import LOWERED, RAISED, SHIFTS, Run, typeset
@@ -187,3 +188,28 @@ def _children(parent: Element, name: str) -> Iterator[Element]:
     """Rows or cells, through any wrapper, but not those of a table inside."""
     for child in parent:
         yield from [child] if child.tag == W + name else _children(child, name)
+
+
+def parse(data: bytes) -> Parsed:
+    archive = open_package(data)
+    roots = dict(links(archive, ""))
+    linked = list(links(archive, roots["officeDocument"]))
+
+    def parts(*kinds: str) -> list[Element]:
+        return [read_xml(archive, name) for kind, name in linked if kind in kinds]
+
+    notes = (note for part in parts("footnotes", "endnotes", "comments") for note in part)
+    about = roots.get("core-properties")
+    body = read_xml(archive, roots["officeDocument"]).find("{*}body")
+    objects = (attribute(each, "ProgID") for each in body.iter("{*}OLEObject"))
+    return read(
+        Markup(
+            body=body,
+            styles=next(iter(parts("styles")), None),
+            numbering=next(iter(parts("numbering")), None),
+            notes={(name_of(note), attribute(note, "id")): note for note in notes},
+            margins=parts("header", "footer"),
+            title=(about and read_xml(archive, about).findtext("{*}title")) or "",
+            has_equation_objects=any(name.startswith("Equation") for name in objects),
+        )
+    )

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 
+from askance._formats.blocks import numeral
 from askance._formats.container import Element, attribute, name_of
-from askance._formats.numerals import numeral
 
 NAMESPACE = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 W = f"{{{NAMESPACE}}}"

@@ -133,8 +133,7 @@ def _length(page: Page) -> int:
 
 def _read_scans(pdf: pypdfium2.PdfDocument, pages: list[Page], scans: list[int]) -> list[int]:
     """Replaces each of these pages where OCR finds more than its text layer has, and names those."""
-    from askance._formats.ocr import read_page  # only the extra brings what these import
-    from askance._formats.ocr_engine import LONGEST_SIDE
+    from askance._formats.ocr import LONGEST_SIDE, read_page  # only the extra brings what it imports
 
     size, read = body_size(pages), []
     for number in scans:
