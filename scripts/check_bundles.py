@@ -44,7 +44,14 @@ printf %s "$1$(command -v qemu-aarch64):" > /proc/sys/fs/binfmt_misc/register
 
 
 def is_complete(bundle: Path, target: Target, extras: list[str]) -> bool:
-    options = ["--no-config", "--no-index", "--only-binary=:all:", "--no-header", "--no-annotate"]
+    options = [
+        "--no-config",
+        "--no-python-downloads",
+        "--no-index",
+        "--only-binary=:all:",
+        "--no-header",
+        "--no-annotate",
+    ]
     machine = [f"--python-platform={UV_PLATFORMS[target.platform.name]}", f"--python-version={target.python}"]
     pins = subprocess.run(
         ["uv", "pip", "compile", "-", "--find-links", bundle / "wheels", *options, *machine],

@@ -149,8 +149,9 @@ def _setting() -> str:
 
 def _accelerators_for_static() -> Iterator[Accelerator]:
     for provider in _PROVIDERS.values():
-        with suppress(LookupError):
-            yield from () if provider.wants_floats else _accelerators(provider)
+        if not provider.wants_floats:
+            with suppress(LookupError):
+                yield from _accelerators(provider)
 
 
 def _accelerators(provider: Provider) -> list[Accelerator]:
