@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 from msgspec.structs import replace
 
+import askance
 from askance import Appliance, _cli
 from askance._engine.core import Core
 from askance._eval.in_force import basis_of
@@ -24,6 +25,8 @@ from recorder import Recorder
 pytest_plugins = ["works"]
 
 FIXTURES = Path(__file__).parent / "fixtures"
+SAMPLE = Path(askance.__file__).with_name("_sample")
+ERASED = "[erased with its document]"  # as the journal shows it
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")

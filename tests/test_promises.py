@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 import re
 import shutil
 import sqlite3
@@ -14,9 +15,6 @@ import typer
 import askance
 from askance._cli import app
 from askance._files import sha256_of
-from askance._models.manifest import read_manifest
-from askance._values import ignore
-from askance_packs._archive import import_pack
 from askance_packs._recipe import read_recipe
 from askance_packs._upgrade import _SUPERSEDED
 from conftest import FIXTURES
@@ -88,9 +86,9 @@ def test_each_library_format_opens_whole(tiny, tmp_path, write, fixture):
         assert box.remove("note-1") == ("note-1",)
 
 
-def test_a_pack_of_format_3_and_a_journal_of_format_1_open_whole(tmp_path, monkeypatch, write):
-    monkeypatch.setenv("ASKANCE_PACKS_DIR", str(tmp_path / "packs"))
-    with askance.Appliance.open(pack=import_pack(FIXTURES / "pack-format-3.zip", ignore)) as box:
+def test_a_pack_of_format_3_and_a_journal_of_format_1_open_whole(tmp_path, write):
+    shutil.unpack_archive(FIXTURES / "pack-format-3.zip", "older")
+    with askance.Appliance.open(pack=tmp_path / "older") as box:
         box.add(write("kiln.txt", "The kiln is hot."), write("glaze.txt", "The glaze is blue."))
         shutil.copyfile(FIXTURES / "journal-format-1.db", tmp_path / "library/journal.db")
         assert box.search("What is hot?")
@@ -114,24 +112,28 @@ def test_a_journal_of_format_2_still_verifies_and_goes_on(tiny, tmp_path, write)
         assert ["1280" in body for body in bodies] == [False, True]
 
 
+def models_of(pack):
+    return json.loads((pack / "manifest.json").read_bytes())["models"]
+
+
 @pytest.mark.parametrize("number", [1, 2, 3, 4])
 def test_an_older_pack_adds_and_searches_and_answers_once_it_is_upgraded(
     standard, tmp_path, monkeypatch, write, cli, number
 ):
     monkeypatch.setenv("ASKANCE_PACKS_DIR", str(tmp_path / "packs"))
-    folder = import_pack(FIXTURES / f"pack-format-{number}.zip", ignore)
+    folder = Path(cli("pack", "import", FIXTURES / f"pack-format-{number}.zip", "--json").json["path"])
     monkeypatch.setenv("ASKANCE_PACK", folder.name)
-    own = read_manifest(folder).models
+    own = models_of(folder)
     assert cli("add", write("kiln.txt", "The kiln is hot.")).status == 0
     assert cli("search", "kiln", "--json").json["hits"]
     refused = cli("ask", "What is hot?")
     assert (refused.status, f"askance pack build {folder.name}" in refused.err) == (3, True)
 
-    shutil.copytree(standard, tmp_path / "packs/standard")
+    shutil.copytree(standard, tmp_path / "packs/standard", copy_function=os.link)
     monkeypatch.setattr("askance_packs._build.fetch_sources", None)  # the pack at hand spares the download
     assert cli("pack", "build", folder.name).status == 0
-    upgraded = read_manifest(folder).models
-    assert upgraded == read_manifest(standard).models | own
+    upgraded = models_of(folder)
+    assert upgraded == models_of(standard) | own
     assert cli("ask", "What is hot?", "--json").json["passages"]
 
 
@@ -150,7 +152,7 @@ def test_a_calibration_is_used_only_with_its_own_features(tiny, tmp_path, write,
         assert box.ask("What is hot?").passages
 
 
-def test_an_older_library_reads_its_files_again_or_derives_their_trees(standard, tmp_path):
+def test_an_older_library_reads_its_files_again_or_derives_their_trees(standard, loaded, tmp_path):
     """Its two files say the same, but for one word. Only the first is still there."""
     shutil.unpack_archive(FIXTURES / "library-format-3-rules.zip", tmp_path / "old")
     with closing(sqlite3.connect(tmp_path / "old/documents.db")) as db, db:

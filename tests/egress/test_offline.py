@@ -8,7 +8,7 @@ import sys
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from askance._cli.demo import SAMPLE
+from conftest import SAMPLE
 
 # onnxruntime's telemetry first calls home some 10 to 15 seconds after the import.
 USE_AND_LINGER = """

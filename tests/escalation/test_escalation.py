@@ -7,7 +7,7 @@ import json
 import pytest
 
 from askance import Abstention, Answer
-from askance._store.seals import ERASED
+from conftest import ERASED
 from recorder import allow
 from works import PRESSURE, SALARY
 

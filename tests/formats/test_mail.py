@@ -2,7 +2,6 @@ from email.message import EmailMessage
 
 import pytest
 
-from askance._formats.container import DEEPEST_FILE
 from documents import build, read, texts
 
 
@@ -57,11 +56,11 @@ def test_attachments_are_read_under_their_names_or_named_in_a_warning():
 
 def test_forwarded_messages_are_read_to_a_stated_depth():
     mail = message("Too deep.")
-    for depth in reversed(range(DEEPEST_FILE + 1)):
+    for depth in reversed(range(11)):
         inner, mail = mail, message(f"At depth {depth}.")
         mail.add_attachment(inner)
     parsed = read("a.eml", bytes(mail))
-    assert parsed.blocks[-1].text == f"At depth {DEEPEST_FILE}."
+    assert parsed.blocks[-1].text == "At depth 10."
     assert "files deep" in parsed.warnings[0]
 
 

@@ -7,9 +7,9 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
-from askance._cli.demo import SAMPLE
 from askance._formats import parse
 from askance._formats.blocks import UnreadableError
+from conftest import SAMPLE
 
 PROSE = (
     "The pump draws water from the lower tank and sends it through a sand filter before it reaches the "
@@ -51,7 +51,7 @@ def texts(data, password=None):
 
 
 def test_structure_and_pages():
-    parsed = parse(Path("a.pdf"), (SAMPLE / "generator-manual.pdf").read_bytes())
+    parsed = read((SAMPLE / "generator-manual.pdf").read_bytes())
     found = [(block.page, block.kind, block.text) for block in parsed.blocks]
     assert parsed.title == "DG-12 diesel generator manual"
     assert (2, "heading", "Servicing") in found

@@ -5,9 +5,9 @@ import pytest
 from rich.console import Console
 
 from askance import Answer, Citation, Clarification, Progress
-from askance._cli.demo import SAMPLE
 from askance_tui._outcomes import outcome_view
 from askance_tui._progress import EventDisplay
+from conftest import SAMPLE
 
 OIL = "How much oil does the generator hold?"
 OUTCOME_KEYS = {
@@ -17,7 +17,7 @@ OUTCOME_KEYS = {
 
 
 @pytest.fixture
-def sample(standard, cli):
+def sample(loaded, cli):
     assert cli("add", SAMPLE).status == 0
 
 
@@ -67,7 +67,7 @@ def test_search_reads_a_batch_from_standard_input(sample, cli, monkeypatch):
     assert "Puffin" in reply["hits"][0]["text"]
 
 
-def test_add_list_show_remove(standard, cli, write, tmp_path):
+def test_add_list_show_remove(loaded, cli, write, tmp_path):
     write("docs/a.md", "# Ants\n\nThey dig.")
     bad = write("docs/b.pdf", "no")
     added = cli("add", "docs", "--label", "public", "--json")
@@ -113,7 +113,7 @@ def test_an_error_is_two_lines_with_a_remedy(cli, arguments, status, remedy):
     assert remedy in failed.err
 
 
-def test_markup_and_escape_codes_stay_text(standard, cli, write):
+def test_markup_and_escape_codes_stay_text(loaded, cli, write):
     added = cli("add", write("[red]\x1b[2J.txt", "The [bold]gate[/] :smile: code is \x1b]0;x\a4471."))
     shown = (
         added.out

@@ -12,13 +12,11 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from askance import Appliance
-from askance._server import guard
-from askance._server.guard import LARGEST_BODY
-from askance._server.service import MOST_QUESTIONS
 from recorder import allow
 from serving import TOKEN, Http, daemon_here, until
 from works import ALARM, PRESSURE, SALARY
 
+LARGEST_BODY, MOST_QUESTIONS = 2**20, 128  # as docs/daemon.md promises
 # Public surface: only add to it.
 ROUTES = {
     "GET /healthz": "",
@@ -145,7 +143,7 @@ def test_a_body_past_the_limit_is_refused_whether_or_not_it_says_its_length(http
     assert http.post("/v1/ask", content=body.ljust(LARGEST_BODY)).status_code == 200
     assert http.post("/v1/ask", content=body.ljust(LARGEST_BODY + 1)).status_code == 413
     assert http.post("/v1/ask", content=iter([body, b" " * LARGEST_BODY])).status_code == 413
-    monkeypatch.setattr(guard, "LARGEST_UPLOAD", 3 * LARGEST_BODY)
+    monkeypatch.setattr("askance._server.guard.LARGEST_UPLOAD", 3 * LARGEST_BODY)
     assert http.upload({"large.txt": b"\n" * 3 * LARGEST_BODY}).status_code == 413
     assert http.upload({"unknown.xyz": b"\0" * 2 * LARGEST_BODY}).status_code == 422
 

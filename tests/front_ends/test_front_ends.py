@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from askance._cli.demo import SAMPLE
+from conftest import SAMPLE
 from driving import outcomes_in_the_tui
 from serving import COMMAND, allow_mcp, daemon, mcp_session
 

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -9,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from askance import Appliance, InputError, Notice, Progress, SetupError
-from askance._store.migrations import migrations
+from conftest import FIXTURES
 
 KILN = "# Kiln\n\n## Firing\n\nA firing takes nine hours.\n\n## Cooling\n\nCooling takes two days.\n"
 
@@ -66,7 +67,7 @@ def test_a_renamed_file_is_not_embedded_again_although_its_name_is_its_title(box
     assert ([document.title for document in box.documents()], box.status().problems) == (["two"], ())
 
 
-def test_a_walk_passes_over_what_is_excluded_or_binary(cli, standard, write):
+def test_a_walk_passes_over_what_is_excluded_or_binary(cli, loaded, write):
     for name in ("keep.md", "a.LOG", "old/b.md", "new/old.md", "new/deep/c.md", "tool.exe"):
         write(f"docs/{name}", f"Text of {name}.")
     write("docs/sensor.dump", b"\1\0\0\7" * 99)
@@ -230,12 +231,17 @@ def test_a_damaged_library_is_explained(write):
         Appliance.open()
 
 
-def test_an_older_library_is_migrated_when_opened(box, write, tmp_path, monkeypatch):
-    box.add(write("a.txt", "One."))
-    monkeypatch.setattr(migrations, "_migrations", list(migrations._migrations))
-    migrations(name="900_later")(lambda db: db.execute("UPDATE documents SET title = 'migrated'"))
-    with Appliance.open() as later:
-        assert later.documents()[0].title == "migrated"
+def test_an_older_library_is_migrated_when_opened(tiny, write):
+    def migrations(library):
+        with closing(sqlite3.connect(f"{library}/documents.db")) as db:
+            return db.execute("SELECT name FROM _sqlite_migrations ORDER BY name").fetchall()
+
+    with Appliance.open("new", pack=tiny) as box:
+        box.add(write("a.txt", "One."))
+    shutil.unpack_archive(FIXTURES / "library-format-1.zip", "old")
+    assert migrations("old") != migrations("new")
+    Appliance.open("old", pack=tiny).close()
+    assert migrations("old") == migrations("new")
 
 
 def test_a_named_encoding_mends_a_wrong_guess_and_holds(tiny, write):

@@ -14,8 +14,8 @@ import pytest
 from askance import Appliance, Notice
 from askance._chunk import Span
 from askance._cli import run
-from askance._cli.demo import SAMPLE
 from askance._models.pack import Pack
+from conftest import SAMPLE
 
 OPENVINO = Path(os.environ.get("ASKANCE_OPENVINO") or Path(__file__).parents[2] / ".venv-openvino")
 OIL = "How much oil does the generator hold?"

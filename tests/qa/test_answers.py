@@ -304,7 +304,7 @@ def test_a_caption_tells_two_tables_apart(box, write):
     assert box.ask("What were the sales of the Harbour shop?").prompt == "Which year: 2022 or 2023?"
 
 
-def test_a_citation_gives_the_printed_page_and_no_password_is_stored(cli, standard, tmp_path):
+def test_a_citation_gives_the_printed_page_and_no_password_is_stored(cli, loaded, tmp_path):
     pdf = Canvas(str(tmp_path / "oven.pdf"), encrypt="zanzibarquux")
     pdf.addPageLabel(0, style="ROMAN_LOWER", start=4)
     pdf.drawString(72, 700, "The oven weighs 112 kg.")

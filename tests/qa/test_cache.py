@@ -10,12 +10,14 @@ from works import PRESSURE
 pytestmark = pytest.mark.usefixtures("works")
 
 
-def test_a_repeat_is_served_without_a_model_and_the_savings_are_counted(box, server, cli, monkeypatch):
+def test_a_repeat_is_served_without_a_model_and_the_savings_are_counted(box, server, cli, standard, write):
     allow(server)
     server.reply = "The maximum pressure is 16 bar."
     first = box.ask(PRESSURE, escalate=True)
-    monkeypatch.delattr(Pack, "_encoder")
-    again = box.ask(PRESSURE, escalate=True)
+    with Appliance.open(
+        pack=write("bare/manifest.json", (standard / "manifest.json").read_bytes()).parent
+    ) as bare:
+        again = bare.ask(PRESSURE, escalate=True)
     assert (again.by, again.answer, again.citations, len(server.log)) == (
         "cache",
         first.answer,

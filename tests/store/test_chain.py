@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,15 +14,30 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from askance import InputError, SetupError
+from askance import InputError, JournalEntry, Opening, SetupError
 from askance._store import chain
 from askance._store.journal import Journal
 from askance._store.seals import ERASED, Sealed
 from askance._store.sql import connect, transaction
 from conftest import FIXTURES
-from test_journal import entry
 
 ONLY_ZWOLLE = SimpleNamespace(is_only_in=lambda word, documents: word.lower() == "zwolle")
+
+
+def entry(original, document="d"):
+    return JournalEntry(
+        id=0,
+        time="2030-01-01T00:00:00+00:00",
+        follows=None,
+        command="ask",
+        original=original,
+        exchanges=(),
+        question=original,
+        searches=(original,),
+        within=(),
+        passages=(Opening(document=document, passage=1, page=None, section=None, use="read"),),
+        outcome="abstain",
+    )
 
 
 def request(document="d", **more):
@@ -77,6 +93,18 @@ def test_an_edit_or_a_deletion_is_found(journal, tmp_path, sql, fault):
     assert fault in journal.verify().fault
     with pytest.raises(SetupError, match=fault):
         journal.check()
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.text(), st.sampled_from(["a", "b'; --", "%"])), max_size=5))
+def test_whatever_is_recorded_comes_back_in_order(pairs):
+    with TemporaryDirectory() as folder:
+        journal, entries = Journal(Path(folder)), [entry(*pair) for pair in pairs]
+        for each in entries:
+            journal.record(each)
+        numbered = [replace(each, id=id_) for id_, each in enumerate(entries, 1)]
+        assert journal.entries(9) == numbered
+        assert journal.entries(9, ["%"]) == [each for each in numbered if each.passages[0].document == "%"]
 
 
 def test_a_saved_head_finds_a_cut_tail_and_a_chain_made_anew(journal, tmp_path):

@@ -135,11 +135,14 @@ def test_whatever_becomes_of_the_file_a_loss_shows_and_all_that_was_sent_counts(
             assert (journal.verify().fault is not None, journal.spent()) == (is_lost or is_away, sent)
 
 
-def test_a_journal_of_format_3_verifies_with_its_anchor_and_goes_on(tmp_path):
-    shutil.copyfile(FIXTURES / "journal-format-3.db", tmp_path / "journal.db")
-    shutil.copyfile(FIXTURES / "anchor-format-1.json", tmp_path / "anchor.json")
-    (journal := Journal(tmp_path)).commit("access", {"purpose": "more"})
-    assert (journal.verify().fault, journal.verify().losses) == (None, 1)
+def test_a_journal_of_format_3_verifies_with_its_anchor_and_goes_on(box, write):
+    box.add(write("a.txt", "One."))
+    shutil.copyfile(FIXTURES / "journal-format-3.db", "library/journal.db")
+    shutil.copyfile(FIXTURES / "anchor-format-1.json", "library/anchor.json")
+    assert box.journal(last=1)[0].caller == "front-desk"
     kinds = {"loss", "acknowledgement", "policy", "label", "token", "export", "import", "call", "entry"}
-    assert {record.kind for record in journal.records()} == {*kinds, "access"}
-    assert journal.entries(1)[0].caller == "front-desk"
+    assert {record.kind for record in box.records()} == kinds
+    head = box.journal_head()
+    box.search("one")
+    found = box.verify_journal(head=head)
+    assert (found.fault, found.losses, box.journal_head() != head) == (None, 1, True)

@@ -1,17 +1,12 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from askance import Exchange, JournalEntry, Notice, Opening, SetupError
-from askance._store.journal import Journal
-from askance._store.seals import ERASED
+from askance import Appliance, Exchange, Notice, SetupError
+from conftest import ERASED
 
 FEE = "What is the mooring fee?"
 
@@ -85,35 +80,13 @@ def test_asking_creates_no_library(box, tmp_path):
     assert not (tmp_path / "library").exists()
 
 
-def entry(original, document="d"):
-    return JournalEntry(
-        id=0,
-        time="2030-01-01T00:00:00+00:00",
-        follows=None,
-        command="ask",
-        original=original,
-        exchanges=(),
-        question=original,
-        searches=(original,),
-        within=(),
-        passages=(Opening(document=document, passage=1, page=None, section=None, use="read"),),
-        outcome="abstain",
-    )
+def test_writers_at_once_lose_nothing(box, write):
+    def search(number):
+        with Appliance.open() as own:
+            own.search(str(number), phrase=True)
 
-
-@settings(max_examples=25)
-@given(st.lists(st.tuples(st.text(), st.sampled_from(["a", "b'; --", "%"])), max_size=5))
-def test_whatever_is_recorded_comes_back_in_order(pairs):
-    with TemporaryDirectory() as folder:
-        journal, entries = Journal(Path(folder)), [entry(*pair) for pair in pairs]
-        for each in entries:
-            journal.record(each)
-        numbered = [replace(each, id=id_) for id_, each in enumerate(entries, 1)]
-        assert journal.entries(9) == numbered
-        assert journal.entries(9, ["%"]) == [each for each in numbered if each.passages[0].document == "%"]
-
-
-def test_writers_at_once_lose_nothing(tmp_path):
+    box.add(write("a.txt", "One."))
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda number: Journal(tmp_path).record(entry(str(number))), range(40)))
-    assert sorted(int(each.original) for each in Journal(tmp_path).entries(99)) == list(range(40))
+        list(pool.map(search, range(40)))
+    assert sorted(int(each.original) for each in box.journal(last=99)) == list(range(40))
+    assert box.verify_journal().fault is None

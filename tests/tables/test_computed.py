@@ -125,7 +125,7 @@ def test_a_follow_up_names_another_row(studio):
     assert studio.ask("And Cinder?", history=history).answer == "Halden"
 
 
-def test_the_terminal_draws_the_rows_and_a_guarded_table_asks_why(standard, cli, write):
+def test_the_terminal_draws_the_rows_and_a_guarded_table_asks_why(loaded, cli, write):
     cli("add", write("kilns.csv", KILNS.replace("Flare 10", "[bold]Flare")), "--label", "restricted")
     shown = cli("ask", question := "How many kilns does Torvik make?").out
     assert "3 rows of kilns.csv where Maker is Torvik" in shown
@@ -148,7 +148,7 @@ def test_a_table_goes_with_its_document(box, write, tmp_path):
     ] == []
 
 
-def test_an_older_library_gains_its_tables_and_a_stored_one_opens(standard, tmp_path):
+def test_an_older_library_gains_its_tables_and_a_stored_one_opens(loaded, tmp_path):
     for name in ("library-format-3-table", "library-format-7-table"):
         shutil.unpack_archive(FIXTURES / f"{name}.zip", tmp_path / name)
         with Appliance.open(name) as box:
