@@ -24,7 +24,8 @@ _SWAP = re.compile(
 _BARE_NAME = re.compile(r"(\S+?) ?\?")
 _WHY = re.compile(r"(?:(?:and|but) )?(?:why(?: not| so| is that)?|how come)[?.! ]*", re.IGNORECASE)
 _MARKED = re.compile(rf"(\w+) {MARK}")
-_LONGEST_SWAP_WORDS = 5
+_BREAK = re.compile(r"[,.?!] ")
+_LONGEST_SWAP_WORDS, _PLAIN_WORDS = 5, 9
 _SAYS_ENOUGH = 10  # content words
 _AS_GOOD = 0.05
 _STILL_ON_TOPIC = 0.5  # of the best fit anywhere, for a question with no subject of its own
@@ -52,6 +53,22 @@ def rewritten(question: str, topic: Topic, fit: Fit = unknown_fit) -> str:
         return _fittest(options, [fit(option, swap[1]) for option in options]) if options else question
     return (
         qualified(question, topic.subject) if topic.subjects and _goes_on(question, topic, fit) else question
+    )
+
+
+def subject_put_in(question: str, rewritten: str, topic: Topic) -> str:
+    """For a pronoun, or at the end. Nothing where the last question was repeated, as after "and the 300?"."""
+    reference, referents = reference_in(question), filter(None, (topic.subject, topic.name, topic.answered))
+    for each in referents:
+        if rewritten == (substituted(question, reference, each) if reference else qualified(question, each)):
+            return each
+    return ""
+
+
+def is_plain_exchange(question: str, topic: Topic) -> bool:
+    """Word order shows the subject of a short question, and not that of loose talk."""
+    return all(
+        len(text.split()) <= _PLAIN_WORDS and not _BREAK.search(text) for text in (question, topic.question)
     )
 
 

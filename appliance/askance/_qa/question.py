@@ -40,6 +40,11 @@ class Question:
     text: str
     kind: Kind
     last_turn: str = ""  # of the conversation, in brief
+    subject: str = ""  # that it may be about: a help to the search, and too unsure to be put in the text
+
+    @property
+    def with_subject(self) -> str:
+        return f"{self.text} (about {self.subject})" if self.subject else self.text
 
     @property
     def with_last_turn(self) -> str:

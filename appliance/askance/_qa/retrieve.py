@@ -18,7 +18,7 @@ from askance._text.terms import query_terms
 def retrieve(state: State, count: int = SETTINGS.depth) -> State:
     """At least `count` candidates. The question's identifiers are respelt as the documents spell them."""
     store, embedder, scope = state.store, state.pack.embedder, state.scope
-    pool, typed = max(SETTINGS.pool, count), state.question.text
+    pool, typed = max(SETTINGS.pool, count), state.question.with_subject
     has_vectors = store.vectors.are_from(state.pack.manifest.models["embed"].fingerprint)
     embedding = embedder.questions([typed]) if has_vectors else None  # while the keywords are sought
     keywords = store.keywords.search(query_terms(typed), pool, scope)
@@ -54,7 +54,8 @@ def retrieve(state: State, count: int = SETTINGS.depth) -> State:
         f"passages found: {len(keywords)} by keywords, {len(nearest)} by vectors",
         [f"keywords: {' '.join(query_terms(text))}"],
     )
-    return replace(state, question=replace(state.question, text=text), candidates=candidates)
+    question = state.question if state.question.subject else replace(state.question, text=text)
+    return replace(state, question=question, candidates=candidates)
 
 
 def with_phrase(state: State, most: int) -> list[StoredChunk]:

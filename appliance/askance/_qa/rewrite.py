@@ -5,11 +5,14 @@ from functools import partial
 
 from askance._chunk import StoredChunk
 from askance._dialogue.intent import intent_of, topic_after
+from askance._dialogue.rewrite import is_plain_exchange, subject_put_in
+from askance._dialogue.topic import Topic
 from askance._qa.ambiguity.parallels import are_sibling_titles
 from askance._qa.question import as_question
 from askance._qa.settings import SETTINGS
 from askance._qa.state import State
 from askance._qa.vocabulary import corrected, glossed
+from askance._text.identifiers import identifiers
 from askance._text.near_miss import near_miss
 from askance._text.terms import query_terms, stems
 
@@ -19,23 +22,38 @@ _MENTIONED = 0.7  # of a subject's wording
 
 def rewrite(state: State) -> State:
     (*earlier, thread), fit = state.request.threads, partial(_fit, state)
-    intent = intent_of(thread, topic_after(earlier, fit), fit)
+    intent = intent_of(thread, topic := topic_after(earlier, fit), fit)
+    subject = "" if thread.exchanges else _doubtful_subject(state, thread.question, intent.question, topic)
+    if subject:  # the models do better with the history than with a garbled question
+        intent = replace(intent, question=thread.question, unnarrowed=thread.question, borrowed=None)
     spelt = {
         text: corrected(glossed(text, state.glossary), state) for text in {intent.question, intent.unnarrowed}
     }
     intent = replace(intent, question=spelt[intent.question], unnarrowed=spelt[intent.unnarrowed])
-    if is_changed := intent.question != thread.question:
-        state.trace.report("rewrite", intent.question)
-    state.trace.question = intent.question
     # A question whose gaps were filled from the history needs no more of it.
-    stands_alone = thread.exchanges or (is_changed and not intent.borrowed)
+    is_filled = intent.question != thread.question and not intent.borrowed and not subject
+    history = () if thread.exchanges or is_filled else state.request.history
+    question = replace(as_question(intent.question, history), subject=subject)
+    if question.with_subject != thread.question:
+        state.trace.report("rewrite", question.with_subject)
+    state.trace.question = question.with_subject
     return replace(
         state,
-        asked=intent.question,
-        question=as_question(intent.question, () if stands_alone else state.request.history),
+        asked=question.with_subject,
+        question=question,
         intent=intent,
         may_ask=len(thread.exchanges) < SETTINGS.most_clarifications,
     )
+
+
+def _doubtful_subject(state: State, typed: str, rewritten: str, topic: Topic) -> str:
+    """What the rewrite put in, unless it is a code, is plain to see, or heads only some of the passages."""
+    subject = subject_put_in(typed, rewritten, topic)
+    if not subject or identifiers(subject) or is_plain_exchange(typed, topic):
+        return ""
+    ids = state.store.keywords.search(query_terms(f"{typed} {subject}"), _POOL, state.within)
+    heads = {stems(subject) <= stems(chunk.context) for chunk in state.store.documents.chunks(list(ids))}
+    return "" if heads == {True, False} else subject
 
 
 def _fit(state: State, question: str, subject: str) -> float:
