@@ -3,7 +3,7 @@
 import json
 import re
 
-from askance import Answer, Clarification
+from askance import Answer, Clarification, Turn
 
 
 def cases_in(folder):
@@ -36,3 +36,13 @@ def meets(outcome, case):
 
 def mentions(text, phrase):
     return bool(re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", " ".join(text.split()), re.IGNORECASE))
+
+
+def talk(box, *said):
+    """The outcome of each thing that the user says in turn."""
+    history, outcomes = [], []
+    for text in said:
+        outcomes.append(outcome := box.ask(text, history=history))
+        told = outcome.prompt if isinstance(outcome, Clarification) else getattr(outcome, "answer", "")
+        history += [Turn(role="user", text=text), Turn(role="assistant", text=told)]
+    return outcomes

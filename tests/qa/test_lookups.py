@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from askance import Abstention, Appliance, Clarification, Turn
+from cases import talk
 
 RULES = """# Harbour Rowing Club rules
 
@@ -39,15 +40,6 @@ def club(loaded, write):
     with Appliance.open() as box:
         box.add(write("rules.md", RULES), write("lease.md", LEASE))
         yield box
-
-
-def talk(box, *questions):
-    history, outcomes = [], []
-    for question in questions:
-        outcomes.append(outcome := box.ask(question, history=history))
-        said = getattr(outcome, "answer", None) or getattr(outcome, "prompt", "")
-        history += [Turn(role="user", text=question), Turn(role="assistant", text=said)]
-    return outcomes
 
 
 @pytest.mark.parametrize(
@@ -116,6 +108,16 @@ def test_a_conversation_goes_on_from_the_cited_place(club):
     assert source.answer.startswith("Harbour Rowing Club rules, 3 Launching: “")
     assert end.reason == "That was the end of the document."
     assert "no earlier answer" in club.ask("tell me more").reason
+
+
+def test_the_source_of_a_written_answer_is_what_bears_it_out(club):
+    def source_of(written):
+        turns = [Turn(role="user", text="What must members not do?"), Turn(role="assistant", text=written)]
+        return club.ask("Where does it say that?", history=turns)
+
+    (cited,) = source_of("The Annual General Meeting is held on the first Monday in March. [1]").citations
+    assert "first Monday in March" in cited.quote
+    assert "no sentence was found" in source_of("Members must not keep goats. [unsupported]").reason
 
 
 def test_a_guarded_document_is_neither_listed_nor_read_out(club, write):

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from askance._dialogue.entries import KINDS
 from askance._dialogue.prompts import Prompt, as_option
 from askance._dialogue.references import Reference, descriptions_in, is_vague, reference_in
 from askance._dialogue.topic import Topic
 from askance._text.identifiers import identifiers
 from askance._text.phrases import phrases
-from askance._text.terms import stems
+from askance._text.terms import stems, words
 
 _LIKELY, _SURE = 0.5, 0.9
 _FEW_WORDS = 2
@@ -34,7 +35,8 @@ def gap_before(question: str, topic: Topic, lack: float | None, *, has_setting: 
             return Gap(Prompt.among(noun, options), f'"{said}" could mean any of them.')
         if not has_setting and _dangles(question, reference, topic, lack):
             reason = f'Nothing said so far tells what "{said}" stands for.'
-            return Gap(Prompt.about(reference), reason, may_be_the_subject=not _is_bare(question))
+            is_a_part = not KINDS.isdisjoint(words(reference.noun or ""))  # no manual is about "this setting"
+            return Gap(Prompt.about(reference), reason, not is_a_part and not _is_bare(question))
     is_terse = len(stems(question)) <= _FEW_WORDS and not phrases(question) and _is_above(lack, _SURE)
     if not topic.subjects and (is_vague(question) or is_terse):
         prompt = next(map(Prompt.about, descriptions_in(question)), Prompt())

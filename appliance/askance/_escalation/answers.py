@@ -16,7 +16,7 @@ from askance._values import Answer, Outcome
 
 UNSUPPORTED = "[unsupported]"
 
-_OWN_CITATION = re.compile(r" ?\[\d{1,3}\]")  # only a checked one may look like that
+OWN_CITATION = re.compile(r" ?\[\d{1,3}\]")  # only a checked one may look like that
 
 
 def of_sentences(picks: Sequence[Pick], local: Outcome) -> Answer:
@@ -25,7 +25,7 @@ def of_sentences(picks: Sequence[Pick], local: Outcome) -> Answer:
 
 def of_reply(reply: str, sent: Sequence[Pick], pack: Pack, local: Outcome) -> tuple[Answer, list[Pick], int]:
     """Each sentence gets its citations' numbers, or a mark. Also gives the cited, and a count of marks."""
-    text, cited = _OWN_CITATION.sub("", clean(reply)).strip(), list[Pick]()
+    text, cited = OWN_CITATION.sub("", clean(reply)).strip(), list[Pick]()
     parts, at, unsupported = [], 0, 0
     for span in sentences(text):
         parts.append(text[at : (at := span.end)])

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from askance._dialogue.comparisons import comparison_in
+from askance._dialogue.entries import wanted_by
 from askance._dialogue.gaps import gap_before
 from askance._dialogue.intent import topic_after
 from askance._dialogue.shown import as_history
@@ -45,9 +46,10 @@ def lack(state: State) -> float | None:
 
 
 def _may_lack(state: State) -> bool:
-    """A reply has been asked about already, and a comparison names its things."""
+    """A reply has been asked about already, and a comparison or an option such as `-s` names its things."""
     thread = state.request.thread
-    return bool(state.store.documents.count()) and not thread.exchanges and not comparison_in(thread.question)
+    is_named = comparison_in(thread.question) or ((wanted := wanted_by(thread.question)) and wanted.option)
+    return bool(state.store.documents.count()) and not thread.exchanges and not is_named
 
 
 def _has_setting(state: State) -> bool:

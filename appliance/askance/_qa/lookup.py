@@ -14,6 +14,8 @@ from askance._dialogue.lookups import ANY_DOCUMENT, Lookup, lookup_in
 from askance._dialogue.prompts import Prompt, as_option
 from askance._dialogue.rewrite import unknown_fit
 from askance._dialogue.topic import Topic
+from askance._escalation.answers import OWN_CITATION, UNSUPPORTED, of_reply
+from askance._escalation.picks import picks_in
 from askance._ingest.freshness import modified_at
 from askance._qa import outcomes
 from askance._qa.editions import in_force
@@ -30,6 +32,7 @@ CHOSEN = "These are sentences chosen from the documents."
 
 _HELP = 'Ask about your documents, or ask "What can I ask?". After an answer, try "tell me more".'
 _END = "That was the end of the document."
+_UNFOUNDED = "That answer was written by a large model, and no sentence was found that bears it out."
 _GOES_ON = 'Say "go on" for more.'
 _MOST_WORDS = 100  # that are read out at once
 _MOST_LISTED, _MOST_MENTIONS, _MOST_PLACES, _MOST_DOCUMENTS = 10, 100, 200, 12
@@ -54,8 +57,21 @@ def _last_outcome(state: State, respond: Answerer) -> Outcome | None:
         lookup = lookup_in(turn.text)
         if turn.role == "user" and not (lookup and lookup.kind in ("help", "source")):
             request = replace(state.request, question=as_question(turn.text), history=history[:at])
-            return respond(replace(state.asking(request.thread.question), request=request))
+            local = respond(replace(state.asking(request.thread.question), request=request))
+            return _as_written(state, local, next((each.text for each in history[at + 1 : at + 2]), ""))
     return None
+
+
+def _as_written(state: State, local: Outcome, said: str) -> Outcome:
+    """An answer that a large model wrote cannot be had again, so its sentences are checked anew."""
+    is_local = isinstance(local, Answer) and one_line(local.answer).startswith(said)
+    if is_local or not (OWN_CITATION.search(said) or UNSUPPORTED in said):
+        return local
+    chunks = state.store.documents.chunks(list(state.trace.openings))
+    picks = [pick for chunk in chunks if not state.is_guarded(chunk) for pick in picks_in(chunk)]
+    written, cited, _ = of_reply(said.replace(UNSUPPORTED, ""), picks, state.pack, local)
+    state.trace.opened((pick.chunk for pick in cited), "cited")
+    return written if cited else outcomes.abstention(state, _UNFOUNDED)
 
 
 @dataclass(frozen=True)
@@ -135,8 +151,10 @@ class _Lookups:
             heading = _heading(units, sections, lookup.number)
             if lookup.kind == "overview" and sum(unit.words for unit in units) > _MOST_WORDS:
                 return self._overview(heading, units, sections)
-            return self._read_out(
-                units, f"This is the text of {heading if lookup.number in heading else lookup.number}."
+            return read_out(
+                self.state,
+                units,
+                f"This is the text of {heading if lookup.number in heading else lookup.number}.",
             )
         return None
 
@@ -155,7 +173,7 @@ class _Lookups:
     def _overview(self, title: str, units: Sequence[Unit], sections: Sections) -> Answer | None:
         text, sentences = overview(title, units, sections)
         cited = [[unit] for unit in sentences or units[:1]]
-        return self._answer(text, cited, CHOSEN) if cited else None
+        return _answer(self.state, text, cited, CHOSEN) if cited else None
 
     def _library(self, documents: Sequence[Document]) -> Answer | None:
         largest = sorted(documents, key=lambda each: -each.passages)[: 2 * _MOST_LISTED]
@@ -166,7 +184,7 @@ class _Lookups:
         ]
         lines += [f"- {unit.chunk.title}" for unit in shown]
         reason = 'Ask about any of them, or say "summarise" and its title.'
-        return self._answer("\n".join(lines), [[unit] for unit in shown], reason) if shown else None
+        return _answer(self.state, "\n".join(lines), [[unit] for unit in shown], reason) if shown else None
 
     def _by_age(self, kind: str) -> Answer | None:
         """A bare "Which is the newest?" after another subject, or of one document, is about its contents."""
@@ -180,7 +198,7 @@ class _Lookups:
         document = (max if kind == "newest" else min)(times, key=times.__getitem__)
         text = f"{_file(document)}, last changed on {date.fromtimestamp(times[document])}"
         opening = self._sections(document).units[:1]
-        return self._answer(text, [opening], f"That is the {kind} file.") if opening else None
+        return _answer(self.state, text, [opening], f"That is the {kind} file.") if opening else None
 
     def _mentions(self, phrase: str) -> Answer | None:
         wanted, places = stems(phrase), dict[str, Unit]()
@@ -193,13 +211,13 @@ class _Lookups:
         lines = [f"- {unit.chunk.title} ({_file(unit.chunk.document)})" for unit in shown]
         more = " So do more, which `askance search --all` lists." if len(shown) < len(places) else ""
         reason = f"These documents have those words.{more}"
-        return self._answer("\n".join(lines), [[unit] for unit in shown], reason) if shown else None
+        return _answer(self.state, "\n".join(lines), [[unit] for unit in shown], reason) if shown else None
 
     def _continued(self, lookup: Lookup) -> Outcome:
         earlier = self.earlier()
         if not (place := _last_place(earlier)):
-            if earlier and earlier.reason == _END:
-                return outcomes.abstention(self.state, _END)
+            if isinstance(earlier, Abstention) and earlier.reason in (_END, _UNFOUNDED):
+                return outcomes.abstention(self.state, earlier.reason)
             return outcomes.abstention(
                 self.state, "There is no earlier answer to go on from. Ask a question first."
             )
@@ -211,11 +229,13 @@ class _Lookups:
             return outcomes.abstention(self.state, _END)
         if lookup.kind == "step" and rest[0].node.kind in ("step", "item", "clause"):
             step = list(takewhile(lambda unit: sections.is_below(unit, rest[0].node.number), rest))
-            return self._read_out(step, "This comes next.")
+            return read_out(self.state, step, "This comes next.")
         is_new = rest[0].chunk.section != place.section
         section = list(takewhile(lambda unit: unit.chunk.section == rest[0].chunk.section, rest))
-        return self._read_out(
-            section, "That section ends there. This is the next." if is_new else "This comes next."
+        return read_out(
+            self.state,
+            section,
+            "That section ends there. This is the next." if is_new else "This comes next.",
         )
 
     def _source(self, earlier: Outcome | None, place: Citation | Excerpt) -> Outcome:
@@ -226,28 +246,28 @@ class _Lookups:
         lines = (f"{name}: “{' … '.join(one_line(each.quote) for each in own)}”" for name, own in places)
         return outcomes.composed(self.state, "\n".join(lines), earlier.citations, "That is where it stands.")
 
-    def _read_out(self, units: Sequence[Unit], reason: str) -> Answer:
-        """Whole blocks where they fit, and never a heading or a term without what follows it."""
-        blocks = [list(block) for _, block in groupby(units, lambda unit: unit.node.number)]
-        parts = (
-            blocks
-            if all(sum(u.words for u in block) <= _MOST_WORDS for block in blocks[:2])
-            else [[u] for u in units]
-        )
-        totals = accumulate(sum(unit.words for unit in part) for part in parts)
-        count = max(sum(total <= _MOST_WORDS for total in totals), 1)
-        ends = [at for at, part in enumerate(parts, 1) if part[0].node.kind not in ("heading", "term")]
-        count = max((at for at in ends if at <= count), default=min(ends, default=count))
-        shown = [unit for part in parts[:count] for unit in part]
-        text = "\n".join(citation.quote for citation in quoted(shown))
-        return self._answer(text, [shown], f"{reason} {_GOES_ON}" if len(shown) < len(units) else reason)
 
-    def _answer(self, text: str, cited: Sequence[Sequence[Unit]], reason: str) -> Answer:
-        self.state.trace.opened((unit.chunk for units in cited for unit in units), "cited")
-        self.state.trace.report("lookup", reason)
-        return outcomes.composed(
-            self.state, text, tuple(each for units in cited for each in quoted(units)), reason
-        )
+def read_out(state: State, units: Sequence[Unit], reason: str) -> Answer:
+    """Whole blocks where they fit, and never a heading or a term without what follows it."""
+    blocks = [list(block) for _, block in groupby(units, lambda unit: unit.node.number)]
+    parts = (
+        blocks
+        if all(sum(u.words for u in block) <= _MOST_WORDS for block in blocks[:2])
+        else [[u] for u in units]
+    )
+    totals = accumulate(sum(unit.words for unit in part) for part in parts)
+    count = max(sum(total <= _MOST_WORDS for total in totals), 1)
+    ends = [at for at, part in enumerate(parts, 1) if part[0].node.kind not in ("heading", "term")]
+    count = max((at for at in ends if at <= count), default=min(ends, default=count))
+    shown = [unit for part in parts[:count] for unit in part]
+    text = "\n".join(citation.quote for citation in quoted(shown))
+    return _answer(state, text, [shown], f"{reason} {_GOES_ON}" if len(shown) < len(units) else reason)
+
+
+def _answer(state: State, text: str, cited: Sequence[Sequence[Unit]], reason: str) -> Answer:
+    state.trace.opened((unit.chunk for units in cited for unit in units), "cited")
+    state.trace.report("lookup", reason)
+    return outcomes.composed(state, text, tuple(each for units in cited for each in quoted(units)), reason)
 
 
 def is_overview(outcome: Outcome) -> TypeGuard[Answer]:
