@@ -112,6 +112,7 @@ class Clarification(_Outcome):
     prompt: str
     options: tuple[str, ...]
     reason: str
+    answers: tuple[str, ...] = ()  # one for each option, where they are few and short
 
     def to_dict(self) -> dict[str, Any]:
         shape = super().to_dict()
@@ -119,6 +120,7 @@ class Clarification(_Outcome):
             "stage": shape.pop("stage"),
             "question": shape.pop("prompt"),
             "options": shape.pop("options"),
+            "answers": shape.pop("answers"),
         }
         return {**shape, "clarification": asked}
 

@@ -8,10 +8,12 @@ from pathlib import Path
 import pytest
 
 from askance import Appliance, InputError, PurposeError, SetupError
+from askance._server.library import used_by
 from conftest import FIXTURES
 from recorder import allow
 from works import PRESSURE, SALARY
 
+WHERE = "Where can valuables be kept?"
 SHIPS = [first + last for first in ("Sea", "Wind") for last in ("gull", "fox", "rose", "lark")]
 
 
@@ -80,10 +82,60 @@ def test_a_question_that_took_a_word_from_another_document_goes_with_that(full, 
     assert holders("canaryfault") == []
 
 
+def marked_passage(box, question, words):
+    """The passage with those words is marked as the answer to a question that gets none."""
+    (passage,) = box.search(words, phrase=True)
+    assert box.mark(doubt := box.ask(question), right=True, passage=passage) == 1
+    assert doubt.outcome == "abstain"
+    return passage
+
+
+def test_marked_text_is_given_to_the_next_who_asks_until_it_changes(full, write):
+    full.add(path := write("fees.md", "# Fees\n\n- Locker: 10\n- Towel: 2"))
+    passage = marked_passage(full, WHERE, "Locker")
+    given = full.ask(WHERE.lower().rstrip("?"))
+    assert (given.answer, given.confidence, given.citations[0].document) == (passage.text, None, str(path))
+    assert full.ask(WHERE, within=["lathe.md"]).outcome == "abstain"
+    assert [each.answers for each in full._core.marks.labelled()] == [(passage.text,)]
+    full.add(write("fees.md", "# Fees\n\n- Locker: 10\n- Towel: 25"))
+    assert full.ask(WHERE).outcome == "abstain"
+    with pytest.raises(InputError, match="no longer has this text"):
+        full.mark(full.ask(WHERE), right=True, passage=passage)
+
+
+def test_marked_text_overrules_the_cache_and_a_wrong_mark_overrules_it(full):
+    answer, (passage,) = full.ask(PRESSURE), full.search("plate exchanger", phrase=True)
+    full.mark(answer, right=True, passage=passage)
+    assert (given := full.ask(PRESSURE)).answer == passage.text
+    assert full.mark(given, right=False) == 1
+    assert full.ask(PRESSURE).answer == answer.answer
+
+
+def test_marked_text_keeps_its_label_and_goes_with_its_document(full, works, write):
+    marked_passage(full, WHERE, "alarm code")
+    full.create_token("guest", labels=["public"])
+    assert "canaryvault" not in str(used_by(full, full.tokens()[0]).ask(WHERE))
+    write("library/policy.toml", '[access]\nask_purpose = ["restricted"]')
+    assert "canaryvault" not in str(full.ask(WHERE))
+    assert "canaryvault" in full.ask(WHERE, purpose="to lock up").answer
+    full.remove(works / "vault.md")
+    assert holders("canaryvault") == []
+
+
+def test_a_mark_of_format_2_is_given_and_a_damaged_file_stops_no_question(full, write, write_rows):
+    full.add(write_rows("notes.jsonl", [{"id": "note-1", "text": "The kiln reaches 1280 degrees."}]))
+    path = shutil.copyfile(FIXTURES / "marks-format-2.json", "library/marks.json")
+    assert full.ask("Could pottery melt glass?").answer == "The kiln reaches 1280 degrees."
+    write(path, "{")
+    events = []
+    assert "16 bar" in full.ask(PRESSURE, on_event=events.append).answer
+    assert any("Mend the file" in getattr(each, "text", "") for each in events)
+
+
 def test_what_the_gate_did_not_decide_is_refused(full, works):
     salary = full.ask(SALARY)
     full.remove(works / "pay.md")
-    for outcome in (salary, full.ask("Summarise the Halvex press."), full.ask("What is the Wi-Fi password?")):
+    for outcome in (salary, full.ask("Summarise the Halvex press."), full.ask("thanks")):
         with pytest.raises(InputError, match="cannot teach the gate"):
             full.mark(outcome, right=True)
     assert holders("91,400") == []

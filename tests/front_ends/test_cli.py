@@ -37,7 +37,12 @@ def test_every_outcome_has_every_key(sample, cli):
     assert set(answer) == set(abstention) == set(asked) == OUTCOME_KEYS
     assert (answer["outcome"], answer["by"], answer["reason"]) == ("answer", "local", None)
     assert (abstention["outcome"], abstention["answer"], abstention["citations"]) == ("abstain", None, [])
-    assert asked["clarification"] == {"stage": "after", "question": "Which?", "options": ("A",)}
+    assert asked["clarification"] == {
+        "stage": "after",
+        "question": "Which?",
+        "options": ("A",),
+        "answers": (),
+    }
 
 
 def test_explain(sample, cli):

@@ -8,8 +8,8 @@ from itertools import product
 
 import pytest
 
-from askance import Answer, Appliance, Clarification, Turn
-from cases import cases_in, play
+from askance import Answer, Appliance, Turn
+from cases import cases_in, play, talk
 from conftest import FIXTURES
 
 PROBATION = "How long is the probation period?"
@@ -32,16 +32,6 @@ def staff(standard, tmp_path_factory):
         yield box, library
 
 
-def talk(box, *said):
-    """The outcome of each thing that the user says in turn."""
-    history, outcomes = [], []
-    for text in said:
-        outcomes.append(outcome := box.ask(text, history=history))
-        told = outcome.prompt if isinstance(outcome, Clarification) else getattr(outcome, "answer", "")
-        history += [Turn(role="user", text=text), Turn(role="assistant", text=told)]
-    return outcomes
-
-
 @pytest.mark.parametrize("name", KNOWN_MISSES)
 def test_a_case_set(box, name):
     box.add(FIXTURES / "cases" / name / "documents")
@@ -58,6 +48,7 @@ def test_every_option_leads_to_its_own_answer(staff):
     assert asked.to_dict()["clarification"]["options"] == ("Gdansk", "Leeds", "Lisbon")
     for number, (option, days) in enumerate(zip(asked.options, ("60", "120", "90"), strict=True), 1):
         _, answer = talk(box, PROBATION, str(number))
+        assert asked.answers[number - 1] == answer.answer
         assert f"{days} days" in answer.answer
         assert answer.question == f"How long is the probation period for {option}?"
         assert answer.citations[0].document.endswith(f"{option.lower()}.md")
@@ -163,7 +154,11 @@ def test_the_columns_of_a_table_are_readings(box, write):
 
 def test_ask_takes_the_reply_on_a_terminal_and_not_in_a_pipe(staff, cli):
     call = ["ask", PROBATION, "--library", str(staff[1])]
-    assert cli(*call).out.splitlines()[1:] == ["  1. Gdansk", "  2. Leeds", "  3. Lisbon"]
+    assert cli(*call).out.splitlines()[1:] == [
+        "  1. Gdansk: 60 days",
+        "  2. Leeds: 120 days",
+        "  3. Lisbon: 90 days",
+    ]
 
     ours, theirs = pty.openpty()
     os.write(ours, b"2\n")

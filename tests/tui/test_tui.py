@@ -168,7 +168,10 @@ async def test_an_answer_its_source_its_copy_its_stages_and_its_repeat(full):
 async def test_an_abstention_shows_its_reason_and_steps_through_the_nearest_passages(full):
     async with running(full, (120, 40)) as user:
         outcome = await user.ask(UNKNOWN)
-        await user.until("I don't know.", outcome.reason[:30], "The nearest passages", "1 of 3")
+        await user.until("I don't know.", outcome.reason[:30], "The nearest passages")
+        assert not user.sees("1 of 3")
+        await user.press("tab")
+        await user.until("1 of 3")
         await user.press("shift+tab")
         third = os.path.basename(outcome.passages[2].document)  # noqa: PTH119
         await user.until("3 of 3", f"╭─ {third}")
@@ -344,6 +347,22 @@ async def test_a_mark_is_stored_changed_and_taken_back(full, tmp_path):
         await user.until("marked wrong", lambda: stored() == [False])
         await user.press("ctrl+x")
         await user.until("0 marked answers", lambda: stored() == [])
+
+
+@driven
+async def test_a_passage_is_marked_as_the_answer_and_its_steps_are_ticked_off(fresh, write):
+    fresh.add(write("boat.md", "# Launching\n\nWear a vest.\n\n1. Check the flag.\n2. Carry the boat down."))
+    async with running(fresh) as user:
+        await user.ask("Who pays for the tea?")
+        await user.press("ctrl+r")
+        await user.until("[1] ✓ marked right", "Whoever asks this next")
+        await user.press("ctrl+l")
+        await user.ask("Who pays for the tea?")
+        await user.until("Someone marked this")
+        await user.press("ctrl+n")
+        await user.until("Wear a vest.", "[ ] 1. Check the flag.", "0 of 2 done")
+        await user.press("space", "escape", "ctrl+n")
+        await user.until("[x] 1. Check the flag.", "[ ] 2. Carry", "1 of 2 done")
 
 
 @driven

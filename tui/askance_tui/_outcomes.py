@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
@@ -11,7 +12,7 @@ from rich.text import Text
 
 from askance import Abstention, Answer, Citation, Clarification, Outcome, Passage, Step
 from askance_tui._grid import grid_lines
-from askance_tui._preview import from_the_match
+from askance_tui._preview import from_the_match, needs_no_quote
 from askance_tui._text import plain, short_path, source
 
 Namer = Callable[[str], str]
@@ -70,8 +71,7 @@ def _answer(answer: Answer, name: Namer) -> Iterator[RenderableType]:
     is_own_quote = "\n".join(citation.quote for citation in answer.citations).split() == answer.answer.split()
     for number, citation in enumerate(() if answer.working else answer.citations, 1):
         if is_composed:
-            is_shown = "".join(citation.quote.split()) in "".join(answer.answer.split())
-            yield from _numbered(number, citation, name, is_shown=is_shown)
+            yield from _numbered(number, citation, name, is_shown=needs_no_quote(citation, answer))
             continue
         if not is_own_quote:
             start, end = citation.span
@@ -105,8 +105,9 @@ def _clarification(asked: Clarification) -> Iterator[RenderableType]:
     yield Text.assemble(plain(asked.prompt, "bold cyan"), " ", plain(asked.reason, "dim"))
     # A reply of "2" means "Line 2" before it means the second option, so such options get no numbers.
     has_numbers = any(re.search(r"(?<![\d.])\d(?![\d.])", option) for option in asked.options)
-    for number, option in enumerate(asked.options, 1):
-        yield plain(f"  {'-' if has_numbers else f'{number}.'} {option}")
+    for number, (option, answer) in enumerate(zip_longest(asked.options, asked.answers), 1):
+        line = plain(f"  {'-' if has_numbers else f'{number}.'} {option}")
+        yield Text.assemble(line, ": ", plain(answer, "green")) if answer else line
 
 
 def _abstention(abstention: Abstention, name: Namer) -> Iterator[RenderableType]:

@@ -1,9 +1,17 @@
-"""The part of a passage that is worth its one line."""
+"""How much of a source is worth showing."""
 
 import re
 
+from askance import Answer, Citation
+
 _SENTENCE_START = re.compile(r"^|(?<=[.!?:] )|(?<=\n)")
 _ROOT = 5  # letters that two forms of a word share
+
+
+def needs_no_quote(citation: Citation, answer: Answer) -> bool:
+    """A sentence or a procedure is its own quote, and a list of titles cites only where each begins."""
+    is_listed = f"- {citation.title}" in answer.answer.splitlines()
+    return is_listed or "".join(citation.quote.split()) in "".join(answer.answer.split())
 
 
 def from_the_match(passage: str, question: str) -> str:

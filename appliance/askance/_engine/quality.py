@@ -15,15 +15,18 @@ from askance._maintenance.catch_up import catch_up
 from askance._models.calibration import Calibration
 from askance._places import StrPath, absolute
 from askance._qa import escalate
+from askance._qa.marked import markable
 from askance._qa.question import parse_question
 from askance._qa.request import Request
 from askance._qa.risk import DEFAULT_RISK, checked_risk, threshold_for
 from askance._runtime.cancellation import with_safe_points
 from askance._values import (
+    Abstention,
     Answer,
     Evaluation,
     Listener,
     Notice,
+    Passage,
     Progress,
     ignore,
 )
@@ -40,19 +43,32 @@ class Quality(Part):
         rated = [Rated.by(calibration, trial) for trial in trials]
         return evaluate(rated, risk, threshold_for(risk, calibration))
 
-    def mark(self, answer: Answer, *, right: bool | None, within: Iterable[StrPath] = ()) -> int:
+    def mark(
+        self,
+        answer: Answer | Abstention,
+        *,
+        right: bool | None,
+        within: Iterable[StrPath] = (),
+        passage: Passage | None = None,
+    ) -> int:
         """Keeps an answer as an example for `calibrate`, and counts the examples. None takes a mark back.
 
-        `within` is that of the `ask` which gave the answer.
+        Of an abstention the excerpt is marked, or else `passage`. If right, it is given to the next who asks.
+        `within` is that of the `ask` which gave the outcome.
         """
         with self._library.reading() as store:
             ids = scope(store, within)
-        if right is not None and not self._is_of_the_gate(answer, ids):
+        if passage and right is False:
+            raise InputError("A wrong passage says nothing about the answer.\nMark the one that is right.")
+        text = passage or markable(answer)
+        if right is not None and (
+            not text or (isinstance(text, Answer) and not self._is_of_the_gate(text, ids))
+        ):
             raise InputError(
                 "This answer cannot teach the gate: it was written or put together from several, "
                 "or its document has changed.\nMark answers that are quoted."
             )
-        return self._core.marks.put(answer, ids, right) if self._library.exists else 0
+        return self._core.marks.put(answer.question, ids, text, right) if self._library.exists else 0
 
     def calibrate(
         self,
@@ -125,7 +141,7 @@ class Quality(Part):
 
     def _is_of_the_gate(self, answer: Answer, within: tuple[str, ...]) -> bool:
         """Whether the gate would be offered this answer again, as `calibrate` needs it to be."""
-        if not isinstance(answer, Answer) or answer.confidence is None or not answer.citations:
+        if answer.confidence is None or not answer.citations:
             return False
         example = Labelled(parse_question(answer.question), (answer.answer,), within)
         (trial,) = self._trials([example], self._core.calibration(ignore), DEFAULT_RISK, ignore)

@@ -129,7 +129,7 @@ class Questions(Part):
         access = self._core.access(command, request.purpose)
         with self._core.state(request, access, listener, calibration) as state:
             try:
-                yield state
+                yield replace(state, marked=self._core.marks.given(state.within, listener))
             except CancelledError:
                 entry = replace(state.entry(None), command=command, outcome="cancelled")
                 self._core.record_entry(entry, access, listener)

@@ -10,19 +10,20 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from askance._errors import SetupError
+from askance._errors import InputError, SetupError
 from askance._eval.labelled import Labelled
 from askance._eval.stored import Versioned, read_stored
 from askance._files import replacing
 from askance._ingest.names import resolve
 from askance._models.manifest import write_json
+from askance._qa.marked import question_key, units_making
 from askance._qa.question import as_question
 from askance._store.library import Library, Store
 from askance._text.terms import STOP_WORDS, words
-from askance._values import Answer
+from askance._values import Answer, Excerpt, Listener, Notice, Passage
 
 FILE = "marks.json"
-FORMAT = 1
+FORMAT = 2
 
 _WAIT = 10  # seconds
 _TOKEN = re.compile(r"\S+")
@@ -38,6 +39,7 @@ class Mark(msgspec.Struct, frozen=True):
     is_right: bool
     quotes: tuple[tuple[str, str], ...]  # each after its document
     known_words: tuple[str, ...]
+    is_given: bool = False  # to the next who asks, as an excerpt or a passage that was marked right is
 
 
 class _Stored(Versioned):
@@ -50,17 +52,39 @@ class Marks:
     def __init__(self, library: Library) -> None:
         self._library, self._path = library, library.folder / FILE
 
-    def put(self, answer: Answer, within: tuple[str, ...], is_right: bool | None) -> int:
+    def put(
+        self,
+        question: str,
+        within: tuple[str, ...],
+        text: Answer | Excerpt | Passage | None,
+        is_right: bool | None,
+    ) -> int:
         """In the place of any earlier mark of that question. Returns how many there are."""
         with self._locked(), self._library.reading() as store:
-            marks = [m for m in _read(self._path) if (m.question, m.within) != (answer.question, within)]
-            if is_right is not None:
-                quotes = tuple((citation.document, citation.quote) for citation in answer.citations)
-                known = _known_words(answer.question, store)
-                new = Mark(answer.question, within, answer.answer, is_right, quotes, known)
+            key = question_key(question), within
+            marks = [m for m in _read(self._path) if (question_key(m.question), m.within) != key]
+            if text and is_right is not None:
+                answer, quotes = _quoting(text, store)
+                is_given = is_right and not isinstance(text, Answer)
+                new = Mark(
+                    question, within, answer, is_right, quotes, _known_words(question, store), is_given
+                )
                 marks += _standing([new], store)
             self._write(marks)
         return len(marks)
+
+    def given(self, within: Sequence[str], listener: Listener) -> dict[str, tuple[str, str]]:
+        """For `State.marked`. A damaged file must not stop questions."""
+        try:
+            marks = [mark for mark in _read(self._path) if mark.is_given and set(mark.within) == set(within)]
+        except SetupError as error:
+            listener(Notice(text=str(error)))
+            return {}
+        return {
+            question_key(mark.question): (document, mark.answer)
+            for mark in marks
+            for document, _ in mark.quotes[:1]
+        }
 
     def keep(self, questions: Sequence[Labelled]) -> None:
         """A file's questions, for a later refit: a mark with no quotes for each accepted answer."""
@@ -114,6 +138,14 @@ class Marks:
             raise SetupError(
                 f"Cannot write {self._path}: {error}.\nCheck its permissions and the free disk space."
             ) from error
+
+
+def _quoting(text: Answer | Excerpt | Passage, store: Store) -> tuple[str, tuple[tuple[str, str], ...]]:
+    if isinstance(text, Answer):
+        return text.answer, tuple((citation.document, citation.quote) for citation in text.citations)
+    if not (units := units_making(text.text, text.document, store.documents)):
+        raise InputError("The document no longer has this text.\nAsk again, and mark what is then shown.")
+    return text.text, tuple((text.document, unit.text) for unit in units)
 
 
 def _known_words(text: str, store: Store) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ import msgspec
 
 from askance._escalation.tasks import task_in
 from askance._models.pack import Pack
+from askance._qa.marked import question_key
 from askance._qa.settings import SETTINGS
 from askance._qa.state import State
 from askance._text.sentences import NEGATION
@@ -36,7 +37,9 @@ class SemanticCache:
 
     def __init__(self, state: State) -> None:
         self._state, self._stored, self._question = state, state.store.cache, state.asked
-        self._is_used = state.request.cache and not state.request.history  # which may change what words mean
+        # A history may change what words mean, and a mark overrules what was answered before it.
+        is_plain = not state.request.history and question_key(state.asked) not in state.marked
+        self._is_used = state.request.cache and is_plain
         self._library = state.store.state() if self._is_used else None
 
     def recall(self) -> Answer | None:

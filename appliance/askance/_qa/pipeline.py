@@ -1,6 +1,7 @@
 """The stages of a question, in order. Cheap ones come first, and costly ones run only while in doubt."""
 
 from askance._qa import escalate
+from askance._qa.ambiguity.entries import by_entry
 from askance._qa.ambiguity.resolve import follow_reply, resolve
 from askance._qa.ambiguity.rivals import find_rivals
 from askance._qa.cache import SemanticCache
@@ -11,6 +12,7 @@ from askance._qa.decide import decide
 from askance._qa.editions import across_editions, in_force
 from askance._qa.extract import extract, widen
 from askance._qa.lookup import look_up
+from askance._qa.marked import marked_answer
 from askance._qa.multihop.answers import multihop
 from askance._qa.multihop.hops import with_hops
 from askance._qa.poisoning import screen
@@ -37,10 +39,13 @@ def respond(state: State) -> Outcome:
     """To one turn of a conversation, on this machine. `eval` and `calibrate` begin here."""
     if outcome := look_up(state, respond) or clarify(state):
         return outcome
+    rewritten = rewrite(state)
     return across_editions(
-        rewrite(state),
+        rewritten,
         lambda state: (
-            compute(state)
+            marked_answer(state, rewritten.asked)
+            or by_entry(state)
+            or compute(state)
             or follow_reply(state, answer)
             or vet(state, compare(state, answer) or retry(state, answer))
         ),

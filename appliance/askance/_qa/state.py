@@ -39,6 +39,7 @@ class State:
     store: Store  # can be read until `snapshot` is closed
     snapshot: ExitStack
     trace: Trace
+    marked: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # a question's document and text
     memo: dict[Hashable, Any] = field(default_factory=dict)  # so that no model sees a text twice
 
     # What the stages have made of it so far.

@@ -58,6 +58,7 @@ class AskedBack(Struct):
     stage: Literal["before", "after"]
     question: str
     options: list[str]
+    answers: list[str]
 
 
 class Outcome(Struct):

@@ -12,13 +12,14 @@ from textual.containers import Container, VerticalScroll
 from textual.message import Message
 from textual.widgets import Input, OptionList, Static
 
-from askance import Answer, Clarification
+from askance import Abstention, Answer, Clarification, Passage
 from askance_tui._app.asking import Asking
 from askance_tui._app.backend import Backend
 from askance_tui._app.card import Card
+from askance_tui._app.checklist import Checklist
 from askance_tui._app.dialogs import Page
 from askance_tui._app.help import greeting
-from askance_tui._app.outcomes import steps_in_full
+from askance_tui._app.outcomes import Mark, sources_of, steps_in_full, words_of
 from askance_tui._app.source import Source, Spot, opened
 from askance_tui._app.threads import in_thread
 from askance_tui._app.view import View
@@ -31,8 +32,9 @@ _ASK, _REPLY = "Ask a question", "Pick one with ↑↓ and Enter, or reply in yo
 _COMMANDS = {
     "copy": ("Copy the answer", "With its source (Ctrl+Y)"),
     "open": ("Open the file", "That the source is in (Ctrl+O)"),
-    "mark(True)": ("Mark it right", "As an example for calibrate (Ctrl+R)"),
+    "mark(True)": ("Mark it right", "The answer, or the text that is shown as its source (Ctrl+R)"),
     "mark(False)": ("Mark it wrong", "As an example for calibrate (Ctrl+X)"),
+    "checklist": ("Checklist", "Tick off the steps one by one (Ctrl+N)"),
     "explain": ("Explain", "What each stage did (Ctrl+T)"),
     "escalate": ("Have the answer written", "By a large model, if the policy allows (Ctrl+S)"),
     "clear": ("New conversation", "Forget the topic and the purpose (Ctrl+L)"),
@@ -52,6 +54,7 @@ class Ask(View):
         Binding("ctrl+o", "open", "Open"),
         Binding("ctrl+r", "mark(True)", "Right"),
         Binding("ctrl+x", "mark(False)", "Wrong"),
+        Binding("ctrl+n", "checklist", "Checklist"),
         Binding("ctrl+s", "escalate", show=False),
         Binding("ctrl+t", "explain", show=False),
         Binding("ctrl+l", "clear", show=False),
@@ -132,7 +135,8 @@ class Ask(View):
             "step": bool(self._spot),
             "open": bool(self._spot),
             "copy": bool(self._spot),
-            "mark": is_done and card is not None and isinstance(card.outcome, Answer),
+            "mark": is_done and bool(self._spot) and not (self._passage and parameters == (False,)),
+            "checklist": is_done and card is not None and card.procedure is not None,
             "escalate": is_done and bool(self._spot),
             "explain": is_done,
         }
@@ -188,20 +192,28 @@ class Ask(View):
 
     @work(group="marks")
     async def action_mark(self, is_right: bool) -> None:
-        if not (card := self.card) or not isinstance(answer := card.outcome, Answer):
+        if not (card := self.card) or not isinstance(outcome := card.outcome, Answer | Abstention):
             return
+        wanted = Mark(is_right, self._position if isinstance(outcome, Abstention) else 0)
+        passage = self._passage
         async with self._marking:
-            before, mark = card.mark, None if card.mark == is_right else is_right
-            card.set_mark(mark)
+            before, right = card.mark, None if card.mark == wanted else is_right
+            card.set_mark(None if right is None else wanted)
             try:
                 count = await in_thread(
-                    lambda _: self.backend.box.mark(answer, right=mark, within=card.within)
+                    lambda _: self.backend.box.mark(outcome, right=right, within=card.within, passage=passage)
                 )
             except FAILURES as error:
                 card.set_mark(before)
                 self.backend.say(error, "error")
                 return
-        self.backend.say(f"{counted(count, 'marked answer')} for `askance calibrate`.")
+        given = "Whoever asks this next gets that text. " * (isinstance(outcome, Abstention) and bool(right))
+        self.backend.say(f"{given}{counted(count, 'marked answer')} for `askance calibrate`.")
+
+    def action_checklist(self) -> None:
+        if self.card and self.card.procedure and self.card.outcome:
+            doubt = "Not sure. The closest text: " * isinstance(self.card.outcome, Abstention)
+            self.app.push_screen(Checklist(text(doubt + self.card.outcome.question), self.card.procedure))
 
     def action_escalate(self) -> None:
         if self.card:
@@ -228,6 +240,12 @@ class Ask(View):
     def _spot(self) -> Spot | None:
         return next(iter(self.card.spots[self._position :]), None) if self.card else None
 
+    @property
+    def _passage(self) -> Passage | None:
+        """The source that is pointed at, if it is only one of the nearest passages."""
+        sources = sources_of(self.card.outcome)[self._position :] if self.card else ()
+        return sources[0] if sources and isinstance(sources[0], Passage) else None
+
     async def _say(self, typed: str) -> None:
         self.offer(())
         self._greeting.display = False
@@ -238,7 +256,9 @@ class Ask(View):
 
     def _changed(self, card: Card) -> None:
         if card is self.card:
-            self._select(card, reveal=bool(card.spots) and not self.screen.has_class("-narrow", "-short"))
+            # Passages that are merely the nearest may be about anything.
+            is_worth_it = bool(card.spots and card.outcome and words_of(card.outcome))
+            self._select(card, reveal=is_worth_it and not self.screen.has_class("-narrow", "-short"))
         if card in self.cards[-1:] and isinstance(asked := card.outcome, Clarification):
             has_answers = asked.stage == "after" and len(asked.options) > 1
             self.offer([*asked.options, *["All of them"] * has_answers])

@@ -1,6 +1,6 @@
 """One question in the conversation, from its first stage to its outcome."""
 
-from itertools import cycle
+from itertools import cycle, groupby
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalGroup
@@ -10,6 +10,7 @@ from textual.widgets import Static
 
 from askance import Event, Notice, Outcome, Progress, Step, Turn
 from askance_tui._app import outcomes
+from askance_tui._app.checklist import Procedure
 from askance_tui._app.source import Spot
 from askance_tui._app.words import MUTED, lines, shortened, text
 
@@ -33,7 +34,8 @@ class Card(VerticalGroup):
         self.outcome: Outcome | None = None
         self.steps: list[Step] = []
         self.notes: list[str] = []
-        self.mark: bool | None = None
+        self.mark: outcomes.Mark | None = None
+        self.procedure: Procedure | None = None
         self.is_working, self.may_send = True, False
         self._doing, self._frames = "", cycle(_SPINNER)
         self._headline, self._verdict, self._sources = Static(), Static(), VerticalGroup()
@@ -71,9 +73,11 @@ class Card(VerticalGroup):
 
     async def show(self, outcome: Outcome) -> None:
         self.outcome, self.mark = outcome, None
+        self.procedure = Procedure.of(outcomes.words_of(outcome))
+        shown = [outcomes.source_line(source, outcome) for source in outcomes.sources_of(outcome)]
+        # The parts of one procedure all stand in the same place, which is named once.
         rows = [
-            _SourceRow(self, at, outcomes.source_line(source, outcome))
-            for at, source in enumerate(outcomes.sources_of(outcome))
+            _SourceRow(self, list(run), line) for line, run in groupby(range(len(shown)), shown.__getitem__)
         ]
         async with self.batch():
             self._headline.update(outcomes.headline(outcome, self.typed))
@@ -88,13 +92,13 @@ class Card(VerticalGroup):
         self._draw_verdict()
         self._draw_stages()
 
-    def set_mark(self, mark: bool | None) -> None:
+    def set_mark(self, mark: outcomes.Mark | None) -> None:
         self.mark = mark
         self._draw_verdict()
 
     def point_at(self, source: int | None) -> None:
         for row in self.query(_SourceRow):
-            row.set_class(row.position == source, "shown")
+            row.set_class(source in row.positions, "shown")
 
     def _draw_verdict(self) -> None:
         notes = lines(*(text(note, "$text-warning") for note in self.notes))
@@ -111,10 +115,11 @@ class Card(VerticalGroup):
 
 
 class _SourceRow(Horizontal):
-    def __init__(self, card: Card, position: int, line: Content) -> None:
-        super().__init__(Static(text(f"[{position + 1}]"), classes="number"), Static(line), classes="cited")
-        self._card, self.position = card, position
+    def __init__(self, card: Card, positions: list[int], line: Content) -> None:
+        numbers = "–".join(str(at + 1) for at in sorted({positions[0], positions[-1]}))
+        super().__init__(Static(text(f"[{numbers}]"), classes="number"), Static(line), classes="cited")
+        self._card, self.positions = card, positions
 
     def on_click(self, event: Message) -> None:
         event.stop()
-        self.post_message(Card.Picked(self._card, self.position))
+        self.post_message(Card.Picked(self._card, self.positions[0]))

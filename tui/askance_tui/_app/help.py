@@ -19,6 +19,7 @@ KEYS = {
         "Shift+↑ ↓, PgUp PgDn": "Scroll the source; scroll the conversation",
         "Ctrl+Y, Ctrl+O": "Copy the answer with its source; open the file",
         "Ctrl+R, Ctrl+X": "Mark it right or wrong. Again, to undo",
+        "Ctrl+N": "Tick off a procedure's steps",
         "Ctrl+T": "What each stage did",
         "Ctrl+S": "Have the answer written, if the policy allows",
         "Ctrl+L": "A new conversation",

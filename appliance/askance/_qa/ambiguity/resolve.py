@@ -19,6 +19,7 @@ from askance._text.terms import query_terms
 from askance._values import Answer, Outcome
 
 _SEVERAL = "The documents speak of more than one, and the question does not say which."
+_FEW, _SHORT = 3, 20  # options; words
 _SPECIFIC, _ALL = 4, 0.9  # a passage with all of so many words is what the question describes
 
 
@@ -45,7 +46,19 @@ def resolve(state: State, rivals: Rivals) -> Outcome | None:
     options = [value for value, m in zip(facet.values, members, strict=True) if m.attempt.is_sure]
     described = [each.noun for each in _descriptions(state) if each.noun and facet.noun in ("one", "model")]
     prompt = Prompt.among([*described, facet.noun][0], options, of=len(set(facet.values)))
-    return outcomes.clarification(state, prompt, "The documents give a different answer for each.", sure[0])
+    asked = outcomes.clarification(state, prompt, "The documents give a different answer for each.", sure[0])
+    return replace(asked, answers=_beside(state, prompt, rivals))
+
+
+def _beside(state: State, prompt: Prompt, rivals: Rivals) -> tuple[str, ...]:
+    """What picking each option would give, if those are few and short."""
+    chosen = [rivals.chosen([option]) for option in prompt.options]
+    drafts = [each.sure[0].draft for each in chosen if each.sure and each.are_agreed]
+    are_short = all(len(each.text.split()) <= _SHORT and "\n" not in each.text for each in drafts)
+    if not (are_short and 1 < len(drafts) == len(chosen) <= _FEW):
+        return ()
+    state.trace.opened((chunk for each in drafts for chunk in each.chunks), "cited")
+    return tuple(each.text for each in drafts)
 
 
 def follow_reply(state: State, answer: Answerer) -> Outcome | None:
