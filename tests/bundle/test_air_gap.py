@@ -67,7 +67,8 @@ def test_every_wheel_and_model_is_credited_and_no_index_is_named(bundle):
     assert {part["properties"][0]["value"]: part["hashes"][0]["content"] for part in wheels} == {
         wheel.name: sha256_of(wheel) for wheel in (bundle / "wheels").iterdir()
     }
-    assert {file.stem for file in (bundle / "licences").iterdir()} == {"MODELS", *(p["name"] for p in wheels)}
+    licences = {file.stem for file in (bundle / "licences").iterdir()}
+    assert licences == {"MODELS", "Apache-2.0", *(p["name"] for p in wheels)}
     needed = {name for entry in bill["dependencies"] for name in entry["dependsOn"]}
     assert needed == {part["bom-ref"] for part in bill["components"]}
     assert "Microsoft" in (bundle / "licences/onnxruntime.txt").read_text()
