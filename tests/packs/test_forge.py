@@ -31,7 +31,16 @@ ROLES = ("embed", "rerank", "read")
 
 
 @pytest.fixture
-def recipe(tmp_path, monkeypatch, cli, write):
+def recipe(tiny, tmp_path, monkeypatch, cli, write):
+    """What it inherits comes from the tiny pack, since the shipped models are slow to build."""
+
+    def build(blueprint, precision, folder, *rest, **more):
+        if blueprint.parent.name != "blueprints":
+            return build_model(blueprint, precision, folder, *rest, **more)
+        shutil.copytree(tiny / folder.name, folder)
+        return read_manifest(tiny).models[folder.name]
+
+    monkeypatch.setattr("askance_packs._build.build_model", build)
     monkeypatch.setenv("ASKANCE_PACKS_DIR", str(tmp_path / "packs"))
     for role in ROLES:
         model = save_tiny_model(role, tmp_path / "models" / role)
@@ -39,7 +48,8 @@ def recipe(tmp_path, monkeypatch, cli, write):
     return write("mine.toml", "".join(f'{role} = "{role}"\n' for role in ROLES))
 
 
-def test_exported_folders_become_a_pack_that_matches_torch(recipe, cli, write):
+def test_exported_folders_become_a_pack_that_matches_torch(recipe, cli, write, monkeypatch):
+    monkeypatch.setattr("askance_packs._build.build_model", build_model)  # with the shipped models after all
     assert cli("pack", "build", recipe, "--fp32").status == 0
     assert max(cli("pack", "verify", "mine-fp32", "--json").json["probe_errors"].values()) < 0.01
 
