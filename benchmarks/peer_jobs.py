@@ -44,7 +44,7 @@ def embed_with_torch(texts: list[str], folder: Path) -> None:
     model = SentenceTransformer(EMBEDDER, device="cpu")
     model.encode(texts[:2])
     input("ready\n")
-    np.save(folder / "vectors.npy", model.encode(texts, normalize_embeddings=True))
+    model.encode(texts, normalize_embeddings=True)
 
 
 def embed_with_fastembed(texts: list[str], folder: Path) -> None:

@@ -30,14 +30,15 @@ class Answerer:
         places = ["--library", str(library), "--pack", str(pack)]
         return cls([sys.executable, "-P", "-m", "askance", "ask", "--batch", "-", "--local", *places])
 
-    def ask(self, question: str) -> None:
+    def ask(self, question: str, **more: object) -> None:
+        """`more` are the request's other fields."""
         start, pipe = time.perf_counter(), subprocess.PIPE
         if not self._process:
             self._process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, stderr=self._messages)
         assert self._process.stdin is not None
         assert self._process.stdout is not None
         with suppress(OSError):  # it has ended, and its messages say why
-            self._process.stdin.write(json.dumps({"question": question}).encode() + b"\n")
+            self._process.stdin.write(json.dumps({"question": question, **more}).encode() + b"\n")
             self._process.stdin.flush()
         if not (line := self._process.stdout.readline()):
             self._messages.seek(0)
