@@ -7,6 +7,7 @@ import random
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -95,9 +96,12 @@ def chosen(source: str, every: Sequence[Asked]) -> list[Asked]:
     return usable[: _MOST.get(source)]
 
 
-def examples_from(source: str, folders: Folders, pack: str, doubts: list[Doubt]) -> Iterator[Row]:
+def examples_from(
+    source: str, folders: Folders, pack: str, most: int | None, doubts: list[Doubt]
+) -> Iterator[Row]:
     with opened(source, folders, pack) as (box, every), box._library.reading() as store:
-        for each in with_structure(chosen(source, every), store, random.Random(source), _FROM_STRUCTURE):
+        asked = with_structure(chosen(source, every), store, random.Random(source), _FROM_STRUCTURE)
+        for each in islice(asked, most):
             answers = offered(each, box)
             yield from examples_of(each, answers)
             wrong = (answer for answer in answers[:2] if not each.is_answered_by(answer.text))
@@ -119,11 +123,13 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--pack", default="standard", help="one with the selector")
     parser.add_argument("--doubts", type=Path, help="where to write the apparent errors, for a second look")
+    parser.add_argument("--sources", nargs="+", help="by default all that may train the judge")
+    parser.add_argument("--most", type=int, help="questions from each source")
     args = parser.parse_args()
     folders, rows, doubts = Folders(args.data, args.documents, args.libraries), list[Row](), list[Doubt]()
-    for source in sources(folders):
+    for source in args.sources or sources(folders):
         print(f"Asking {source}", file=sys.stderr, flush=True)
-        rows += examples_from(source, folders, args.pack, doubts)
+        rows += examples_from(source, folders, args.pack, args.most, doubts)
     args.output.write_text("".join(json.dumps(row) + "\n" for row in rows))
     if args.doubts:
         args.doubts.write_bytes(msgspec.json.Encoder().encode_lines(doubts))

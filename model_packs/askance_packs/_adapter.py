@@ -1,6 +1,7 @@
 """A checkpoint with its trained adapter merged in, in NumPy.
 
 An adapter file has two matrices for each weight that it changes, and the whole tensors of its head.
+That of a pruned model also lists the rows or columns that a weight keeps, to which the two are then added.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ from safetensors.numpy import load_file
 from askance._runtime.session import Floats
 
 UP, DOWN = ".lora_up", ".lora_down"
+ROWS, COLUMNS = ".kept_rows", ".kept_columns"
 
 
 @contextmanager
@@ -28,6 +30,9 @@ def merged_tensors(checkpoint: Path, adapter: Path | None) -> Iterator[Callable[
             if name in trained:
                 return trained[name]
             weight: Floats = base.get_tensor(name).astype(np.float32, copy=False)
+            for axis, kept in enumerate((name + ROWS, name + COLUMNS)):
+                if kept in trained:
+                    weight = weight.take(trained[kept].astype(int), axis)
             if name + UP in trained:
                 # Rank by rank, as a matrix product rounds differently from one CPU to the next.
                 for column, row in zip(trained[name + UP].T, trained[name + DOWN], strict=True):

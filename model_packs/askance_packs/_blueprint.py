@@ -18,8 +18,9 @@ BLUEPRINT = "blueprint.json"
 CHECKPOINT = "model.safetensors"
 ADAPTER = "adapter.safetensors"
 
+_NARROW_TABLE = 512
+
 Encoding = Literal["float32", "int8-columns", "int8-rows", "int4-groups"]
-GROUPS = 16  # of each row of an int4 table, each with a scale of its own
 FileName = Annotated[str, Meta(pattern=r"\A\w[\w.-]*\Z")]
 
 
@@ -50,6 +51,11 @@ class Blueprint(Struct, frozen=True, kw_only=True, omit_defaults=True):
     card: ModelCard
     files: dict[FileName, SourceFile]
     adapter: Sha256 | None = None
+
+
+def groups_in(columns: int) -> int:
+    """Of each row of an int4 table. Each group has a scale of its own."""
+    return 16 if columns > _NARROW_TABLE else 8
 
 
 def graph_file(folder: Path, precision: Precision) -> Path:

@@ -1,18 +1,19 @@
 """Fills a graph's slots from a checkpoint, one tensor at a time, in NumPy."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from askance._runtime.session import Floats
 from askance_packs._adapter import merged_tensors
-from askance_packs._blueprint import GROUPS, Slot
+from askance_packs._blueprint import Slot, groups_in
 
 # Without VNNI, x86 sums pairs of products in 16 bits, and full-range weights saturate that silently.
 _MATRIX_LEVELS = 64
 # Embedding rows are only looked up, so they may use the whole byte.
 _TABLE_LEVELS = 127
+_LEAST_SCALE = np.finfo(np.float16).smallest_normal
 
 
 def write_weights(
@@ -21,12 +22,16 @@ def write_weights(
     """Yields each slot once it is written. The bytes are the same on every machine."""
     with merged_tensors(checkpoint, adapter) as tensor, target.open("wb") as file:
         for slot in slots:
-            parts = [tensor(name) for name in slot.tensors]
-            weight = np.concatenate([part.T if slot.transposed else part for part in parts], axis=-1)
-            for offset, array in _encode(weight, slot):
+            for offset, array in _encode(joined(slot, tensor), slot):
                 file.seek(offset)
                 file.write(np.ascontiguousarray(array).data)
             yield slot
+
+
+def joined(slot: Slot, tensor: Callable[[str], Floats]) -> Floats:
+    return np.concatenate(
+        [each.T if slot.transposed else each for each in map(tensor, slot.tensors)], axis=-1
+    )
 
 
 def _encode(weight: Floats, slot: Slot) -> Iterator[tuple[int, np.ndarray]]:
@@ -50,8 +55,8 @@ def _encode(weight: Floats, slot: Slot) -> Iterator[tuple[int, np.ndarray]]:
 
 def _in_four_bits(table: Floats, slot: Slot) -> Iterator[tuple[int, np.ndarray]]:
     """Sixteen levels from -7.5 to 7.5. A byte holds a value from each half of its row."""
-    groups = table.reshape(len(table), GROUPS, -1)
-    scales = np.maximum(np.abs(groups).max(axis=2, keepdims=True) / np.float32(8), np.float32(1e-30))
+    groups = table.reshape(len(table), groups_in(table.shape[1]), -1)
+    scales = np.maximum(np.abs(groups).max(axis=2, keepdims=True) / 8, _LEAST_SCALE).astype(np.float16)
     levels = np.floor(groups / scales + 8).clip(0, 15).astype(np.uint8).reshape(len(table), 2, -1)
     yield slot.offset, 16 * levels[:, 0] + levels[:, 1]
     yield slot.scales_offset, scales

@@ -21,6 +21,7 @@ from askance._models.extract import Schema
 from askance._models.manifest import MANIFEST, read_manifest, write_json
 from askance._models.pack import Pack
 from askance._values import ignore
+from askance_packs._adapter import ROWS
 from askance_packs._build import build_model
 from askance_packs.forge._extractor.examples import Entity, Example
 from askance_packs.forge._extractor.lessons import UNKNOWN, lessons_of
@@ -123,6 +124,27 @@ def test_trained_adapters_are_merged_into_a_pack_that_matches_torch(recipe, trai
 
     (tmp_path / "critic/adapter.safetensors").write_bytes(b"")
     assert "adapter.safetensors is missing or altered" in cli("pack", "build", recipe).err
+
+
+def test_a_pruned_judge_is_smaller_and_judges_alike(recipe, train, cli, tmp_path):
+    train("critic", "critique")
+    assert (
+        cli("forge", "prune", "critic", "examples.jsonl", "pruned", "--keep", "0.6", "--json").json[
+            "correlation"
+        ]
+        > 0.9
+    )
+    kept = [
+        len(each) for name, each in load_file("pruned/adapter.safetensors").items() if name.endswith(ROWS)
+    ]
+    assert sum(kept) < 0.7 * (3 * 16 + 32)
+
+    recipe.write_text(recipe.read_text() + 'critique = "pruned"\n')
+    assert cli("pack", "build", recipe, "--fp32").status == 0
+    assert cli("pack", "verify", "mine-fp32", "--json").json["probe_errors"]["critique"] < 0.02
+    for unfit in ("pruned", "read"):
+        refused = cli("forge", "prune", unfit, "examples.jsonl", "again")
+        assert (refused.status, "cannot be pruned" in refused.err) == (2, True)
 
 
 def test_a_selector_learns_which_unit_answers(recipe, cli, write_rows, tmp_path):

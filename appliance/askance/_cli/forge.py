@@ -114,6 +114,25 @@ def train(
     )
 
 
+@app.command()
+def prune(
+    blueprint: Annotated[str, typer.Argument(help="One that was trained to critique or to clarify.")],
+    examples: Annotated[str, typer.Argument(help="Some hundreds like those that it was trained on.")],
+    folder: FolderArgument,
+    keep: Annotated[float, typer.Option(min=0.05, max=1, help="The share of its layers' weights.")] = 0.5,
+    as_json: JsonOption = False,
+) -> None:
+    """Make a trained model smaller and quicker, without the attention heads and neurons it needs least."""
+    with _needing_the_forge():
+        from askance_packs.forge._prune import prune_blueprint
+
+    target = absolute(folder)
+    with progress() as listener:
+        figures = prune_blueprint(absolute(blueprint), absolute(examples), target, keep, listener)
+    scored = f"Wrote {folder}. On {figures.held_out:,} held-out examples, {figures.summary}."
+    report(as_json, {"blueprint": str(target), **asdict(figures)}, plain(scored))
+
+
 def _hint(folder: str, role: str) -> str:
     return f"Wrote {folder}. Name it as `{role}` in a recipe, and run `askance pack build RECIPE.toml`."
 

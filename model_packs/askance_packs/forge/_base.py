@@ -78,7 +78,9 @@ class Base:
         samples = [self.tokenizer(*pair, return_tensors="np") for pair in OUTLIER_PAIRS]
         head = onnx.compose.add_prefix(head, "head/", rename_inputs=False)
         weight_files = [source.checkpoint(), draft / ADAPTER]
-        write_graphs(self._graph, find_outliers(self._graph, samples), weight_files, draft, head)
+        write_graphs(
+            self._graph, find_outliers(self._graph, samples), weight_files, draft, head, is_adapted=True
+        )
         return blueprint
 
     def _adapter_tensors(self, network: Adapted) -> dict[str, np.ndarray]:

@@ -1,7 +1,7 @@
 """From a torch network to the weightless graphs of a blueprint."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from askance._models.manifest import Precision
 from askance_packs._blueprint import graph_file, slots_file
 from askance_packs.forge._outliers import Outliers
 from askance_packs.forge._quantise import quantise_nodes
-from askance_packs.forge._strip import strip_weights, trace_weights
+from askance_packs.forge._strip import Origin, strip_weights, trace_weights
 
 OPSET = 17
 
@@ -69,15 +69,31 @@ def write_graphs(
     weight_files: Sequence[Path],
     folder: Path,
     head: onnx.ModelProto | None = None,
+    *,
+    is_adapted: bool = False,
 ) -> None:
     """A `head` is put on top unquantised. Its inputs are new, or named as those or outputs of `fused`."""
-    provided = {value.name for value in (*fused.graph.input, *fused.graph.output)}
     origins = trace_weights(
         [*fused.graph.initializer, *(head.graph.initializer if head else ())], weight_files
     )
+    write_traced(fused, outliers, origins, folder, head, is_adapted=is_adapted)
+
+
+def write_traced(
+    fused: onnx.ModelProto,
+    outliers: dict[str, Outliers],
+    origins: Mapping[str, Origin],
+    folder: Path,
+    head: onnx.ModelProto | None = None,
+    *,
+    is_adapted: bool,
+) -> None:
+    provided = {value.name for value in (*fused.graph.input, *fused.graph.output)}
     for precision in _PRECISIONS:
         model = copy.deepcopy(fused)
-        quantised = quantise_nodes(model.graph, outliers) if precision == "int8" else {}
+        quantised = (
+            quantise_nodes(model.graph, outliers, is_adapted=is_adapted) if precision == "int8" else {}
+        )
         if head:
             model.graph.input.extend(value for value in head.graph.input if value.name not in provided)
             model.graph.node.extend(head.graph.node)

@@ -11,13 +11,14 @@ import onnx
 from onnx import TensorProto, numpy_helper
 from onnx.helper import make_node
 
-from askance_packs._blueprint import GROUPS, Encoding
+from askance_packs._blueprint import Encoding, groups_in
 from askance_packs.forge._outliers import Outliers
 
 _CONTRIB = "com.microsoft"
 _NARROWEST_MATRIX = 16  # an output head is tiny, and its precision is the model's
-_SHORTEST_TABLE = 1000  # only the word embeddings are worth it
-_LARGE_TABLE = 20_000_000  # values; so many are stored in four bits
+_SHORTEST_TABLE = 1000  # rows, of word embeddings
+_FEWEST_POSITIONS = 512  # their table is worth quantising once the words take four bits
+_LARGE_TABLE = 20_000_000  # values
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,16 @@ def dampers_of(weight: str) -> str:
     return f"{weight}.dampers"
 
 
-def quantise_nodes(graph: onnx.GraphProto, outliers: Mapping[str, Outliers]) -> dict[str, Quantised]:
+def quantise_nodes(
+    graph: onnx.GraphProto, outliers: Mapping[str, Outliers], *, is_adapted: bool
+) -> dict[str, Quantised]:
+    """Word embeddings take four bits if they are large, or under an adapter, of which a pack has several."""
     shapes = {weight.name: weight.dims for weight in graph.initializer if len(weight.dims) == 2}
+    tables = [
+        shapes[name] for node in graph.node if node.op_type == "Gather" and (name := node.input[0]) in shapes
+    ]
+    is_squeezed = any(_is_packed(*shape, is_adapted=is_adapted) for shape in tables)
+    shortest = _FEWEST_POSITIONS if is_squeezed else _SHORTEST_TABLE
     quantised: dict[str, Quantised] = {}
     nodes: list[onnx.NodeProto] = []
     for node in graph.node:
@@ -49,10 +58,10 @@ def quantise_nodes(graph: onnx.GraphProto, outliers: Mapping[str, Outliers]) -> 
                 nodes.append(make_node("Mul", [node.input[0], dampers_of(weight)], [damped]))
                 node.input[0] = damped
             nodes += _attention(node) if node.op_type == "Attention" else _product(node)
-        elif weight and node.op_type == "Gather" and _is_large(*shapes[weight]):
+        elif weight and node.op_type == "Gather" and _is_packed(*shapes[weight], is_adapted=is_adapted):
             quantised[weight] = Quantised("int4-groups", {})
-            nodes += _packed_lookup(node)
-        elif weight and node.op_type == "Gather" and shapes[weight][0] >= _SHORTEST_TABLE:
+            nodes += _packed_lookup(node, groups_in(shapes[weight][1]))
+        elif weight and node.op_type == "Gather" and shapes[weight][0] >= shortest:
             quantised[weight] = Quantised("int8-rows", {})
             nodes += _lookup(node)
         else:
@@ -89,11 +98,12 @@ def _lookup(node: onnx.NodeProto) -> list[onnx.NodeProto]:
     ]
 
 
-def _is_large(rows: int, columns: int) -> bool:
-    return rows * columns >= _LARGE_TABLE and columns % GROUPS == 0
+def _is_packed(rows: int, columns: int, *, is_adapted: bool) -> bool:
+    is_worth_it = rows >= _SHORTEST_TABLE if is_adapted else rows * columns >= _LARGE_TABLE
+    return is_worth_it and columns % groups_in(columns) == 0
 
 
-def _packed_lookup(node: onnx.NodeProto) -> list[onnx.NodeProto]:
+def _packed_lookup(node: onnx.NodeProto, count: int) -> list[onnx.NodeProto]:
     """In plain arithmetic, which an NPU has too."""
     table, ids = node.input
     nodes: list[onnx.NodeProto] = []
@@ -111,7 +121,7 @@ def _packed_lookup(node: onnx.NodeProto) -> list[onnx.NodeProto]:
     first = made("Floor", made("Div", pairs, sixteen))
     second = made("Sub", pairs, made("Mul", first, sixteen))
     levels = made("Sub", made("Concat", first, second, axis=-1), constant(7.5))
-    groups = made("Reshape", levels, constant([0, 0, GROUPS, -1]))
-    scaled = made("Mul", groups, made("Gather", scales_of(table), ids))
+    groups = made("Reshape", levels, constant([0, 0, count, -1]))
+    scaled = made("Mul", groups, made("Cast", made("Gather", scales_of(table), ids), to=TensorProto.FLOAT))
     whole = constant([0, 0, -1])
     return [*nodes, make_node("Reshape", [scaled, whole], node.output)]

@@ -12,14 +12,14 @@ from safetensors import safe_open
 
 from askance._errors import InputError
 from askance._models.manifest import WEIGHTS
-from askance_packs._blueprint import GROUPS, Slot
+from askance_packs._blueprint import Slot, groups_in
 from askance_packs.forge._quantise import Quantised, dampers_of, scales_of
 
 Origin = tuple[tuple[str, ...], bool]  # the checkpoint's tensors, and whether they are transposed
 
 _ALIGNMENT = 64
 _LARGEST_CONSTANT = 8
-_BYTES = {TensorProto.FLOAT: 4, TensorProto.INT8: 1, TensorProto.UINT8: 1}
+_BYTES = {TensorProto.FLOAT: 4, TensorProto.FLOAT16: 2, TensorProto.INT8: 1, TensorProto.UINT8: 1}
 
 
 def tensors_by_value(file: Path) -> dict[bytes, tuple[str, bool]]:
@@ -73,7 +73,7 @@ def strip_weights(
         if (form := quantised.get(weight.name)) and form.encoding == "int4-groups":
             rows, columns = weight.dims
             offset = layout.place(weight.name, TensorProto.UINT8, [rows, columns // 2])
-            scales = layout.place(scales_of(weight.name), TensorProto.FLOAT, [rows, GROUPS, 1])
+            scales = layout.place(scales_of(weight.name), TensorProto.FLOAT16, [rows, groups_in(columns), 1])
             slots.append(Slot(tensors, offset, transposed, form.encoding, scales))
         elif form:
             rows, columns = weight.dims
@@ -87,6 +87,10 @@ def strip_weights(
     del graph.initializer[:]
     graph.initializer.extend(layout.tensors)
     return slots
+
+
+def offset_of(weight: TensorProto) -> int:
+    return next(int(entry.value) for entry in weight.external_data if entry.key == "offset")
 
 
 def identity_of(array: np.ndarray) -> bytes:

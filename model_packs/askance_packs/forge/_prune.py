@@ -1,0 +1,227 @@
+"""From the blueprint of a trained classifier to a smaller one, with fewer attention heads and neurons."""
+
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import onnx
+import torch
+from onnx import numpy_helper
+from safetensors.numpy import load_file, save
+from torch import Tensor
+
+from askance._errors import InputError
+from askance._files import sha256_of
+from askance._metrics import auroc
+from askance._models.manifest import PROBES, TOKENIZER, write_json
+from askance._models.probes import Probe
+from askance._runtime.session import Floats
+from askance._values import Listener, Progress
+from askance_packs._adapter import COLUMNS, DOWN, ROWS, UP, merged_tensors
+from askance_packs._blueprint import (
+    ADAPTER,
+    BLUEPRINT,
+    Slot,
+    adapter_file,
+    graph_file,
+    read_blueprint,
+    read_slots,
+)
+from askance_packs._weights import joined
+from askance_packs.forge._card import CARD
+from askance_packs.forge._draft import drafting, load
+from askance_packs.forge._examples import Example, read_examples
+from askance_packs.forge._graphs import write_traced
+from askance_packs.forge._heads import FirstTokenHead
+from askance_packs.forge._outliers import find_outliers
+from askance_packs.forge._samples import OUTLIER_PAIRS
+from askance_packs.forge._source import Source
+from askance_packs.forge._strip import offset_of
+from askance_packs.forge._surgeon import Product, Repair, prune
+
+_RANK = 16  # of each repair
+_HELD_OUT = 10  # one example in so many
+_BATCH = 16
+_LONGEST_EXAMPLE = 192  # tokens
+
+
+@dataclass(frozen=True)
+class Figures:
+    held_out: int
+    correlation: float  # of the logits, before and after
+    auroc_before: float | None
+    auroc: float | None
+
+    @property
+    def summary(self) -> str:
+        return f"its logits have a correlation of {self.correlation:.3f} with those that it had"
+
+
+@dataclass(frozen=True)
+class Block:
+    """Attention or feed-forward. Each input of `last` is an output of each of `firsts`."""
+
+    firsts: Sequence[torch.nn.Linear]
+    last: torch.nn.Linear
+    product: Product
+
+    @classmethod
+    def of(cls, firsts: Sequence[torch.nn.Linear], last: torch.nn.Linear, width: int) -> "Block":
+        return cls(firsts, last, Product(last.weight.data, width, cost=len(firsts) + 1))
+
+
+class Classifier:
+    """A blueprint in torch, with its adapter merged in."""
+
+    def __init__(self, folder: Path) -> None:
+        self.blueprint = read_blueprint(folder)
+        self.adapter = adapter_file(folder, self.blueprint)
+        self.source = Source(self.blueprint.card.source, self.blueprint.card.revision)
+        is_pruned = self.adapter and any(name.endswith(ROWS) for name in load_file(self.adapter))
+        if self.blueprint.role not in ("critique", "clarify") or is_pruned:
+            raise InputError(
+                f"{folder} cannot be pruned.\n"
+                "Name a blueprint that `askance forge train` wrote, to critique or to clarify."
+            )
+        network, self.tokenizer, _ = load(self.source, "AutoModelForSequenceClassification", num_labels=1)
+        if not hasattr(network.base_model, "encoder") or "deberta" in network.config.model_type:
+            raise InputError(f"Cannot prune a {network.config.model_type} model.\nChoose BERT or RoBERTa.")
+        self.slots = read_slots(folder, "fp32")
+        stored = [name for slot in self.slots for name in slot.tensors]
+        del network.base_model.encoder.layer[sum(name.endswith("query.weight") for name in stored) :]
+        self.encoder, self.head = network.base_model.requires_grad_(False), FirstTokenHead(network)
+        self.head_width = network.config.hidden_size // network.config.num_attention_heads
+        own = (*self.encoder.named_parameters(), *self.head.named_parameters("head"))
+        self.names = {value: name for end, value in own for name in stored if name.endswith(end)}
+        with merged_tensors(self.source.checkpoint(), self.adapter) as tensor:
+            for value, name in self.names.items():
+                value.data = torch.from_numpy(tensor(name))
+
+    def blocks(self) -> Iterator[Block]:
+        for layer in self.encoder.encoder.layer:
+            heads = layer.attention.self
+            yield Block.of(
+                (heads.query, heads.key, heads.value), layer.attention.output.dense, self.head_width
+            )
+            yield Block.of((layer.intermediate.dense,), layer.output.dense, 1)
+
+    def encoded(self, pairs: Sequence[Sequence[str]]) -> Any:
+        limit = min(self.blueprint.card.token_limit, _LONGEST_EXAMPLE)
+        texts = map(list, zip(*pairs, strict=True))
+        return self.tokenizer(*texts, padding=True, truncation=True, max_length=limit, return_tensors="pt")
+
+    def logits(self, batch: Mapping[str, Tensor]) -> Tensor:
+        return self.head(self.encoder(**batch).last_hidden_state)[:, 0]
+
+    def scores(self, pairs: Sequence[Sequence[str]]) -> list[float]:
+        with torch.no_grad():
+            return [float(self.logits(self.encoded([pair]))) for pair in pairs]
+
+
+def prune_blueprint(folder: Path, file: Path, target: Path, share: float, listener: Listener) -> Figures:
+    examples = read_examples(file)
+    held_out = examples[::_HELD_OUT]
+    pairs = [(example.a, example.b) for example in held_out]
+    with drafting(target) as draft:
+        classifier = Classifier(folder)
+        blocks, before = list(classifier.blocks()), classifier.scores(pairs)
+        observe(classifier, blocks, [each for at, each in enumerate(examples) if at % _HELD_OUT], listener)
+        repairs = prune([block.product for block in blocks], share, _RANK)
+        write_pruned(classifier, list(zip(blocks, repairs, strict=True)), folder, draft)
+        after, labels = classifier.scores(pairs), [example.label for example in held_out]
+        correlation = float(np.corrcoef(before, after)[0, 1])
+        figures = Figures(len(pairs), correlation, auroc(before, labels), auroc(after, labels))
+        card = (folder / CARD).read_text(encoding="utf-8") + _card_text(file, share, len(examples), figures)
+        (draft / CARD).write_text(card, encoding="utf-8")
+    return figures
+
+
+def observe(
+    classifier: Classifier, blocks: Sequence[Block], examples: Sequence[Example], listener: Listener
+) -> None:
+    """Shows each product its inputs, and the logit's gradient at its outputs."""
+    seen: list[tuple[Tensor, Tensor]] = []
+
+    def note(_: object, inputs: Sequence[Tensor], outputs: Tensor) -> None:
+        seen.append((inputs[0].detach(), outputs.requires_grad_()))
+
+    hooks = [block.last.register_forward_hook(note) for block in blocks]
+    pairs = sorted(((each.a, each.b) for each in examples), key=lambda pair: len("".join(pair)))
+    for start in range(0, len(pairs), _BATCH):
+        seen.clear()
+        batch = classifier.encoded(pairs[start : start + _BATCH])
+        total, is_text = classifier.logits(batch).sum(), batch["attention_mask"].bool()
+        gradients = torch.autograd.grad(total, [outputs for _, outputs in seen])
+        for block, (inputs, _), gradient in zip(blocks, seen, gradients, strict=True):
+            block.product.observe(inputs[is_text], gradient[is_text])
+        listener(Progress(task="Pruning", done=min(start + _BATCH, len(pairs)), total=len(pairs)))
+    for hook in hooks:
+        hook.remove()
+
+
+def write_pruned(
+    classifier: Classifier, repaired: Sequence[tuple[Block, Repair]], folder: Path, draft: Path
+) -> None:
+    """The classifier is left as pruned too, so that the probes check the new graphs against torch."""
+    tensors = load_file(folder / ADAPTER)
+    for block, repair in repaired:
+        _record(block, repair, classifier.names, tensors)
+        weight = torch.zeros_like(block.last.weight)
+        weight[:, repair.kept] = block.last.weight[:, repair.kept] + repair.up @ repair.down
+        block.last.weight.data, block.last.bias.data = weight, block.last.bias + repair.bias
+    (draft / ADAPTER).write_bytes(save({name: np.ascontiguousarray(each) for name, each in tensors.items()}))
+    blueprint = msgspec.structs.replace(classifier.blueprint, adapter=sha256_of(draft / ADAPTER))
+    write_json(draft / BLUEPRINT, blueprint)
+    shutil.copyfile(folder / TOKENIZER, draft / TOKENIZER)
+
+    texts = [probe.texts for probe in msgspec.json.decode((folder / PROBES).read_bytes(), type=list[Probe])]
+    probes = [Probe(pair, [round(classifier.scores([pair])[0], 4)]) for pair in texts]
+    (draft / PROBES).write_bytes(msgspec.json.encode(probes) + b"\n")
+
+    model = onnx.load(graph_file(folder, "fp32"), load_external_data=False)
+    by_offset = {slot.offset: slot for slot in classifier.slots}
+    slots = {each.name: by_offset[offset_of(each)] for each in model.graph.initializer if each.external_data}
+    with merged_tensors(classifier.source.checkpoint(), draft / ADAPTER) as tensor:
+        _refill(model.graph, slots, tensor, classifier.head_width)
+    samples = [classifier.tokenizer(*pair, return_tensors="np") for pair in OUTLIER_PAIRS]
+    origins = {name: (slot.tensors, slot.transposed) for name, slot in slots.items()}
+    write_traced(model, find_outliers(model, samples), origins, draft, is_adapted=True)
+
+
+def _record(block: Block, repair: Repair, names: Mapping[Any, str], tensors: dict[str, np.ndarray]) -> None:
+    """In the adapter: what each weight keeps, and the repair beside what is left of the trained update."""
+    kept = repair.kept.numpy().astype(np.int32)
+    for first in block.firsts:
+        name = names[first.weight]
+        tensors |= {name + ROWS: kept, names[first.bias]: first.bias.numpy()[kept]}
+        if name + UP in tensors:
+            tensors[name + UP] = tensors[name + UP][kept]
+    name, up, down = names[block.last.weight], repair.up.half().numpy(), repair.down.half().numpy()
+    if name + UP in tensors:
+        up, down = np.hstack([tensors[name + UP], up]), np.vstack([tensors[name + DOWN][:, kept], down])
+    bias = (block.last.bias + repair.bias).numpy()
+    tensors |= {name + COLUMNS: kept, name + UP: up, name + DOWN: down, names[block.last.bias]: bias}
+
+
+def _refill(
+    graph: onnx.GraphProto, slots: Mapping[str, Slot], tensor: Callable[[str], Floats], head_width: int
+) -> None:
+    weights = {weight.name: weight for weight in graph.initializer}
+    for name, slot in slots.items():
+        weights[name].CopyFrom(numpy_helper.from_array(joined(slot, tensor), name))
+    for node in (node for node in graph.node if node.op_type == "Attention"):
+        heads = next(each for each in node.attribute if each.name == "num_heads")
+        heads.i = weights[node.input[1]].dims[1] // (3 * head_width)
+
+
+def _card_text(file: Path, share: float, count: int, figures: Figures) -> str:
+    return (
+        "\nIt was then pruned.\n\n"
+        f"```console\n$ askance forge prune FOLDER {file.name} PRUNED --keep {share:g}\n```\n\n"
+        f"Those {count:,} examples have the SHA-256 `{sha256_of(file)}`.\n"
+        f"On {figures.held_out:,} that pruning did not see, {figures.summary}.\n"
+    )
