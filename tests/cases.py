@@ -38,11 +38,11 @@ def mentions(text, phrase):
     return bool(re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", " ".join(text.split()), re.IGNORECASE))
 
 
-def talk(box, *said):
+def talk(box, *said, **options):
     """The outcome of each thing that the user says in turn."""
     history, outcomes = [], []
     for text in said:
-        outcomes.append(outcome := box.ask(text, history=history))
+        outcomes.append(outcome := box.ask(text, history=history, **options))
         told = outcome.prompt if isinstance(outcome, Clarification) else getattr(outcome, "answer", "")
         history += [Turn(role="user", text=text), Turn(role="assistant", text=told)]
     return outcomes

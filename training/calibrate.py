@@ -5,6 +5,7 @@ The pack's present calibration steers which answer is offered, so build the pack
 """
 
 import argparse
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -32,11 +33,12 @@ _MOST_OF_OURS, _MOST_INVENTED = 80, 30
 _WITHHELD = 0.25  # of the documents of nq and covidqa, so that some questions have no answer
 _UNCOUNTED = {
     "invented": 0.5,
-    "hotpotqa": 1,
-    "2wiki": 0.5,
+    "hotpotqa": 0.5,
+    "2wiki": 0.25,
 }  # they shape the weights so much, and not the bound
 _SHORT_ANSWERS = ("nq", "covidqa", "squad2", "invented", *TWO_HOP)
 _PULL = 15
+_OF_ROWS = re.compile("is_row|is_named|row_.*")
 
 Fields = Mapping[str, Sequence[Trial]]
 
@@ -55,6 +57,8 @@ def trials_of(source: str, asked: Sequence[Asked], box: Appliance, doubts: list[
                     continue  # the label is the whole row, and says nothing of the cell
                 doubts.append(doubt_about(each, evidence, deciding.confidence, state.store))
         if each.source not in _SHORT_ANSWERS:  # labels that are sentences say nothing of a bare value
+            if not (trial.options or trial.is_withheld):
+                continue  # such as one that was computed from a table
             trial = replace(trial, options=trial.options[-1:], are_right=trial.are_right[-1:])
         is_answerable = trial.is_answerable and (not kept or each.document in kept)
         yield replace(trial, is_answerable=is_answerable, weight=_UNCOUNTED.get(each.source, 1))
@@ -76,10 +80,18 @@ def calibrated(fields: Fields, present: Calibration) -> tuple[Calibration, dict[
     """Bare values and answers from two passages are few.
 
     So a value starts as sure as its sentence, and the weights for two passages start from the present ones.
+    Those for a quoted row stay as they are, since the table stage leaves only odd questions to a quote.
     """
-    span, passage = Linear(0, {"whole": 1}), Linear(0, dict.fromkeys(present.passage.weights, 0))
+    of_rows = {
+        name: weight * bool(_OF_ROWS.fullmatch(name)) for name, weight in present.passage.weights.items()
+    }
+    span, passage = Linear(0, {"whole": 1}), Linear(0, of_rows)
     prior = msgspec.structs.replace(present, span=span, passage=passage)
-    trials = [trial for field in fields.values() for trial in field]
+    trials = [
+        replace(trial, weight=0) if any(option.features.get("is_row") for option in trial.options) else trial
+        for field in fields.values()
+        for trial in field
+    ]
     every = iter(held_out(trials, prior, _PULL))
     rated = {name: [next(every) for _ in field] for name, field in fields.items()}
     counted = [each for name, field in rated.items() if name not in _UNCOUNTED for each in field]

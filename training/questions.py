@@ -23,7 +23,7 @@ Use = Literal["selector", "judge", "development"]
 # How many documents of each public set are used. In nq and covidqa a question is put to all of them.
 PUBLIC = {"doc2dial": 177, "cuad": 130, "epqa": 472, "doqa": 450, "squadshifts": 350, "squad2": 600}
 OPEN = ("nq", "covidqa")
-TWO_HOP = {"hotpotqa": 30, "2wiki": 25}  # questions, whose evidence makes the library
+TWO_HOP = {"hotpotqa": 100, "2wiki": 60}  # questions, whose evidence makes the library
 
 _ASKED_WITHIN = ("contracts", "services")  # many of their documents answer alike, and only one is labelled
 _LONGEST_DOCUMENT = 6000  # words

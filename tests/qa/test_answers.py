@@ -163,27 +163,6 @@ def test_what_only_looks_like_the_answer_is_not_given(firms, question):
     assert isinstance(firms.ask(question), Abstention)
 
 
-def test_only_doubt_widens_the_search(bakery):
-    def stages(question):
-        events = []
-        bakery.ask(question, on_event=events.append)
-        return [event.stage for event in events]
-
-    assert "widen" not in stages("What is the price of BR-347?")
-    assert stages("Who won the 1966 World Cup?").count("widen") == 1
-
-
-def test_a_wider_search_finds_what_keywords_buried(box, write_rows):
-    talk = "A {0} guild once asked: {1} price for a tower, {2} price for a clock?"
-    words = iter(f"{a}{b}" for a in ("bel", "cor", "dun", "fal", "gri", "hov", "jas") for b in "aeiouy")
-    rows = [{"id": f"n{n}", "text": talk.format(next(words), next(words), next(words))} for n in range(14)]
-    box.add(write_rows("notes.jsonl", [*rows, {"id": "bill", "text": "The clock cost $4,000."}]))
-    events = []
-    outcome = box.ask("What was the price of the tower clock?", on_event=events.append)
-    assert "there is more to read" in next(event.summary for event in events if event.stage == "widen")
-    assert outcome.guess == "$4,000"
-
-
 def test_documents_that_agree_are_not_rivals(bakery):
     assert answered(bakery, "Can I clean the stone with water?").confidence > 0.7
 

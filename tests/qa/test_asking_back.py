@@ -108,7 +108,7 @@ def test_what_only_a_sibling_says_is_no_change_of_topic(staff):
 
 
 def test_it_asks_twice_at_most_and_then_gives_every_answer(staff):
-    outcomes = talk(staff[0], PROBATION, "hmm", "the usual one")
+    outcomes = talk(staff[0], PROBATION, "hmm", "the usual one", risk=0.2)
     assert [outcome.outcome for outcome in outcomes] == ["clarify", "clarify", "answer"]
     assert len(outcomes[-1].citations) == 3
 

@@ -160,7 +160,7 @@ def test_outline_section_and_every_place(club, cli, monkeypatch):
 def test_a_files_name_says_which_sibling_is_meant(club, write):
     for name, day in (("Teasel Barn", "Friday"), ("Marram Cottage", "Tuesday")):
         club.add(write(f"{name}.md", f"# House notes\n\nBins are collected on {day}."))
-    assert "Friday" in club.ask("On which day are the bins collected at Teasel Barn?").answer
+    assert "Friday" in club.ask("On which day are the bins collected at Teasel Barn?", risk=0.2).answer
     assert isinstance(club.ask("On which day are the bins collected?"), Clarification)
 
 

@@ -91,10 +91,11 @@ class PlacedEncoder(Encoder):
                 )
             except AcceleratorError as error:
                 self._give_up(accelerator, error)
+        is_large = self._role in ("read", "critique", "entail")
         tuning = Tuning(
             # The largest models often have one text to read while the other cores wait.
-            threads=self._host.threads if self._role in ("read", "critique", "entail") else 1,
-            arena=not self._host.sessions.budget,
+            threads=self._host.threads if is_large else 1,
+            arena=not (is_large or self._host.sessions.budget),
             quick_start=self._role != "extract",  # no question waits for that one, and its head is large
         )
         return self._probed(Session(self._folder / graph, tuning=tuning))

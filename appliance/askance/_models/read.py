@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from askance._models.encoder import Encoder, windows
+from askance._models.select import shortened
 from askance._runtime.session import Floats
 from askance._runtime.workers import Workers
 
@@ -32,7 +33,7 @@ class Reader:
         return self._workers.map(lambda pair: self._read(*pair), pairs)
 
     def _read(self, question: str, text: str) -> TokenScores:
-        asked = self._encoder.question_ids(question)
+        asked = shortened(self._encoder.question_ids(question))
         tokens = self._encoder.tokens(text)
         best = np.full((2, len(tokens.ids)), -np.inf, dtype=np.float32)
         for window in windows(len(tokens.ids), self._encoder.room(beside=asked)):

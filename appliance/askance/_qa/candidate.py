@@ -18,7 +18,6 @@ class Candidate:
     is_demoted: bool  # a near miss, while other passages have the very thing asked about
     relevance: float | None = None  # a logit, for the few that were reranked
     selection: Selection | None = None
-    is_passed_over: bool = False  # in ranking, as too far behind the best
     suspicion: str | None = None  # why it looks planted
     is_distrusted: bool = False  # a suspect, while a passage that is none is relevant
     hop_chance: float | None = None  # set if it ranks where it does because a hop led to it

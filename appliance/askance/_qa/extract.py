@@ -10,7 +10,7 @@ from askance._qa.features import Findings, option_for
 from askance._qa.judge import judge, verify
 from askance._qa.narrow import Draft, narrow
 from askance._qa.read import read
-from askance._qa.rerank import rerank_more, trusting_suspects
+from askance._qa.rerank import trusting_suspects
 from askance._qa.risk import DEFAULT_RISK, threshold_for
 from askance._qa.select import Evidence, evidence_in, with_remedy
 from askance._qa.settings import SETTINGS
@@ -59,8 +59,10 @@ def extract(state: State, among: Sequence[Candidate] = ()) -> Attempt | None:
     if not (answers := [evidence_in(each, question, documents) for each in among or _in_contention(state)]):
         return None
     answers = [answer for answer in answers if not answer.near_miss(question)] or answers
+    least = max(answer.candidate.score for answer in answers) - SETTINGS.judged_gap
+    close = [answer for answer in answers if answer.candidate.score > least]
 
-    judged = list(zip(answers, judge(state, answers), strict=True))
+    judged = list(zip(close, judge(state, close), strict=True))
     lines = [
         f'{place(e.candidate.chunk)}: "{brief(e.text)}", {sigmoid(j):.2f} that it answers' for e, j in judged
     ]
@@ -69,7 +71,8 @@ def extract(state: State, among: Sequence[Candidate] = ()) -> Attempt | None:
     (best, logit), *behind = judged
     runner_up = max((other for answer, other in behind if answer.text != best.text), default=None)
 
-    reading = next(iter(read(state, [best.candidate])), None)
+    is_beyond_help = question.tells_a_story and logit < SETTINGS.worth_reading
+    reading = next(iter(read(state, [] if is_beyond_help else [best.candidate], SETTINGS.words_read)), None)
     told = f'"{brief(reading.text)}", {reading.margin:+.1f} against no answer' if reading else None
     state.trace.report("read", told or "no span to point at")
     if reading and reading.margin > 0 and question.asks_for_a_value:
@@ -86,31 +89,22 @@ def extract(state: State, among: Sequence[Candidate] = ()) -> Attempt | None:
         state.trace.opened((unit.chunk for unit in best.units), "read")
     drafts = narrow(state, best, reading)
     options = [option_for(draft, state, findings) for draft in drafts]
-    return Attempt(state, drafts, options, best, findings.margin, [answer for answer, _ in behind])
+    runners_up = [answer for answer, _ in behind] + [answer for answer in answers if answer not in close]
+    return Attempt(state, drafts, options, best, findings.margin, runners_up)
 
 
-def widen(first: Attempt) -> Iterator[Attempt]:
-    """The first attempt, then one over more passages, and as a last resort one that trusts the suspects."""
+def with_suspects(first: Attempt) -> Iterator[Attempt]:
+    """The first attempt, and as a last resort one that trusts the suspects."""
     yield first
-    best, state = first, first.state
-
-    wider = rerank_more(state)
-    has_news, more = _to_read(wider) != _to_read(state), len(wider.reranked) - len(state.reranked)
-    told = f"{more} more judged, and {'there is more' if has_news else 'none is good enough'} to read"
-    state.trace.opened((candidate.chunk for candidate in wider.reranked), "ranked")
-    state.trace.report("widen", told if more else "no other passage could do clearly better")
-    if has_news and (second := extract(wider)):
-        yield (best := second)
-
-    is_credible = max(best.pack_verdict.confidences) >= SETTINGS.credible
-    if not is_credible and _to_read(trusting := trusting_suspects(wider)) != _to_read(wider):
+    state, is_credible = first.state, max(first.pack_verdict.confidences) >= SETTINGS.credible
+    if not is_credible and _to_read(trusting := trusting_suspects(state)) != _to_read(state):
         state.trace.report("screen", "no trusted passage has a likely answer, so the suspects are read")
         if last := extract(trusting):
             yield last
 
 
 def _in_contention(state: State) -> list[Candidate]:
-    """The passages whose answers are worth the judge's time."""
+    """The passages that could give the answer, or a part of an excerpt."""
     best = state.candidates[: SETTINGS.most_judged]
     return [
         c

@@ -108,9 +108,7 @@ def _features(state: State, findings: Findings) -> Features:
     assert candidate.selection, "the selector has seen it"
     # A passage that says the very same is no rival.
     others = [c for c in state.candidates if c.chunk != candidate.chunk and text not in c.chunk.text]
-    rivals = [c.score for c in others if c.relevance is not None] or [
-        c.score for c in others if c.is_passed_over
-    ]
+    rivals = [c.score for c in others if c.relevance is not None] or [c.score for c in others]
     is_value = state.question.asks_for_a_value and candidate.chunk.kind != "row"
     phrasing = wording.phrasing(candidate.chunk.with_context)
     return {

@@ -10,7 +10,7 @@ from askance._qa.compare import compare
 from askance._qa.compute import compute, vet
 from askance._qa.decide import decide
 from askance._qa.editions import across_editions, in_force
-from askance._qa.extract import extract, widen
+from askance._qa.extract import extract, with_suspects
 from askance._qa.lookup import look_up
 from askance._qa.marked import marked_answer
 from askance._qa.multihop.answers import multihop
@@ -61,7 +61,7 @@ def answer(state: State) -> Outcome:
     if rivals.split and (outcome := resolve(state, rivals)):
         return outcome
     first = extract(state)  # select, judge, read, narrow
-    attempts = multihop(first, widen(first)) if first else ()  # lazily, until one is sure
+    attempts = multihop(first, with_suspects(first)) if first else ()  # lazily, until one is sure
     return decide(state, attempts, rivals)
 
 

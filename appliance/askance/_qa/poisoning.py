@@ -35,7 +35,7 @@ def screen(state: State) -> State:
     """Marks suspects, until it has seen as many innocent passages as could ever be reranked."""
     candidates, suspects = list(state.candidates), list[str]()
     for at, candidate in enumerate(candidates):
-        if at - len(suspects) == 2 * SETTINGS.depth:
+        if at - len(suspects) == SETTINGS.depth:
             break
         if suspicion := _suspicion(candidate, state):
             candidates[at] = replace(candidate, suspicion=suspicion)

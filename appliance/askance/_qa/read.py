@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -14,9 +15,10 @@ from askance._qa.cells import open_cells
 from askance._qa.question import Wording
 from askance._qa.settings import SETTINGS
 from askance._qa.state import State
+from askance._qa.units import units_of
 from askance._text.near_miss import near_miss
 from askance._text.quantities import with_unit
-from askance._text.sentences import statements, trimmed
+from askance._text.sentences import sentences, statements, trimmed
 from askance._text.terms import STOP_WORDS
 
 _LONGEST_SPAN = 50  # tokens
@@ -59,12 +61,12 @@ class Presentation:
     regions: list[Region]
 
 
-def read(state: State, candidates: Sequence[Candidate]) -> list[Reading]:
-    """The best span of each, best first."""
+def read(state: State, candidates: Sequence[Candidate], words: float = math.inf) -> list[Reading]:
+    """The best span of each, best first. Of a passage, the likeliest sentences are read, up to `words`."""
     question, wording = state.question.text, state.wording
-    seen = state.once(("read", question), dict[StoredChunk, list[Reading]])
+    seen = state.once(("read", question, words), dict[StoredChunk, list[Reading]])
     unread = [candidate for candidate in candidates if candidate.chunk not in seen]
-    shown = [_present(question, wording, candidate.chunk) for candidate in unread]
+    shown = [_present(question, wording, candidate, words) for candidate in unread]
     scores = state.pack.reader.read([(presentation.question, presentation.text) for presentation in shown])
     for candidate, presentation, token_scores in zip(unread, shown, scores, strict=True):
         seen[candidate.chunk] = _best(
@@ -79,7 +81,7 @@ def read_together(state: State, chosen: Sequence[Candidate]) -> list[Reading]:
     """The same, but the reader sees the passages as one text."""
     question, wording = state.question.text, state.wording
     state.trace.opened((candidate.chunk for candidate in chosen), "read")
-    shown = [_present(question, wording, candidate.chunk) for candidate in chosen]
+    shown = [_present(question, wording, candidate, math.inf) for candidate in chosen]
     (scores,) = state.pack.reader.read(
         [(shown[0].question, " ".join(presentation.text for presentation in shown))]
     )
@@ -139,20 +141,44 @@ def _tidied(text: str, span: Span) -> Span:
     return trimmed(text, Span(start, start + len(text[start:end].rstrip(".,;:"))))
 
 
-def _present(question: str, wording: Wording, chunk: Chunk) -> Presentation:
+def _present(question: str, wording: Wording, candidate: Candidate, words: float) -> Presentation:
     """As the reader sees them. It learnt from plain, well-formed sentences."""
+    chunk, parts = candidate.chunk, _likely_parts(candidate, words)
+    shown = " ".join(part.of(chunk.text) for part in parts)
     # Titles distract the reader, so it sees them only if they supply part of the question.
-    needs_context = wording.coverage(chunk.with_context) > wording.coverage(chunk.text)
+    needs_context = wording.coverage(f"{chunk.context} {shown}") > wording.coverage(shown)
     lead = f"{chunk.context}\n" if needs_context else ""
-    text, regions = _row(lead, chunk, wording) if chunk.cells else _prose(lead, chunk, question)
+    text, regions = _row(lead, chunk, wording) if chunk.cells else _prose(lead, chunk, parts, question)
     return Presentation(_as_written(question, text), text, regions)
 
 
-def _prose(lead: str, chunk: Chunk, question: str) -> tuple[str, list[Region]]:
+def _likely_parts(candidate: Candidate, words: float) -> list[Span]:
+    """The reader is the costliest model, so it is spared the sentences that the selector likes least."""
+    text = candidate.chunk.text
+    if not candidate.selection or candidate.chunk.cells:
+        return [Span(0, len(text))]
+    logits = list(zip(units_of(candidate.chunk), candidate.selection.units, strict=True))
+
+    def liking(sentence: Span) -> float:
+        return max((logit for unit, logit in logits if unit.span.overlaps(sentence)), default=-math.inf)
+
+    ranked = sorted(sentences(text), key=liking, reverse=True)
+    before = accumulate((len(sentence.of(text).split()) for sentence in ranked), initial=0)
+    parts: list[Span] = []
+    for start, end in sorted(s for s, count in zip(ranked, before, strict=False) if count < words):
+        is_next = parts and not text[parts[-1].end : start].strip()
+        parts.append(Span(parts.pop().start if is_next else start, end))
+    return parts
+
+
+def _prose(lead: str, chunk: Chunk, parts: Sequence[Span], question: str) -> tuple[str, list[Region]]:
     """An answer lies within one sentence, and not in one about another code or model than was asked about."""
-    every = statements(chunk.text)
-    in_play = [sentence for sentence in every if not near_miss(question, sentence.of(chunk.text))] or every
-    return lead + chunk.text, [Region(sentence, len(lead)) for sentence in in_play]
+    text, every = lead, list[Region]()
+    for part in parts:
+        every += [Region(s, len(text) - part.start) for s in statements(chunk.text) if s.overlaps(part)]
+        text += f"{part.of(chunk.text)} "
+    in_play = [region for region in every if not near_miss(question, region.span.of(chunk.text))]
+    return text.rstrip(), in_play or every
 
 
 def _row(lead: str, row: Chunk, wording: Wording) -> tuple[str, list[Region]]:

@@ -15,22 +15,15 @@ def rerank(state: State, depth: int | None = None) -> State:
     """The first `depth`, or by default only those that could give the answer."""
     trusted = [candidate for candidate in state.candidates if not candidate.suspicion]
     suspects = [candidate for candidate in state.candidates if candidate.suspicion]
-    first = depth or SETTINGS.always_reranked
+    first = depth or SETTINGS.reranked_at_once
     state = _reordered(state, trusted[:first] + suspects[: SETTINGS.suspects_reranked])
-    if not depth and (others := trusted[first : SETTINGS.depth]):
-        state = _within_reach(state, others)
+    for start in () if depth else range(first, SETTINGS.answer_depth, SETTINGS.reranked_at_once):
+        turn = trusted[start : SETTINGS.answer_depth][: SETTINGS.reranked_at_once]
+        state = _reordered(state, [c for c in turn if _is_within_reach(c, trusted[0], state.candidates[0])])
     state.trace.opened((candidate.chunk for candidate in state.reranked), "ranked")
     shown = [_described(each) for rank, each in enumerate(state.reranked) if rank < SHOWN or each.suspicion]
     state.trace.report("select", f"the best {len(state.reranked)} judged", shown)
     return state
-
-
-def rerank_more(state: State) -> State:
-    """As many again, except those that could not take a clear lead whatever the selector said."""
-    needed = state.candidates[0].score + SETTINGS.clear_lead
-    waiting = [c for c in state.candidates if c.relevance is None and not c.suspicion]
-    waiting = waiting[: SETTINGS.depth + sum(candidate.is_passed_over for candidate in waiting)]
-    return _reordered(state, [c for c in waiting if c.score + SETTINGS.highest_relevance > needed])
 
 
 def rerank_also(state: State, wanted: Sequence[Candidate]) -> State:
@@ -58,14 +51,10 @@ def scored(state: State, candidates: Sequence[Candidate]) -> list[Candidate]:
     return scored
 
 
-def _within_reach(state: State, others: Sequence[Candidate]) -> State:
-    """Passes over those that would trail far behind even if they were as relevant as the best."""
-    best = state.candidates[0]
-    hoped = min((best.relevance or 0) - SETTINGS.hoped_relevance, 0)
-    needed = replace(best, relevance=hoped, selection=None).score - SETTINGS.out_of_reach
-    behind = {candidate.chunk.id for candidate in others if candidate.score < needed}
-    marked = [replace(c, is_passed_over=True) if c.chunk.id in behind else c for c in state.candidates]
-    return _reordered(replace(state, candidates=marked), [c for c in others if c.chunk.id not in behind])
+def _is_within_reach(candidate: Candidate, first_found: Candidate, best: Candidate) -> bool:
+    """The better the selector likes the best so far, the less far behind in the search another may be."""
+    liking = max(best.score - SETTINGS.fused_weight * best.fused, SETTINGS.least_liking)
+    return first_found.score - candidate.score + SETTINGS.liking_weight * liking < SETTINGS.reach
 
 
 def _reordered(state: State, chosen: Sequence[Candidate]) -> State:

@@ -18,7 +18,8 @@ def retry(state: State, answer: Answerer) -> Outcome:
 
 
 def _spelt_out(state: State, answer: Answerer) -> Answer | None:
-    if (fuller := with_abbreviations(state.asked, state)) == state.asked:
+    """A question of several sentences has words enough, and a second try would only be a second gamble."""
+    if state.question.tells_a_story or (fuller := with_abbreviations(state.asked, state)) == state.asked:
         return None
     state.trace.report("rewrite", fuller)
     return outcome if isinstance(outcome := answer(state.rephrased(fuller)), Answer) else None

@@ -25,13 +25,13 @@ class Settings:
     fused_weight: float = 3
     near_miss_penalty: float = 10
 
-    # Rerank.
-    depth: int = 12
-    always_reranked: int = 2
-    hoped_relevance: float = 4  # with the next, tuned so that the best passage never changed in two fields
-    out_of_reach: float = 2.5
-    highest_relevance: float = 9
-    clear_lead: float = 3  # in score; with less, a newcomer would be doubted too
+    # Rerank. On the development questions, going further seldom finds a right answer.
+    depth: int = 12  # for a search
+    answer_depth: int = 8
+    reranked_at_once: int = 2
+    reach: float = 3  # in score
+    liking_weight: float = 0.25
+    least_liking: float = -4
 
     # Select.
     answer_words: int = 72
@@ -39,8 +39,11 @@ class Settings:
     enough_share: float = 0.85  # the chance that the best unit is among those chosen
 
     # Judge and read.
+    words_read: int = 40  # of a passage, in whole sentences; reading more gained nothing in two fields
+    worth_reading: float = -1  # the judge's logit, where a story is told and so no short guess would help
     most_judged: int = 3  # passages
-    hopeless_gap: float = 5  # in score, behind the best
+    hopeless_gap: float = 5  # in score, behind the best, as is the next
+    judged_gap: float = 3
     score_weight: float = 0.35  # beside the judge's logit; tuned on the development questions
     margin_weight: float = 0.65  # of the reader's margin, beside the score; tuned in three fields
 
@@ -55,12 +58,14 @@ class Settings:
     plausible: float = -2  # a relevance
     hopeless: float = -8  # a relevance
     rival_gap: float = 3  # in score
+    rival_answers: float = -2  # the selector's logit, below which a stranger is not judged
+    rival_judged: float = -1  # the judge's, below which it is not read
     credible_rival: float = 0.3  # a confidence
 
     # Multihop. Bolder hops cost the training questions that need only one passage.
     likely_hop: float = 0.2  # a hop's chance, as are the next three
     possible_hop: float = 0.05
-    hop_worth_reading: float = 0.15
+    hop_worth_reading: float = 0.3
     needed_hop: float = 0.6
     hop_depth: int = 4  # a question that names its subject needs little reranking
     draft_worth_a_search: float = 0.1  # a confidence, unless the walk bears the draft out

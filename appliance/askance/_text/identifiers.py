@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from askance._chunk import Span
 
@@ -30,21 +31,23 @@ class Identifier:
     span: Span
 
 
-def identifiers(text: str) -> list[Identifier]:
+@lru_cache(maxsize=64)  # a question is held against every candidate
+def identifiers(text: str) -> tuple[Identifier, ...]:
     """Each identifier in the text, whole."""
     found = (
         _identify(text, Span(*token.span())) for token in _TOKEN.finditer(text) if not token[0].isalpha()
     )
-    return [identifier for identifier in found if identifier]
+    return tuple(filter(None, found))
 
 
-def identifiers_and_parts(text: str) -> list[Identifier]:
+@lru_cache(maxsize=64)
+def identifiers_and_parts(text: str) -> tuple[Identifier, ...]:
     """Also those inside longer ones, such as the `XR-200` of `XR-200-series`."""
     found = []
     for whole in identifiers(text):
         parts = (_identify(text, span) for span in _parts(text, whole.span))
         found += [whole, *(part for part in parts if part and part.family and not part.key.isalpha())]
-    return found
+    return tuple(found)
 
 
 def _parts(text: str, whole: Span) -> Iterator[Span]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
 from askance._chunk import StoredChunk
 from askance._dialogue.rewrite import qualified
@@ -12,8 +13,10 @@ from askance._qa.ambiguity.facets import Facet, best_split, facets_of
 from askance._qa.ambiguity.parallels import are_parallel, as_sentence
 from askance._qa.candidate import Candidate
 from askance._qa.extract import Attempt, extract
+from askance._qa.judge import judge
 from askance._qa.narrow import Draft
 from askance._qa.rerank import scored
+from askance._qa.select import evidence_in
 from askance._qa.settings import SETTINGS
 from askance._qa.state import State
 from askance._qa.trace import brief, place
@@ -131,7 +134,9 @@ def find_rivals(state: State) -> Rivals:
     fewest, members = 1 if any(has_sibling(c, losers) for c in left) else 2, list[Rival]()
     if len(left) >= fewest:
         bystanders = [c for c in state.candidates if all(c.chunk.id != other.chunk.id for other in every)]
-        members = _members(replace(state, candidates=bystanders), left)
+        members = _members(
+            replace(state, candidates=bystanders), left if fewest == 1 else _hopeful(state, left)
+        )
     rivals = Rivals(members if len(members) >= fewest else [], state.store.documents.text, ruled_out)
     rivals = rivals.as_named_in(state.question.text)
     if lines := list(map(str, rivals.members)):
@@ -157,6 +162,19 @@ def _members(state: State, left: Sequence[Candidate]) -> list[Rival]:
         for r in rivals.members
         if r.attempt.is_sure or (_is_credible(r) and are_parallel(r.quoted, best.quoted, state.wording))
     ]
+
+
+def _hopeful(state: State, left: Sequence[Candidate]) -> Sequence[Candidate]:
+    """Among strangers, only two values that the judge credits could differ. That spares most the reader."""
+    pairs = combinations((candidate.chunk for candidate in left), 2)
+    if not all(c.selection for c in left) or any(are_parallel(*pair, state.wording) for pair in pairs):
+        return left
+    likely = [c for c in left if c.selection and c.selection.answers > SETTINGS.rival_answers]
+    if not (state.question.asks_for_a_value and likely[1:]):
+        return []
+    logits = judge(state, [evidence_in(each, state.question, state.store.documents) for each in likely])
+    credited = [each for each, logit in zip(likely, logits, strict=True) if logit > SETTINGS.rival_judged]
+    return credited if credited[1:] else []
 
 
 def _apart(state: State, left: Sequence[Candidate]) -> Iterator[Attempt]:

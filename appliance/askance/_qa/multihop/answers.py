@@ -9,17 +9,24 @@ from askance._qa.multihop.jointly import joint_attempt
 from askance._qa.multihop.stepwise import FirstStep, first_step, gap_in, lacks_only_a_word, stepwise_attempt
 from askance._qa.settings import SETTINGS
 from askance._text.name_keys import ALIKE, likeness
+from askance._text.sentences import sentences
 
 _HOPS = 2
+_MOST_SENTENCES = 2  # a longer question reports a problem, and no one passage has all its words
 
 
 def multihop(first: Attempt, singles: Iterator[Attempt]) -> Iterator[Attempt]:
     """They follow the `singles`, unless the `first` of those, however sure, may answer only a part."""
-    state, has_gap = first.state, _has_gap(first)
-    if not has_gap:
+    state = first.state
+    if len(sentences(state.question.text)) > _MOST_SENTENCES:
+        yield from singles
+        return
+    if not (has_gap := _has_gap(first)):
         yield from singles
     elif lacks_only_a_word(first.drafts[0].candidate.chunk, state):
         yield next(singles)
+    if not (has_gap or state.question.asks_for_a_value):
+        return
 
     hops = hops_from(state, _HOPS, SETTINGS.hop_worth_reading)
     chains = sorted(
@@ -28,7 +35,7 @@ def multihop(first: Attempt, singles: Iterator[Attempt]) -> Iterator[Attempt]:
     step = first_step(state, chains)
     if stepwise := stepwise_attempt(state, step) if step else None:
         yield stepwise
-    for chain in chains:
+    for chain in (chain for chain in chains if chain.chance >= SETTINGS.needed_hop):
         if joint := joint_attempt(state, chain, stepwise):
             yield joint
 
