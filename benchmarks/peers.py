@@ -31,7 +31,7 @@ JOBS = Path(__file__).resolve().with_name("peer_jobs.py")
 PEERS = ("torch==2.13.0", "sentence-transformers==6.3.0", "fastembed==0.10.0")
 
 _PARTS = ("indexing", "starting", "answering")
-_COLD_STARTS = 7
+_COLD_STARTS = 5
 
 
 def peers_command(folder: Path) -> list[str]:

@@ -59,10 +59,8 @@ def extract(state: State, among: Sequence[Candidate] = ()) -> Attempt | None:
     if not (answers := [evidence_in(each, question, documents) for each in among or _in_contention(state)]):
         return None
     answers = [answer for answer in answers if not answer.near_miss(question)] or answers
-    least = max(answer.candidate.score for answer in answers) - SETTINGS.judged_gap
-    close = [answer for answer in answers if answer.candidate.score > least]
 
-    judged = list(zip(close, judge(state, close), strict=True))
+    judged = list(zip(answers, judge(state, answers), strict=True))
     lines = [
         f'{place(e.candidate.chunk)}: "{brief(e.text)}", {sigmoid(j):.2f} that it answers' for e, j in judged
     ]
@@ -89,8 +87,7 @@ def extract(state: State, among: Sequence[Candidate] = ()) -> Attempt | None:
         state.trace.opened((unit.chunk for unit in best.units), "read")
     drafts = narrow(state, best, reading)
     options = [option_for(draft, state, findings) for draft in drafts]
-    runners_up = [answer for answer, _ in behind] + [answer for answer in answers if answer not in close]
-    return Attempt(state, drafts, options, best, findings.margin, runners_up)
+    return Attempt(state, drafts, options, best, findings.margin, [answer for answer, _ in behind])
 
 
 def with_suspects(first: Attempt) -> Iterator[Attempt]:
@@ -104,7 +101,7 @@ def with_suspects(first: Attempt) -> Iterator[Attempt]:
 
 
 def _in_contention(state: State) -> list[Candidate]:
-    """The passages that could give the answer, or a part of an excerpt."""
+    """The passages whose answers are worth the judge's time."""
     best = state.candidates[: SETTINGS.most_judged]
     return [
         c

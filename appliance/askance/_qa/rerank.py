@@ -17,8 +17,8 @@ def rerank(state: State, depth: int | None = None) -> State:
     suspects = [candidate for candidate in state.candidates if candidate.suspicion]
     first = depth or SETTINGS.reranked_at_once
     state = _reordered(state, trusted[:first] + suspects[: SETTINGS.suspects_reranked])
-    for start in () if depth else range(first, SETTINGS.answer_depth, SETTINGS.reranked_at_once):
-        turn = trusted[start : SETTINGS.answer_depth][: SETTINGS.reranked_at_once]
+    for start in () if depth else range(first, SETTINGS.depth, SETTINGS.reranked_at_once):
+        turn = trusted[start : start + SETTINGS.reranked_at_once]
         state = _reordered(state, [c for c in turn if _is_within_reach(c, trusted[0], state.candidates[0])])
     state.trace.opened((candidate.chunk for candidate in state.reranked), "ranked")
     shown = [_described(each) for rank, each in enumerate(state.reranked) if rank < SHOWN or each.suspicion]

@@ -25,9 +25,8 @@ class Settings:
     fused_weight: float = 3
     near_miss_penalty: float = 10
 
-    # Rerank. On the development questions, going further seldom finds a right answer.
-    depth: int = 12  # for a search
-    answer_depth: int = 8
+    # Rerank. On the development questions, going beyond the reach seldom finds a right answer.
+    depth: int = 12
     reranked_at_once: int = 2
     reach: float = 3  # in score
     liking_weight: float = 0.25
@@ -42,8 +41,7 @@ class Settings:
     words_read: int = 40  # of a passage, in whole sentences; reading more gained nothing in two fields
     worth_reading: float = -1  # the judge's logit, where a story is told and so no short guess would help
     most_judged: int = 3  # passages
-    hopeless_gap: float = 5  # in score, behind the best, as is the next
-    judged_gap: float = 3
+    hopeless_gap: float = 5  # in score, behind the best
     score_weight: float = 0.35  # beside the judge's logit; tuned on the development questions
     margin_weight: float = 0.65  # of the reader's margin, beside the score; tuned in three fields
 
