@@ -3,7 +3,7 @@
 
 A pair is a question and either its history or two rival quotes, labelled true if askance should ask back.
 Taking the entity out of a specific question makes it ambiguous, and putting it in the history makes a hard
-negative. Every label comes from how the example was made.
+negative. Templates alone do not carry over to real wording, so many questions are written or gathered.
 """
 
 import argparse
@@ -15,7 +15,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from clarifier_written import Conversation, conversations, rivalries
 from entities import Entity, entities
+from fetch import SOURCES
+from labels import read_labels
 from public_data import Row, chance, rows_of, write_rows
 from synthetic.manuals import Inventor
 
@@ -27,8 +30,10 @@ from askance._values import Turn
 _MATERIAL = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _UNSEEN_SHARE = 0.12
 _HARD = "hard negative"
+_RETELLINGS = 4  # of each written example, each time after other turns
 _PRONOUN = re.compile(r"\b(?:he|she|it|they|his|her|its|their|him|them)\b", re.IGNORECASE)
 _DEMONSTRATIVE = re.compile(r"\b(?:this|these)\b", re.IGNORECASE)
+_THE_CONTRACT = re.compile(r"\b(?:the|this) (?:contract|agreement)\b", re.IGNORECASE)
 _TITLED = re.compile(
     r"(.* the (movie|film|song|book|show|series|band|novel|album|musical)) "
     r"((?!(?:of|in|for|about|on|at|with|that|where|from|is|was)\b).+?)\?"
@@ -58,24 +63,34 @@ class Generator:
         ]
         # In the same style as the hard negatives' histories, so that style gives nothing away.
         self._small_talk += [self._talk_of(entity) for entity in self._entities]
+        self._conversations = [each for each in conversations() if self._is_ours(each.turns[0].text)]
 
     def examples(self) -> Iterator[Row]:
         scale = 0.2 if self._unseen else 1
-        for entity in self._entities:
+        for entity in self._entities[::3]:
             yield from self._about(entity)
-        for _ in range(int(250 * scale)):
+        for _ in range(int(200 * scale)):
             yield from self._manuals()
             yield from self._namesakes()
-        for _ in range(int(600 * scale)):
+        for _ in range(int(450 * scale)):
             yield from self._siblings()
         for _ in range(int(130 * scale)):
             yield from self._nameless()
-        yield from self._titles(int(70 * scale))
-        yield from self._slots(int(45 * scale))
-        yield from self._follow_ups("canard", int(300 * scale))
+        yield from self._titles(int(50 * scale))
+        yield from self._slots(int(25 * scale))
+        yield from self._follow_ups("canard", int(250 * scale))
         yield from self._follow_ups("cast", int(300 * scale))
         yield from self._specific(scale)
         yield from self._bystanders(int(200 * scale))
+        yield from self._on_documents(int(900 * scale))
+        for name, count in (("doc2dial", 250), ("doqa", 200), ("mtrag", 80)):
+            for asked in [asked for asked in self._rows(name) if asked.get("history")][: int(count * scale)]:
+                history = [Turn(**turn) for turn in asked["history"]]
+                yield row(f"{name}, {_HARD}", asked["question"], as_history(history), False)
+        for _ in range(_RETELLINGS):
+            for conversation in self._conversations:
+                yield from self._written(conversation)
+            yield from self._written_rivals()
 
     def _is_ours(self, key: str) -> bool:
         return (chance(f"clarifier {key}") < _UNSEEN_SHARE) == self._unseen
@@ -106,6 +121,62 @@ class Generator:
             alike = (unlike.kind, "born") if unlike.is_person else (unlike.kind,)
             drawn = [turns for turns in drawn if not any(word in as_history(turns) for word in alike)]
         return [turn for turns in drawn for turn in turns]
+
+    def _other_talk(self, unlike: Conversation | None = None) -> History:
+        """As `_elsewhere`, but mostly from the written conversations."""
+        if self.rng.random() < 0.25:
+            return self._elsewhere()
+        others = [each for each in self._conversations if each is not unlike]
+        return [
+            turn for each in self.rng.sample(others, self.rng.choice([0, 1, 1, 2])) for turn in each.turns
+        ]
+
+    def _written(self, conversation: Conversation) -> Iterator[Row]:
+        source = "written"
+
+        def own() -> History:
+            return self._other_talk(conversation)[: self.rng.choice([0, 2])] + conversation.turns
+
+        def any_talk() -> History:
+            return own() if self.rng.random() < 0.4 else self._other_talk(conversation)
+
+        for wording in conversation.leaning:
+            yield self._ask(f"{source}, {_HARD}", wording.vague, own(), False)
+            # After other turns, a bare pronoun would be taken to mean whatever those were about.
+            is_bare = not re.search(r"(?i)\b(?:the|this|that|these|those) \w", wording.slot)
+            yield self._ask(source, wording.vague, [] if is_bare else self._other_talk(conversation), True)
+        for wording in conversation.unsettled:
+            yield self._ask(source, wording.vague, any_talk(), True)
+        for wording in (*conversation.leaning, *conversation.unsettled):
+            if self.rng.random() < 0.5:
+                yield self._ask(source, wording.named, any_talk(), False)
+        for question in conversation.standing_alone:
+            yield self._ask(source, question, any_talk(), False)
+
+    def _written_rivals(self) -> Iterator[Row]:
+        source = "written, with evidence"
+        for each in (each for each in rivalries() if self._is_ours(each.question.named)):
+            vague, rivals = each.question.vague, [each.answer, each.rival]
+            yield row(source, *as_rivals(vague, self.rng.sample(rivals, 2)), True)
+            named, other = each.question.named, [each.answer, each.bystander]
+            question, quotes = self.rng.choice([(named, rivals), (vague, other), (vague, other[::-1])])
+            yield row(f"{source}, {_HARD}", *as_rivals(question, quotes), False)
+
+    def _on_documents(self, count: int) -> Iterator[Row]:
+        """The selector's questions. One about "the contract" is clear only once a contract is named."""
+        names = [name for name, source in SOURCES.items() if source["use"] != "development"]
+        labels = [
+            (name, each) for name in names for each in read_labels(name) if self._is_ours(each.document)
+        ]
+        for name, label in self.rng.sample(labels, count):
+            source, question = "questions on real documents", label.question
+            if name == "contracts" and _THE_CONTRACT.search(question):
+                firm = self._inventor.firm()
+                talk = exchange(f"What did we agree with {firm}?", f"{firm} is appointed as a distributor.")
+                yield self._ask(source, question, self._other_talk(), True)
+                yield self._ask(f"{source}, {_HARD}", question, talk, False)
+            elif name != "contracts" and not _PRONOUN.search(question):
+                yield self._ask(source, question, self._other_talk(), False)
 
     def _talk_of(self, entity: Entity) -> History:
         return exchange(self._wording(entity).format(x=entity.name), entity.sentence)
@@ -220,7 +291,7 @@ class Generator:
     def _specific(self, scale: float) -> Iterator[Row]:
         """Real questions that stand alone, with more than their share of those that only seem not to."""
         for name, count in (
-            ("ambignq", 500),
+            ("ambignq", 400),
             ("nq", 200),
             ("covidqa", 120),
             ("or-sharc", 150),
