@@ -16,6 +16,7 @@ from askance._text.sentences import sentences
 from askance._text.word_classes import FUNCTION_WORDS, PAPERWORK, VERBS
 
 _DEFINED = re.compile(r"\b(?:The|This) ([a-z]+) is an? ")
+_SITE = re.compile(r" [—|] .*")
 _LONGEST_OPTION = 60
 _OPENING = 1500  # characters of a document in which it says what it is about
 _KEY_COLUMNS = 3
@@ -47,7 +48,7 @@ class Labels:
             yield Facet(self._kind(models[0]) or "model", tuple(model.text for model in models))
         if years:
             yield Facet("year", tuple(year.text for year in years))
-        if marks:
+        if marks and self._shared - FUNCTION_WORDS:  # unrelated things are not versions of each other
             yield self._marked(marks)
         typed = [{each[at] for each in (years, marks, models) if each} for at in range(len(self._texts))]
         telling = [
@@ -102,7 +103,7 @@ def facets_of(chunks: Sequence[StoredChunk], text_of: Callable[[str], str]) -> l
     """The plainest first."""
     openings = {id_: text_of(id_)[:_OPENING] for id_ in {chunk.document for chunk in chunks}}
     paths = [(chunk.section or "").split(SECTION_SEPARATOR) for chunk in chunks]
-    titles = [_title(chunk, openings[chunk.document]) for chunk in chunks]
+    titles = _without_sites([_title(chunk, openings[chunk.document]) for chunk in chunks])
     columns = [chunk.cells[-1].header if chunk.part == "column" else "" for chunk in chunks]
     subjects = _subjects([chunk.text if chunk.part == "sentence" else "" for chunk in chunks])
     labelled = (titles, *zip(*paths, strict=False), columns, subjects)
@@ -135,6 +136,12 @@ def _title(chunk: StoredChunk, opening: str) -> str:
     first = [noun for span in sentences(opening)[:1] for noun in _nouns(span.of(opening))[:1]]
     is_file_name = chunk.title == PurePath(chunk.document).stem
     return first[0] if is_file_name and first and chunk.title.lower() in first[0].lower() else chunk.title
+
+
+def _without_sites(titles: list[str]) -> list[str]:
+    """A web page's title ends in its site's name and version, which count only if nothing else differs."""
+    short = [_SITE.sub("", title) for title in titles]
+    return short if len(set(short)) == len(set(titles)) else titles
 
 
 def _subjects(texts: Sequence[str]) -> list[str]:
