@@ -109,7 +109,7 @@ def examples_from(
 
 
 def sources(folders: Folders) -> list[str]:
-    ours = [name for name, source in SOURCES.items() if source["use"] != "development"]
+    ours = [name for name, source in SOURCES.items() if source["use"] in ("selector", "judge", "by document")]
     return [*ours, *_MOST, *synthetic_sources("judge", folders)]
 
 

@@ -1,7 +1,4 @@
-"""Invented notes in the manner of manuals and contracts, labelled by the way they were put together.
-
-Wikipedia has few part numbers and suppliers, and no headings or orders, which begin with capitals too.
-"""
+"""Invented notes on firms and their people, labelled by the way they were put together."""
 
 import re
 import tomllib
@@ -17,15 +14,11 @@ _TYPES = {
     "firm": "organization",
     "person": "person",
     "place": "location",
-    "code": "other",
     "product": "other",
     "year": "time",
     "date": "time",
-    "period": "time",
     "count": "number",
-    "quantity": "number",
 }
-_PERIODS = ("seconds", "minutes", "hours", "days", "weeks", "months", "years")
 
 
 def business_note(inventor: Inventor, real: Mapping[str, Sequence[str]]) -> Row:
@@ -33,10 +26,9 @@ def business_note(inventor: Inventor, real: Mapping[str, Sequence[str]]) -> Row:
     rng, slots = inventor.rng, _slots(inventor, real)
     chosen = rng.sample(_MATERIAL["sentences"], rng.randint(1, 3))
     body = [wording for wording, _ in chosen]
-    body.insert(rng.randint(0, len(body)), _from_a_manual(inventor, slots))
     heading = rng.choice(_MATERIAL["headings"])
-    titles = ("{code} {thing} manual", "{firm}", f"{{product}} User Guide > {heading}", heading, heading)
-    above = rng.choice(["", "", "", "## ", "# "]) + rng.choice(titles) + rng.choice(["\n", "\n\n"])
+    titles = ("{firm}", f"{{firm}}\n{heading}", "notes", heading)
+    above = rng.choice(titles) + rng.choice(["\n", "\n\n"])
     wording = rng.choice([above, above, ""]) + rng.choice([" ", " ", " ", "\n"]).join(body)
     used = [slot for slot in dict.fromkeys(re.findall(r"{(\w+)}", wording)) if slot.rstrip("2") in _TYPES]
     return {
@@ -71,29 +63,9 @@ def _slots(inventor: Inventor, real: Mapping[str, Sequence[str]]) -> dict[str, s
     year = rng.randint(1950, 2030)
     return {
         **{slot: make() for make in (firm, person) for slot in (make.__name__, f"{make.__name__}2")},
-        "code": inventor.codes(1)[0],
-        "code2": inventor.codes(1)[0],
         "product": inventor.name() + rng.choice(["", " Pro", " Mini", f" {rng.randint(2, 900)}"]),
         "place": rng.choice([inventor.name(), rng.choice(real["location"])]),
         "year": str(year),
         "date": f"{rng.randint(1, 28)} {rng.choice(['March', 'June', 'October'])} {year + 1}",
-        "period": f"{rng.randint(2, 90)} {rng.choice(_PERIODS[3:])}",
         "count": str(rng.randint(100, 900)),
-        "thing": inventor.pick("things"),
-        "part": rng.choice(_MATERIAL["parts"]),
-        "party": rng.choice(_MATERIAL["parties"]),
     }
-
-
-def _from_a_manual(inventor: Inventor, slots: dict[str, str]) -> str:
-    """A property, a rule or a step. A property's value is put in `slots`."""
-    rng = inventor.rng
-    units, statements, _ = inventor.pick("properties")
-    unit = rng.choice(units)
-    slot = "firm2" if unit == "name" else "period2" if unit in _PERIODS else "quantity"
-    slots.setdefault(slot, f"{rng.randint(2, 95)} {unit}")
-    statement = rng.choice(statements).removesuffix(".") + "."
-    wording: str = rng.choice(
-        [statement, inventor.pick("rules")[0], rng.choice(inventor.pick("procedures")[2])]
-    )
-    return wording.format(t="{thing}", v=f"{{{slot}}}")
