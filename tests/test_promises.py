@@ -64,7 +64,7 @@ def test_every_command_flag_and_name_is_documented():
 
 
 @pytest.mark.parametrize(
-    "fixture", [*(f"library-format-{n}" for n in (*range(1, 7), 8, 9)), "export-format-1"]
+    "fixture", [*(f"library-format-{n}" for n in (*range(1, 7), 8, 9, 10)), "export-format-1"]
 )
 def test_each_library_format_opens_whole(tiny, tmp_path, write, fixture):
     if fixture.startswith("library"):

@@ -19,7 +19,7 @@ from askance._audit_values import (
 )
 from askance._engine import Appliance
 from askance._errors import AskanceError, InputError, PurposeError, SetupError
-from askance._graph_values import Entity, Extraction, Fact, Named, Triple
+from askance._graph_values import Conflict, Entity, Extraction, Fact, Named, StatedValue, Triple
 from askance._values import (
     Abstention,
     AddReport,
@@ -56,6 +56,7 @@ __all__ = [
     "Citation",
     "Clarification",
     "ConfidenceBand",
+    "Conflict",
     "Coverage",
     "Document",
     "Entity",
@@ -81,6 +82,7 @@ __all__ = [
     "ReaderScore",
     "Record",
     "SetupError",
+    "StatedValue",
     "Status",
     "Step",
     "Token",

@@ -1,11 +1,11 @@
 """What one text says, as the inside of askance knows it: the things it names, and how they are related."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import msgspec
 
 from askance._chunk import Span
+from askance._graph_values import Finder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,17 +25,23 @@ class Link:
     confidence: float
 
 
+@dataclass(frozen=True, kw_only=True)
+class Claim(Link):
+    """What a working document says of a thing. Its ends may overlap any mention, and its tail be a phrase."""
+
+    property: Span | None  # the words that say which value the tail is
+    condition: Span | None
+
+
 @dataclass(frozen=True)
 class Facts:
     """Mentions are in the order of the text, and do not overlap."""
 
     mentions: tuple[Mention, ...]
     links: tuple[Link, ...]
-
-
-# What found a relation: the trained model, a sentence's own linking words, or a table's header.
-# A path may also step from a passage's subject to something that it only mentions.
-Finder = Literal["model", "words", "table", "subject"]
+    claims: tuple[Claim, ...] = ()
+    doubted: tuple[Claim, ...] = ()  # below the threshold
+    is_working: bool = False  # whether it reads like a working document
 
 
 class StoredMention(msgspec.Struct, frozen=True, kw_only=True):
@@ -60,6 +66,8 @@ class StoredRelation(msgspec.Struct, frozen=True, kw_only=True):
     by: Finder
     evidence: Span
     confidence: float
+    kind: str = ""  # of the working schema
+    condition: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

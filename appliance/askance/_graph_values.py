@@ -5,6 +5,10 @@ from typing import Any, Literal
 
 from askance._values import Citation
 
+# What found a relation: the trained model, a sentence's own linking words, a table's header, or structure.
+# A path may also step from a passage's subject to something that it only mentions.
+Finder = Literal["model", "words", "table", "structure", "subject"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Named:
@@ -21,8 +25,9 @@ class Triple:
     head: str
     relation: str
     tail: str
-    by: Literal["model", "words", "table", "subject"]
+    by: Finder
     confidence: float
+    condition: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,3 +63,19 @@ class Entity:
     passages: int
     facts: tuple[Fact, ...]
     mentions: tuple[Citation, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StatedValue(Citation):
+    """One document's side of a `Conflict`."""
+
+    value: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conflict:
+    """Documents that give different values for one property of one thing, under the same condition."""
+
+    entity: str
+    relation: str
+    values: tuple[StatedValue, ...]

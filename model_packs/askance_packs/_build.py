@@ -77,9 +77,10 @@ def write_model(
 ) -> Model:
     blueprint = read_blueprint(blueprint_folder)
     adapter, files = adapter_file(blueprint_folder, blueprint), manifest.files_of(blueprint.role)
+    files += (manifest.POINTER,) * (blueprint_folder / manifest.POINTER).exists()
     folder.mkdir()
     shutil.copyfile(graph_file(blueprint_folder, precision), folder / manifest.GRAPH)
-    for name in {manifest.PROBES, manifest.LINKER, manifest.SCHEMA}.intersection(files):
+    for name in {manifest.PROBES, manifest.LINKER, manifest.POINTER, manifest.SCHEMA}.intersection(files):
         shutil.copyfile(blueprint_folder / name, folder / name)
     (folder / manifest.TOKENIZER).write_bytes(with_vocabulary(blueprint_folder / manifest.TOKENIZER, sources))
 

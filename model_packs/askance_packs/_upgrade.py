@@ -24,11 +24,12 @@ from askance_packs._build import build_model
 from askance_packs._install import installing
 from askance_packs._recipe import read_recipe
 
-# The probes of the reranker, the critic and the reader that askance shipped, which those take the places of.
+# The probes of the reranker, critic, reader and extractor that askance shipped, and has replaced.
 _SUPERSEDED = {
     "ba10912c67db07505ac12fe7d4d741a1cac69f6bc35bf7a46ca8a9a1512a74e0",
     "18e687c75d2781c732bfc03d85aa5c2db89621fa41dbf5298f6ba920b59a5191",
     "3fefb433f298adc19c941f5fd418a3854ea983db98ac32da43f0d597ec2e5e70",
+    "08ff2a601cb04195bbd2fead956c5ead60494866b733d67bf5a4c54d2993677a",
 }
 
 

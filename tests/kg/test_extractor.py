@@ -40,7 +40,7 @@ def test_a_heading_and_the_first_word_of_a_sentence_are_no_names(models):
 
 
 def test_the_end_of_a_long_text_is_read(models):
-    text = "The crew sailed on, and nothing much happened that day. " * 120
+    text = "The town grew slowly in the years after the war, and its port was rebuilt. " * 90
     text += "Brightwell Motors was founded by Hana Okafor."
     assert ("Brightwell Motors", "founded by", "Hana Okafor") in triples(models, text)
 

@@ -1,5 +1,7 @@
 """The heuristics that turn a text into facts, alone and over a model's facts."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,7 +9,6 @@ from hypothesis import strategies as st
 from askance._chunk import Cell, Span, StoredChunk
 from askance._facts import Facts, Link, Mention
 from askance._kg.extract.aliases import DocumentNames
-from askance._kg.extract.capitals import guess_facts
 from askance._kg.extract.passage import read_passage
 from askance._text.name_keys import amount_id, name_id
 
@@ -19,7 +20,13 @@ def chunk(text, title="", document="d", section=None, **rest):
 
 def read(text, facts=None, *, is_general=True, **rest):
     known = DocumentNames("d", is_general=is_general)
-    return read_passage(chunk(text, **rest), facts or guess_facts(text), known)
+    return read_passage(chunk(text, **rest), facts or capitalised(text), known)
+
+
+def capitalised(text):
+    """Each run of capitalised words as a name, in place of a model's."""
+    runs = re.finditer(r"\b(?!The |It |In |Founded )[A-Z][a-z]+(?: [A-Z][a-z]+)*\b", text)
+    return Facts(tuple(Mention(span=Span(*run.span()), type="name", confidence=1) for run in runs), ())
 
 
 def triples(reading):
@@ -48,6 +55,7 @@ def test_two_spellings_are_one_name(one, other):
 
 def test_names_and_amounts_that_differ_a_little_stay_apart():
     names = ["XR-200", "XR-300", "XR-200B", "XR-200+", "1.0.21", "1.0.12", "A-1-23", "A-12-3", "C", "C++"]
+    names += ["Main", "Main +", "Main -"]
     amounts = ["5 mW", "5 MW", "-5 MW", "5%", "$5"]
     assert len({*map(name_id, names), *map(amount_id, amounts)}) == len(names) + len(amounts)
 
@@ -70,35 +78,21 @@ def test_a_passage_has_its_subjects(text, place, subjects):
     assert [name.text for name in read(text, **place).subjects] == subjects
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("The fan is supplied by Velm Works.", [("DK-40", "fan is supplied by", "Velm Works")]),
-        ("It does not support Modbus TCP.", [("DK-40", "does not support", "Modbus TCP")]),
-        ("2. Clean the door every 14 days.", [("DK-40", "clean the door every", "14 days")]),
-        (
-            "Velm Works was founded by Ada Roth in 1987 and has its seat in Oslo.",
-            [
-                ("Velm Works", "was founded by", "Ada Roth"),
-                ("Velm Works", "was founded in", "1987"),
-                ("Velm Works", "has its seat in", "Oslo"),
-            ],
-        ),
-        ("A rival of Velm Works bought Tarn Ovens.", []),
-        ("If Velm Works buys Tarn Ovens, prices rise.", []),
-        ("Ada Roth married a Texas lawyer.", []),
-    ],
-)
-def test_linking_words_join_a_sentences_subject_to_the_next_name(text, expected):
-    assert triples(read(text, title="DK-40 manual")) == expected
-
-
 def test_a_rows_cells_are_related_to_its_key_by_their_headers():
     text = "Fastener: Door bolt; Torque (Nm): 12"
     cells = Cell("Fastener", Span(10, 19)), Cell("Torque (Nm)", Span(34, 36))
     assert triples(read(text, title="DK-40 manual", kind="row", cells=cells)) == [
         ("Door bolt", "Torque (Nm)", "12 Nm"),
         ("DK-40", "Fastener", "Door bolt"),
+    ]
+
+
+def test_a_long_cell_is_one_fact_and_its_codes_are_others():
+    text = "Fault: E-47; Remedy: Stop the pump, close both valves and then fit a new F-12 filter"
+    cells = Cell("Fault", Span(7, 11)), Cell("Remedy", Span(21, len(text)))
+    assert triples(read(text, kind="row", cells=cells)) == [
+        ("E-47", "Remedy", "F-12"),
+        ("E-47", "Remedy", text[21:]),
     ]
 
 
@@ -133,7 +127,7 @@ def test_any_text_gives_facts_that_point_into_it(pieces, title, is_row):
     halves = Span(0, len(text) // 2), Span(len(text) // 2, len(text))
     cells = tuple(Cell("H", half) for half in halves if is_row and half.of(text).strip())
     known, passage = DocumentNames("d", is_general=True), chunk(text, title, cells=cells)
-    graph = known.resolve(passage, read_passage(passage, guess_facts(text), known))
+    graph = known.resolve(passage, read_passage(passage, capitalised(text), known))
     assert all(m.name == " ".join(m.span.of(text).split()) != "" for m in graph.mentions if m.span)
     mentioned = {mention.entity for mention in graph.mentions}
     assert all({r.head, r.tail} <= mentioned and r.evidence.of(text) for r in graph.relations)

@@ -1,16 +1,22 @@
 """Entities and facts, each fact with the words that it rests on."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from askance import Citation, Entity, Extraction, Fact, Triple
+from askance import Citation, Conflict, Entity, Extraction, Fact, Named, Triple
 from askance_tui._reports import table
 from askance_tui._text import counted, plain, source
 
-_FINDERS = {"words": "linking words", "table": "table header", "subject": "no stated relation"}
+_FINDERS = {
+    "words": "linking words",
+    "table": "table header",
+    "structure": "structure",
+    "subject": "no stated relation",
+}
 
 
 def extraction_view(found: Extraction) -> RenderableType:
@@ -22,6 +28,27 @@ def extraction_view(found: Extraction) -> RenderableType:
 
 def entities_view(entities: Sequence[Entity], top: int) -> RenderableType:
     return Group(*[part for entity in entities for part in ("", *_entity(entity, top))][1:])
+
+
+def main_entities_view(named: Sequence[Named]) -> RenderableType:
+    if not named:
+        return Text("The graph has no facts yet. It grows as documents are added.")
+    by_type = groupby(named, lambda each: each.type)
+    rows = ((type_, "; ".join(each.text for each in own)) for type_, own in by_type)
+    hint = Text("\nSee the facts on one with `askance graph show NAME`.", "dim")
+    return Group(table(("Type", "Those with the most facts"), rows), hint)
+
+
+def conflicts_view(conflicts: Sequence[Conflict]) -> RenderableType:
+    parts: list[RenderableType] = []
+    for conflict in conflicts:
+        parts += [
+            "",
+            Text.assemble(plain(conflict.entity, "bold"), plain(f" — {conflict.relation}", "green")),
+        ]
+        for each in conflict.values:
+            parts += [plain(f"  {each.value}"), _evidence(each, 4)]
+    return Group(*parts[1:]) if parts else Text("No conflict was found.")
 
 
 def path_view(facts: Sequence[Fact]) -> RenderableType:
@@ -38,9 +65,9 @@ def _entity(entity: Entity, top: int) -> Iterator[RenderableType]:
     if entity.aliases:
         yield plain(f"Also written: {'; '.join(entity.aliases)}")
     if entity.facts:
-        yield Text("\nRelations", "bold")
+        yield Text("\nFacts", "bold")
     for fact, following in zip(entity.facts, [*entity.facts[1:], None], strict=False):
-        yield Padding(_triple(fact), (0, 0, 0, 2), expand=False)
+        yield Padding(_triple(fact, entity), (0, 0, 0, 2), expand=False)
         if not following or following.source != fact.source:  # facts from one sentence share its quote
             yield _evidence(fact.source, 4)
     quoted = {(fact.source.document, fact.source.quote) for fact in entity.facts}
@@ -51,9 +78,16 @@ def _entity(entity: Entity, top: int) -> Iterator[RenderableType]:
         yield Text(f"\nThis is from {counted(top, 'passage')}. Raise --top for more.", "dim")
 
 
-def _triple(triple: Triple) -> Text:
-    relation = plain(f" — {triple.relation} → ", "green")
-    return Text.assemble(plain(triple.head), relation, plain(triple.tail), (f"  ({found_by(triple)})", "dim"))
+def _triple(triple: Triple, sheet: Entity | None = None) -> Text:
+    """On an entity's own sheet, its name goes without saying."""
+    is_own = sheet and triple.head in (sheet.name, *sheet.aliases)
+    return Text.assemble(
+        plain("" if is_own else f"{triple.head} "),
+        plain(f"{'' if is_own else '— '}{triple.relation} → ", "green"),
+        plain(triple.tail),
+        plain(f", {triple.condition}" if triple.condition else "", "italic"),
+        (f"  ({found_by(triple)})", "dim"),
+    )
 
 
 def _evidence(citation: Citation, indent: int) -> RenderableType:

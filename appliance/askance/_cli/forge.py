@@ -70,9 +70,7 @@ def train(
     batch: Annotated[int, typer.Option(min=1, max=1024, help="Pairs of texts in each step.")] = 32,
     general: Annotated[
         bool,
-        typer.Option(
-            "--general", help="Let rules add codes, quantities and linking words to what it extracts."
-        ),
+        typer.Option("--general", help="Let rules add codes, quantities and structure to what it extracts."),
     ] = False,
     as_json: JsonOption = False,
 ) -> None:

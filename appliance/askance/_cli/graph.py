@@ -25,10 +25,10 @@ from askance._engine import Appliance
 from askance._kg.path import MOST_STEPS
 from askance._kg.show import MOST_PASSAGES, USUAL_PASSAGES
 from askance._places import absolute
-from askance_tui._graph import entities_view, extraction_view, path_view
+from askance_tui._graph import conflicts_view, entities_view, extraction_view, main_entities_view, path_view
 from askance_tui._text import plain
 
-app = typer.Typer(help="Look at the entities and relations of the library.", rich_markup_mode=None)
+app = typer.Typer(rich_markup_mode=None)
 
 
 class _Text(msgspec.Struct):
@@ -55,9 +55,44 @@ def extract(
     return Exit.DONE
 
 
+@app.callback(invoke_without_command=True)
+def main_entities(
+    context: typer.Context,
+    top: Annotated[
+        int, typer.Option(min=1, max=MOST_PASSAGES, metavar="N", help="How many of each type.")
+    ] = USUAL_PASSAGES,
+    purpose: PurposeOption = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the library's main entities by type, or look at its facts."""
+    if context.invoked_subcommand:
+        if purpose or library or pack or as_json:
+            raise typer.BadParameter(f"give the options after `{context.invoked_subcommand}`.")
+        return
+    with Appliance.open(library, pack=pack) as box, progress() as listener:
+        named = for_a_purpose(partial(box.main_entities, top=top, on_event=listener), purpose)
+    report(as_json, {"entities": [asdict(each) for each in named]}, main_entities_view(named))
+
+
+@app.command()
+def conflicts(
+    within: WithinOption = None,
+    purpose: PurposeOption = None,
+    library: LibraryOption = None,
+    pack: PackOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List where documents give different values for the same thing, with their quotes."""
+    with Appliance.open(library, pack=pack) as box, progress() as listener:
+        found = for_a_purpose(partial(box.conflicts, within=within or (), on_event=listener), purpose)
+    report(as_json, {"conflicts": [asdict(each) for each in found]}, conflicts_view(found))
+
+
 @app.command()
 def show(
-    name: Annotated[list[str], typer.Argument(metavar="NAME", help="A name, acronym or code.")],
+    name: Annotated[list[str], typer.Argument(metavar="NAME", help="A name, acronym, code or section.")],
     top: Annotated[
         int, typer.Option(min=1, max=MOST_PASSAGES, metavar="N", help="How many passages to draw on.")
     ] = USUAL_PASSAGES,
@@ -66,7 +101,7 @@ def show(
     pack: PackOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show an entity's aliases, relations and mentions, with their evidence."""
+    """Show an entity's fact sheet: the best facts first, each with its quote."""
     with Appliance.open(library, pack=pack) as box, progress() as listener:
         entities = for_a_purpose(partial(box.entities, " ".join(name), top=top, on_event=listener), purpose)
     report(as_json, {"entities": [asdict(entity) for entity in entities]}, entities_view(entities, top))

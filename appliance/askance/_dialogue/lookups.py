@@ -7,7 +7,17 @@ from typing import Literal
 from askance._text.terms import stems
 
 Kind = Literal[
-    "help", "more", "step", "source", "library", "newest", "oldest", "mentions", "overview", "section"
+    "help",
+    "more",
+    "step",
+    "source",
+    "library",
+    "newest",
+    "oldest",
+    "mentions",
+    "overview",
+    "section",
+    "sheet",
 ]
 
 ANY_DOCUMENT = stems(
@@ -53,6 +63,7 @@ _WORDINGS: tuple[tuple[Kind, str], ...] = (
     ("overview", rf"what does (?:{_NUMBER}{_OF}|(?P<whole>.*?\b{_DOCUMENTS})) cover{_CHOSEN}"),
     ("overview", r"(?:summari[sz]e|sum up|(?:give me )?(?:an? )?(?:summary|overview|outline) of) "
                  rf"(?:{_NUMBER}{_OF}{_CHOSEN}|(?P<whole>.+?))"),
+    ("sheet", r"(?:tell me|what do you know) (?:all |everything )?about (?P<subject>.+?)"),
 )  # fmt: skip
 _PATTERNS = [(kind, re.compile(f"{_OPENING}(?:{each}){_CLOSING}", re.IGNORECASE)) for kind, each in _WORDINGS]
 _LONGEST = 200  # characters

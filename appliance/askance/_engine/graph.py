@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from askance._engine.core import Part, scope
-from askance._graph_values import Entity, Extraction, Fact
+from askance._graph_values import Conflict, Entity, Extraction, Fact, Named
+from askance._kg.conflicts import all_conflicts
 from askance._kg.export import write_graph, writer_for
 from askance._kg.extract.passage import checked_text, extract_text
 from askance._kg.naming import names_holding
 from askance._kg.path import find_path
-from askance._kg.show import USUAL_PASSAGES, describe
+from askance._kg.show import USUAL_PASSAGES, describe, main_entities
 from askance._kg.whole import WholeGraph
 from askance._maintenance.catch_up import catch_up_graph
 from askance._places import StrPath, absolute
@@ -51,6 +52,20 @@ class Graph(Part):
         """Names for `entities` that hold these words or parts of words, the most mentioned first."""
         with self._graph(purpose, on_event) as store:
             return names_holding(store, holding, top)
+
+    def main_entities(
+        self, *, top: int = USUAL_PASSAGES, purpose: str | None = None, on_event: Listener | None = None
+    ) -> tuple[Named, ...]:
+        """For each type in turn, the `top` entities that have the most facts."""
+        with self._graph(purpose, on_event) as store:
+            return main_entities(store, top)
+
+    def conflicts(
+        self, *, within: Iterable[StrPath] = (), purpose: str | None = None, on_event: Listener | None = None
+    ) -> tuple[Conflict, ...]:
+        """Where documents that are in force give different values for the same thing, the surest first."""
+        with self._graph(purpose, on_event) as store:
+            return all_conflicts(store, self._pack.embedder, scope(store, within))
 
     def path(
         self, start: str, end: str, *, purpose: str | None = None, on_event: Listener | None = None

@@ -1,7 +1,7 @@
 """The third pass of `add`: what each passage names and states."""
 
 from askance._kg.extract.aliases import DocumentNames
-from askance._kg.extract.passage import VERSION, facts_of, read_passage
+from askance._kg.extract.passage import VERSION, facts_of, read_passage, shown_to_model
 from askance._models.manifest import Manifest
 from askance._models.pack import Pack
 from askance._runtime.workers import one_ahead
@@ -29,7 +29,7 @@ def graph_pending(store: Store, pack: Pack, listener: Listener) -> None:
         listener(Progress(task=_TASK, done=0, total=total))
     known: DocumentNames | None = None
     batches = map(store.documents.chunks, growth.unread(_BATCH))
-    begun = ((chunks, facts_of([c.text[c.body :] for c in chunks], pack.extractor)) for chunks in batches)
+    begun = ((chunks, facts_of(list(map(shown_to_model, chunks)), pack.extractor)) for chunks in batches)
     for chunks, found in one_ahead(begun):
         extractor, graphs = pack.extractor, []
         for chunk, facts in zip(chunks, found, strict=True):

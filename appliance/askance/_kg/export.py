@@ -23,7 +23,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _GRAPHML_KEYS = {
     "node": dict.fromkeys(("label", "type", "aliases", "documents"), "string"),
     "edge": {
-        **dict.fromkeys(("relation", "by", "document", "section", "quote"), "string"),
+        **dict.fromkeys(("relation", "condition", "by", "document", "section", "quote"), "string"),
         "page": "int",
         "confidence": "double",
     },
@@ -99,6 +99,7 @@ def _about(edge: Edge) -> dict[str, object]:
     place = {"document": source.document, "page": source.page, "section": source.section}
     return {
         "relation": fact.relation,
+        "condition": fact.condition,
         "by": fact.by,
         "confidence": fact.confidence,
         **place,

@@ -9,6 +9,7 @@ from askance._facts import StoredMention
 from askance._store.library import Store
 from askance._text.clean import one_line
 from askance._text.name_keys import name_key
+from askance._text.references import references
 
 Spelling = tuple[str, str]  # a name as written, and its type
 
@@ -16,6 +17,7 @@ _LONGEST_NAME = 300
 _SUGGESTIONS, _LIKENESS = 5, 0.75
 _SAMPLED = 20  # passages that have a say in an entity's name
 MOST_NAMES = 500
+_VAGUE = ("other", "organization", "location", "code", "concept", "value")
 
 _LONGEST_SEARCH = 300
 
@@ -23,6 +25,9 @@ _LONGEST_SEARCH = 300
 def meanings(store: Store, name: str) -> list[int]:
     if found := store.graph.entities_named([name := _checked(name)]):
         return found[name]
+    for reference in references(f" {name}") or references(f" section {name}"):
+        if found := store.graph.entities_named([reference.name]):
+            return found[reference.name]
     if not store.documents.count():
         raise InputError("The library is empty.\nAdd documents with `askance add PATH`.")
     near = "; ".join(_suggestions(store, name))
@@ -39,22 +44,30 @@ def fullest(counts: Counter[Spelling]) -> Spelling:
 
     def rank(spelling: Spelling) -> tuple[bool, bool, int, int, Spelling]:
         name, type_ = spelling
-        return type_ != "term", " " in name or type_ == "code", counts[spelling], len(name), spelling
+        return (
+            type_ != "term",
+            " " in name_key(name) or type_ == "code",
+            counts[spelling],
+            len(name),
+            spelling,
+        )
 
     name, type_ = max(counts, key=rank)
-    # A title gives a name and no type, so a mention in the text knows better.
-    typed = (other for (_, other), _ in counts.most_common() if other not in ("name", "term"))
-    return name, next(typed, type_) if type_ == "name" else type_
+    # A title gives a name and no type, and to the general schema a program is a firm or a place.
+    types = [other for (_, other), _ in counts.most_common() if other not in ("name", "term")]
+    return name, type_ if type_ == "term" else min(types, key=_VAGUE.__contains__, default=type_)
 
 
-def shown_name(store: Store, entity: int) -> str:
+def shown_spelling(store: Store, entity: int) -> Spelling:
     passages = [passage for passage, _ in store.graph.passages_with(entity, _SAMPLED)]
-    return fullest(spellings(store.graph.mentions(passages), entity))[0]
+    return fullest(spellings(store.graph.mentions(passages), entity))
 
 
 def _checked(name: str) -> str:
     if len(name) > _LONGEST_NAME or not one_line(name):
-        raise InputError(f"A name must have 1 to {_LONGEST_NAME} characters.\nName a person, firm or part.")
+        raise InputError(
+            f"A name must have 1 to {_LONGEST_NAME} characters.\nName a part, a setting or a role."
+        )
     return one_line(name)
 
 

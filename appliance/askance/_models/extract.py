@@ -8,10 +8,11 @@ import msgspec
 import numpy as np
 
 from askance._chunk import Span
-from askance._facts import Facts, Link, Mention
+from askance._facts import Claim, Facts, Link, Mention
+from askance._models.claims import Layout, Pointing
 from askance._models.encoder import Encoder, windows
 from askance._models.links import MOST_THINGS, Thing, pair_inputs, things_of
-from askance._models.manifest import LINKER, SCHEMA
+from askance._models.manifest import LINKER, POINTER, SCHEMA
 from askance._models.mentions import TYPES, Offsets, likely_names, marks_of, sigmoid
 from askance._runtime.session import Floats, Session
 from askance._runtime.workers import Workers
@@ -25,6 +26,9 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True):
     general: bool
     mention_threshold: float
     link_threshold: float
+    claim_types: tuple[str, ...] = ()
+    claim_relations: tuple[str, ...] = ()
+    claim_threshold: float = 0.5
 
 
 class Extractor:
@@ -32,6 +36,7 @@ class Extractor:
         self.schema = msgspec.json.decode((folder / SCHEMA).read_bytes(), type=Schema)
         self._encoder = encoder
         self._linker = Session(folder / LINKER)
+        self._pointer = Session(folder / POINTER) if self.schema.claim_relations else None
         self._workers = workers
 
     @property
@@ -43,19 +48,42 @@ class Extractor:
         return self._workers.stream(self._extract, texts)
 
     def _extract(self, text: str) -> Facts:
-        """A long text is read in windows, and two things are linked only if a window holds both."""
+        """A long text is read in windows, and two things are linked only if a window holds both.
+
+        A window that reads like a working document gives claims, and any other gives links.
+        """
         tokens = self._encoder.tokens(text)
         if not tokens.ids:
             return Facts((), ())
-        parts = windows(len(tokens.ids), self._encoder.room())
-        tags, states = self._read(tokens.ids, marks_of(text, tokens.offsets), parts)
+        parts, marks = windows(len(tokens.ids), self._encoder.room()), marks_of(text, tokens.offsets)
+        tags, states, *votes = self._read(tokens.ids, marks, parts)
         mentions = self._mentions(text, tokens.offsets, tags)
         links: dict[tuple[Span, str, Span], Link] = {}
+        claims: dict[int, Claim] = {}
+        is_working = False
         for part in parts:
+            offsets = tokens.offsets[part]
+            if self._pointer and votes[0][part].mean() > 0:
+                is_working = True
+                outputs = self._pointer.run_whole(
+                    {"states": states[part], "shapes": np.array(marks["shapes"][part])}
+                )
+                for claim in self._claims(Pointing(text, offsets, Layout(text, offsets), *outputs)):
+                    claims.setdefault(claim.tail.span.start, claim)
+                continue
             things = things_of(text, within(part, mentions))
-            for link in self._links(text, tokens.offsets[part], things, tags[part], states[part]):
+            for link in self._links(text, offsets, things, tags[part], states[part]):
                 links.setdefault((link.head.span, link.relation, link.tail.span), link)
-        return Facts(tuple(mentions.values()), tuple(links[key] for key in sorted(links)))
+        return Facts(
+            tuple(mentions.values()),
+            tuple(links[key] for key in sorted(links)),
+            tuple(claim for claim in claims.values() if claim.confidence >= self.schema.claim_threshold),
+            tuple(claim for claim in claims.values() if claim.confidence < self.schema.claim_threshold),
+            is_working,
+        )
+
+    def _claims(self, pointing: Pointing) -> Iterator[Claim]:
+        return pointing.claims(self.schema.claim_relations, self.schema.claim_types)
 
     def _read(self, ids: list[int], marks: dict[str, list[int]], parts: Sequence[slice]) -> list[Floats]:
         """Each token's tags and state. Where two windows overlap, each gives the half nearer its middle."""

@@ -16,6 +16,7 @@ MANIFEST = "manifest.json"
 GRAPH, WEIGHTS, TOKENIZER, PROBES = "model.onnx", "weights.bin", "tokenizer.json", "probes.json"
 MODEL_FILES = (GRAPH, WEIGHTS, TOKENIZER, PROBES)
 LINKER, SCHEMA = "linker.onnx", "schema.json"  # an extractor has these as well
+POINTER = "pointer.onnx"  # and this, if it has learnt claims
 
 BaseRole = Literal["embed", "rerank", "read", "entail"]  # the forge exports these
 PairRole = Literal["critique", "verify", "clarify"]
@@ -81,7 +82,7 @@ class Model(Struct, frozen=True, omit_defaults=True):
             return self.static.variant_of
         card = self.card
         usage = (card.token_limit, card.pooling, card.query_prefix, card.passage_prefix)
-        deciding = (GRAPH, WEIGHTS, TOKENIZER, LINKER, SCHEMA)
+        deciding = (GRAPH, WEIGHTS, TOKENIZER, LINKER, POINTER, SCHEMA)
         hashes = [self.files[name] for name in deciding if name in self.files]
         return hashlib.sha256(msgspec.json.encode([usage, hashes])).hexdigest()[:16]
 
@@ -98,7 +99,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
         for role in (*needed, *self.models):
             model = self.models.get(role)
             files = files_of(role, model.static if model else None)
-            if not model or set(model.files) != set(files):
+            if not model or set(model.files) - {POINTER} != set(files):
                 raise ValueError(f"the {role} model must list exactly {', '.join(files)}")
 
 

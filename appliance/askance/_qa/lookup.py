@@ -22,6 +22,7 @@ from askance._qa.editions import in_force
 from askance._qa.overview import overview
 from askance._qa.question import as_question
 from askance._qa.sections import Sections, quoted
+from askance._qa.sheet import fact_sheet
 from askance._qa.state import Answerer, State
 from askance._qa.units import Unit, units_of
 from askance._text.clean import one_line
@@ -87,6 +88,8 @@ class _Lookups:
             return outcomes.abstention(self.state, _HELP)
         if lookup.keeps_the_topic:
             return self._continued(lookup)
+        if lookup.kind == "sheet":
+            return fact_sheet(self.state, lookup.subject)
         if lookup.kind == "mentions":
             return self._mentions(lookup.subject)
         if lookup.kind in ("newest", "oldest"):

@@ -8,6 +8,7 @@ from askance._qa.cache import SemanticCache
 from askance._qa.clarify import clarify
 from askance._qa.compare import compare
 from askance._qa.compute import compute, vet
+from askance._qa.conflicts import note_conflicts
 from askance._qa.decide import decide
 from askance._qa.editions import across_editions, in_force
 from askance._qa.extract import extract, with_suspects
@@ -16,6 +17,7 @@ from askance._qa.marked import marked_answer
 from askance._qa.multihop.answers import multihop
 from askance._qa.multihop.hops import with_hops
 from askance._qa.poisoning import screen
+from askance._qa.references import follow_references, note_missing
 from askance._qa.rerank import rerank
 from askance._qa.retrieve import retrieve
 from askance._qa.retry import retry
@@ -61,8 +63,8 @@ def answer(state: State) -> Outcome:
     if rivals.split and (outcome := resolve(state, rivals)):
         return outcome
     first = extract(state)  # select, judge, read, narrow
-    attempts = multihop(first, with_suspects(first)) if first else ()  # lazily, until one is sure
-    return decide(state, attempts, rivals)
+    attempts = follow_references(first, multihop(first, with_suspects(first))) if first else ()
+    return note_conflicts(state, note_missing(state, decide(state, attempts, rivals)))
 
 
 def search(state: State, top: int) -> State:

@@ -40,6 +40,14 @@ class Editions:
                 pairs.append(Pair(older, newer, bool(is_ordered)))
         return pairs
 
+    def out_of_force(self) -> set[str]:
+        """The documents that are withdrawn, or that a later edition replaces."""
+        flagged = (id_ for (id_,) in self._db.execute("SELECT id FROM documents WHERE is_withdrawn"))
+        return {
+            *filter(self.is_withdrawn, flagged),
+            *(pair.older for pair in self.pairs() if pair.is_ordered),
+        }
+
     def of(self, id_: str) -> Edition:
         return Edition(*self._db.execute(f"{_EDITIONS} WHERE id = ?", [id_]).fetchone()[1:])
 

@@ -13,7 +13,7 @@ from askance._store.sql import LISTED, listed
 from askance._text.name_keys import amount_id, name_id
 
 MENTION_COLUMNS = "passage, entity, name, type, start, stop, is_subject, confidence"
-RELATION_COLUMNS = "passage, head, relation, tail, finder, start, stop, confidence"
+RELATION_COLUMNS = "passage, head, relation, tail, finder, start, stop, confidence, kind, condition"
 
 _MOST_MEANINGS = 20  # of one alias
 _MOST_NAMES = 20_000
@@ -44,8 +44,10 @@ class Graph:
                 by=finder,
                 evidence=Span(start, stop),
                 confidence=confidence,
+                kind=kind,
+                condition=condition,
             )
-            for passage, head, relation, tail, finder, start, stop, confidence in rows
+            for passage, head, relation, tail, finder, start, stop, confidence, kind, condition in rows
             if leaders[head] != leaders[tail]
         ]
 
@@ -60,6 +62,20 @@ class Graph:
             for passage, is_subject in self._db.execute(sql, parameters):
                 found[passage] = found.get(passage, False) or bool(is_subject)
         return sorted(found.items(), key=lambda pair: (not pair[1], pair[0]))[:limit]
+
+    def passages_stating(self, entity: int, limit: int) -> list[int]:
+        """Those that say most of it first."""
+        sql = f"""SELECT passage FROM relations
+                  WHERE passage IN (SELECT passage FROM mentions WHERE entity IN {LISTED})
+                  AND head IN {LISTED} GROUP BY passage ORDER BY sum(confidence) DESC, passage LIMIT ?"""
+        members = listed(self._merges.members(entity))
+        return [passage for (passage,) in self._db.execute(sql, [members, members, limit])]
+
+    def most_stated(self, limit: int) -> list[int]:
+        """The entities that have the most facts."""
+        sql = "SELECT head FROM relations GROUP BY head ORDER BY count(DISTINCT tail) DESC, head LIMIT ?"
+        heads = [head for (head,) in self._db.execute(sql, [limit])]
+        return list(dict.fromkeys(self._merges.leaders(heads).values()))
 
     def passage_count(self, entity: int) -> int:
         sql = f"SELECT count(DISTINCT origin) FROM mentions WHERE entity IN {LISTED}"
@@ -86,8 +102,8 @@ class Graph:
 
     def names_with(self, pieces: Sequence[str]) -> list[str]:
         """Names that hold any of these, whatever the case of their ASCII letters. It reads every mention."""
-        sql = """SELECT DISTINCT name FROM mentions
-                 WHERE EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(name), value)) LIMIT ?"""
+        sql = """SELECT DISTINCT name FROM mentions WHERE type != 'text'
+                 AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(name), value)) LIMIT ?"""
         return [name for (name,) in self._db.execute(sql, [listed(pieces), _MOST_NAMES])]
 
     def documents_by_passage(self, within: Sequence[str] = ()) -> dict[int, str]:

@@ -86,7 +86,7 @@ class GraphGrowth:
             for m in graph.mentions
         )
         relations = (
-            (r.passage, r.head, r.relation, r.tail, r.by, *r.evidence, r.confidence)
+            (r.passage, r.head, r.relation, r.tail, r.by, *r.evidence, r.confidence, r.kind, r.condition)
             for graph in graphs
             for r in graph.relations
         )

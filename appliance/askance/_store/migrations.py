@@ -221,6 +221,12 @@ def _snowball_stems(db: Database) -> None:
         Editions(db).link(key)
 
 
+@migrations(name="010_claims")
+def _claims(db: Database) -> None:
+    for column in ("kind", "condition"):
+        db.execute(f"ALTER TABLE relations ADD COLUMN {column} TEXT NOT NULL DEFAULT ''")
+
+
 def known_migrations(schema: Migrations) -> set[str]:
     with Database(memory=True, execute_plugins=False) as empty:
         return {migration.name for migration in schema.pending(empty)}

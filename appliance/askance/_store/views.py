@@ -61,6 +61,10 @@ class GraphView(Graph):
         found = super().passages_with(entity, _MOST_LOOKED_AT, within or self._documents)
         return list(islice((each for each in found if self._is_open(each[0])), limit))
 
+    def passages_stating(self, entity: int, limit: int) -> list[int]:
+        open_ = dict(self.passages_with(entity, _MOST_LOOKED_AT))
+        return [each for each in super().passages_stating(entity, _MOST_LOOKED_AT) if each in open_][:limit]
+
     def mentions(self, passages: Sequence[int]) -> list[StoredMention]:
         for mention in (mentions := super().mentions(passages)):
             self.named_in.setdefault(mention.name, mention)

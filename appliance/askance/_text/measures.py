@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from askance._chunk import Span
 from askance._text.terms import stems
 from askance._text.word_classes import CARDINALS
 
@@ -118,6 +119,23 @@ def amount_in(text: str, question: str = "") -> Measure | None:
         else:
             whole = replace(whole, low=min(whole.low, part.low), high=max(whole.high, part.high))
     return whole
+
+
+def figures_in(text: str) -> Iterator[tuple[Span, Measure]]:
+    """Each bare figure, without a bound before it. What it counts is no unit, and "one" alone no figure."""
+    for said in _AMOUNT.finditer(text):
+        start = said.start("money" if said["money"] else "low")
+        is_known = _has_known_unit(said) or (said["unit"] and text[said.start("unit") - 1].isdigit())
+        if text[start - 1 : start] == "(" and text[start - 2 : start - 1].isalpha():  # "sshd(8)"
+            continue
+        span = Span(start, said.end() if is_known else said.end("high" if said["high"] else "low"))
+        if is_known or span.of(text).lower() not in ("one", "single"):
+            yield from ((span, measure) for measure, _ in _amounts(span.of(text), ""))
+
+
+def _has_known_unit(said: re.Match[str]) -> bool:
+    unit = (said["unit"] or "").split("/")[0].split(" per ")[0]
+    return bool(unit) and (unit[0] == "°" or _unit(unit)[0].rpartition(" ")[2] in _SIZES)
 
 
 def interval_in(text: str) -> Measure | None:

@@ -9,7 +9,7 @@ from askance._text.terms import STOP_WORDS
 
 _PARENTHESIS = re.compile(r"(?<=[^\s(])\s?\([^()]*\)\s*\Z")
 _SILENT = re.compile(r"['’]s\Z|['’\u0300-\u036f]|(?<=\d),(?=\d{3}(?!\d))")
-_PIECE = re.compile(r"\d+(?:\.\d+)*\+*|[^\W\d_]+[+#]*")
+_PIECE = re.compile(r"\d+(?:\.\d+)*\+*|[^\W\d_]+[+#]*|(?<= )[+-]\Z")  # "Main +" is not "Main -"
 _RAISED = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹⁻]+")  # folded, 10⁶ would be 106
 _LEADING_ZEROS = re.compile(r"\A0+(?=\d)")
 _UNMARKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": " and "})

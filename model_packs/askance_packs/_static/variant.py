@@ -38,7 +38,8 @@ def make_static(role: Role, model: Model, folder: Path) -> Model:
     static = Static((*shorter, limit), model.fingerprint)
     for length, name in graphs_of(static).items():
         (folder / name).write_bytes(_with_length(network, length).SerializeToString())
-    return Model(model.card, {name: sha256_of(folder / name) for name in files_of(role, static)}, static)
+    files = dict.fromkeys((*model.files, *files_of(role, static)))
+    return Model(model.card, {name: sha256_of(folder / name) for name in files}, static)
 
 
 def _drop_unused(network: onnx.ModelProto) -> None:

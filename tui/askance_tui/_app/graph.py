@@ -46,7 +46,7 @@ class Graph(View):
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend, id="graph")
-        self._search = Line(placeholder="Search for a person, firm, place, part or code")
+        self._search = Line(placeholder="Search for a part, setting, role, person or code")
         self._name_list, self._link_list = OptionList(id="names"), _Links(id="links")
         self._name_list.can_focus, self._name_list.border_title = False, "Names"
         self._evidence = Source(backend)
@@ -165,7 +165,8 @@ def _links_of(entity: Entity) -> Iterator[_Link]:
 
 
 def _link_to(fact: Fact, entity: Entity) -> _Link:
-    relation, by = text(fact.relation, "$text-success"), text(f"  ({found_by(fact)})", MUTED)
+    relation = text(fact.relation, "$text-success")
+    by = text(f", {fact.condition}" if fact.condition else "") + text(f"  ({found_by(fact)})", MUTED)
     if fact.head in (entity.name, *entity.aliases):
         return _Link(relation + text(" → ") + text(fact.tail, "bold") + by, fact.source, fact.tail)
     return _Link(

@@ -7,10 +7,10 @@ from itertools import combinations
 
 from askance._chunk import ChunkKind, Span, StoredChunk
 from askance._facts import Alias, PassageGraph, StoredMention, StoredRelation
-from askance._kg.extract.capitals import PARTICLES
 from askance._kg.extract.figures import codes
-from askance._kg.extract.reading import AMOUNTS, NOT_THINGS, Name, Reading, Statement
+from askance._kg.extract.reading import NOT_THINGS, PARTICLES, VERBATIM, Name, Reading, Statement
 from askance._text.name_keys import amount_id, name_id, name_key
+from askance._text.references import references
 from askance._text.sentences import sentences
 
 _LEGAL_FORM = re.compile(
@@ -22,6 +22,8 @@ _LETTERS_AFTER = re.compile(r"(?: (?![IVX]+\b)[A-Z][A-Za-z]{0,2}[A-Z])+\Z")  # "
 _NOT_A_SURNAME = re.compile(r"[IVX]+|[JS]r\.?|.*\d.*")
 _TELLING_CODE = re.compile(r"[A-Za-z]{2,}\W?\d{2,}\w*")
 _MOST_NAMES = 5
+_QUOTED_TOGETHER = 200  # characters from a claim's head to its tail
+_PLURAL = re.compile(r"(?<=[a-z]{2}[^\W\dsui_A-Z])s\Z")
 _FAMILIAR = dict(
     pair.split(":")
     for pair in """Alexander:Alex Andrew:Andy Anthony:Tony Benjamin:Ben Charles:Charlie Christopher:Chris
@@ -49,8 +51,8 @@ class DocumentNames:
         for name, mention in named:
             if name.type == "term":
                 self.terms.add(name.text)
-            if name.type not in NOT_THINGS and not self._is_short(name):
-                self._meanings[name_key(name.text)] = mention.entity
+            if name.type not in (*NOT_THINGS, "section") and not self._is_short(name):
+                self._meanings[_spelling(name)] = mention.entity
         if kind != "row" and (first := next((m for m in mentions if m.is_subject and m.span), None)):
             self.subject = Name(first.name, first.type, None)
 
@@ -85,21 +87,26 @@ class DocumentNames:
         if not self.is_general:
             return {name: name_id(name.text) for name in reading.names}
         for synonym in reading.synonyms:
-            self._meanings[name_key(synonym.other.text)] = self._entity(synonym.name)
+            self._meanings[_spelling(synonym.other)] = self._entity(synonym.name)
         for name in reading.names:
             if not self._is_short(name):
                 self._note_bearer(name, self._entity(name), is_subject=name in reading.subjects)
         return {name: self._entity(name) for name in reading.names}
 
     def _entity(self, name: Name) -> int:
-        if name.type in AMOUNTS:
+        if name.type in VERBATIM:
             return amount_id(name.text)
+        if name.text.startswith("-"):  # an option, which is its own command's, and `-f` is not `-F`
+            return self._meanings.get(name.text, amount_id(f"{name.text} {self.document}"))
+        if name.type == "section" and (cited := references(f" {name.text}")):
+            return name_id(cited[0].name)
         if name.type in ("time", "value"):
             return name_id(name.text)
         if self._is_short(name):  # of two people with one surname, it is neither
             first, *others = self._bearers[name_key(name.text), name.type]
             return name_id(name.text, self.document) if others else first
-        is_local = name.type == "term" or (name.type == "item" and name.text.split()[-1].islower())
+        is_common = name.type == "item" and name.text.split()[-1].islower()
+        is_local = is_common or name.type in ("term", "party", "section")
         own = name_id(plain_name(name), self.document if is_local else "")
         return self._meanings.get(name_key(name.text), own)
 
@@ -127,6 +134,10 @@ class DocumentNames:
                 yield from ((name_id(variant), entity, False) for variant in loose_variants(name))
 
 
+def _spelling(name: Name) -> str:
+    return name.text if name.text.startswith("-") else name_key(name.text)
+
+
 def _relations(
     chunk: StoredChunk, statements: Sequence[Statement], entities: dict[Name, int]
 ) -> Iterator[StoredRelation]:
@@ -134,10 +145,11 @@ def _relations(
     parts = sentences(text) if statements and not chunk.cells else [Span(0, len(text))]
     for each in statements:
         head, tail = entities[each.head], entities[each.tail]
-        if head == tail or (head, each.relation, tail) in seen:
+        if head == tail or (key := (head, each.relation, tail, each.condition)) in seen:
             continue
-        seen.add((head, each.relation, tail))
-        ends = [each.tail] if each.by == "words" else [each.head, each.tail]
+        seen.add(key)
+        is_far = each.kind and abs(each.tail.place.start - each.head.place.start) > _QUOTED_TOGETHER
+        ends = [each.tail] if is_far else [each.head, each.tail]
         stating = [part for part in parts if any(part.overlaps(end.place) for end in ends)]
         yield StoredRelation(
             passage=chunk.id,
@@ -147,20 +159,26 @@ def _relations(
             by=each.by,
             evidence=Span(stating[0].start + chunk.body, stating[-1].end + chunk.body),
             confidence=each.confidence,
+            kind=each.kind,
+            condition=each.condition,
         )
 
 
 def plain_name(name: Name) -> str:
     """The name that identifies it: a make adds nothing to a code such as `XR-200`, but does to `A4`."""
-    make, _, last = name.text.rpartition(" ")
-    is_coded = make and len(make.split()) <= 2 and _TELLING_CODE.fullmatch(last) and codes(last)
+    *rest, noun = name.text.split()
+    is_described = name.type == "product" and rest and noun.isalpha() and noun.islower()  # "XR-200 pump"
+    make, _, last = (" ".join(rest) if is_described else name.text).rpartition(" ")
+    is_coded = len(make.split()) <= 2 and _TELLING_CODE.fullmatch(last) and codes(last)
     return last if is_coded and name.type not in ("code", "value", "item") else name.text
 
 
 def sure_variants(name: Name, *, is_subject: bool) -> Iterator[str]:
-    """Without a legal form or a middle initial. A middle name goes only where a biography gives it."""
+    """Without a legal form, a plural or a middle initial. A middle name goes only in a biography."""
     if (bare := _LEGAL_FORM.sub("", name.text)) != name.text:
         yield bare
+    elif name.type in ("component", "concept", "policy", "role") and "_" not in name.text:
+        yield _PLURAL.sub("", name.text)
     elif len(words := _personal_words(name)) > 1:
         first, *middle, last = words
         if all(len(word.rstrip(".")) == 1 for word in middle) and len(first.rstrip(".")) > 1:

@@ -12,7 +12,6 @@ _NICKNAMED = re.compile(
     rf"\((?:hereinafter,? (?:referred to as |called )?(?:the )?[\"“]?|the [\"“]|[\"“])({_TERM})[\"”]?\)"
 )
 _DEFINED = re.compile(rf"[\"“]({_TERM})[\"”] (?:shall )?(?:means?|refers to|has the meaning)\b")
-_BOUND = re.compile(rf"\b[Tt]he ({_TERM}) (?:shall|agrees|undertakes|warrants)\b")
 _CAPITALISED = re.compile(rf"(?:\b[Tt]he |\b(?!The ))({_TERM})\b")
 # What may stand between a party's name and its term: its legal form, and a description set off by a comma.
 _DESCRIPTION = re.compile(r"(?: [A-Z][\w.]*)?\.?(?:, an? [^();\n]{1,200}| of [^();\n]{1,60})?,? ?")
@@ -23,7 +22,7 @@ _OPENING = re.compile(r" ?\( ?")
 
 def with_terms(text: str, names: Sequence[Name], known: Collection[str]) -> list[Name]:
     """`known` are the terms that the document has used before."""
-    terms = {found[1] for pattern in (_NICKNAMED, _DEFINED, _BOUND) for found in pattern.finditer(text)}
+    terms = {found[1] for pattern in (_NICKNAMED, _DEFINED) for found in pattern.finditer(text)}
     if not terms and not known:
         return list(names)
     spans = [

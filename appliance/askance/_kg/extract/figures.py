@@ -15,12 +15,18 @@ _THREE_CAPITALS = re.compile(
     r"(?<![A-Za-z])(?!EUR|USD|GBP|CHF|JPY|CNY|INR|[CA][AU]D|RPM|PSI|V[AD]C)[A-Z]{3}\Z"
 )
 _WORDY = re.compile(r"[a-z]{4}|\A(?:mid|top|pre|sub|non)-|\A[AI] ")  # "under-21", "mid-1990s", "A 6 kg"
+_OPTION = re.compile(r"(?<![^\s,])--?[A-Za-z][\w-]*")
 _LONGEST_CODE = 40
 
 
 def codes(text: str) -> list[Span]:
     found = (each.span for each in identifiers(text) if each.family)
     return [span for span in found if _is_code(span.of(text))]
+
+
+def options(text: str) -> list[Span]:
+    """Those of a command, such as `-f` and `--format`."""
+    return [Span(*found.span()) for found in _OPTION.finditer(text)]
 
 
 def with_figures(text: str, names: Sequence[Name]) -> list[Name]:

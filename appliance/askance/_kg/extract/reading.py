@@ -1,21 +1,20 @@
 """A passage's facts while they are still names, and not yet entities."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from askance._chunk import Span
-from askance._facts import Finder
-from askance._text.sentences import sentences
+from askance._graph_values import Finder
 
 # A heuristic has no probability to give, so all that one finds has this confidence.
 BY_RULE = 0.5
 
-AMOUNTS = frozenset(("number", "quantity"))
-NOT_THINGS = AMOUNTS | {"time", "value"}  # the types that describe something else
+VERBATIM = frozenset(("number", "quantity", "text"))  # the types in which every sign counts
+NOT_THINGS = VERBATIM | {"time", "value"}  # those that describe something else
+HAS_VALUE, REFERS_TO = "has value", "refers to"
 
-_NUMBERING = re.compile(r"(?:(?:[-*•]|\(?(?:\d{1,3}|[a-z])[.)]|\d+(?:\.\d+)+\.?) )?")
+PARTICLES = frozenset(("of", "the", "de", "del", "der", "di", "da", "du", "la", "le", "van", "von", "&"))
 
 
 @dataclass(frozen=True)
@@ -38,11 +37,15 @@ class Name:
 
 @dataclass(frozen=True)
 class Statement:
+    """`kind` is the working schema's relation, to which `relation` may add which property it is."""
+
     head: Name
     relation: str
     tail: Name
     by: Finder
     confidence: float = BY_RULE
+    kind: str = ""
+    condition: str = ""
 
 
 @dataclass(frozen=True)
@@ -62,13 +65,6 @@ class Reading:
     statements: Sequence[Statement]
     subjects: Sequence[Name] = ()
     synonyms: Sequence[Synonym] = ()
-
-
-def unnumbered_sentences(text: str) -> Iterator[Span]:
-    """Without the bullet or number of an item or clause."""
-    for sentence in sentences(text):
-        numbering = _NUMBERING.match(text, *sentence)
-        yield Span(numbering.end() if numbering else sentence.start, sentence.end)
 
 
 def in_order(names: Iterable[Name]) -> list[Name]:

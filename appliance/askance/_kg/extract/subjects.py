@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from askance._chunk import SECTION_SEPARATOR, Span, StoredChunk
-from askance._kg.extract.capitals import PARTICLES
 from askance._kg.extract.figures import codes
-from askance._kg.extract.reading import NOT_THINGS, Name
+from askance._kg.extract.reading import NOT_THINGS, PARTICLES, Name
 from askance._text import word_classes as classes
 from askance._text.name_keys import name_key, without_parenthesis
 from askance._text.sentences import sentences

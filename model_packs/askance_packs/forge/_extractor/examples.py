@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from askance._chunk import Span
 from askance._errors import InputError
+from askance._models.claims import PHRASE
 from askance._models.mentions import is_word_boundary
 from askance_packs.forge._examples import read_lines
 
@@ -25,15 +26,36 @@ class Entity(Struct, frozen=True):
     aliases: tuple[Words, ...] = ()
 
 
+class Claim(Struct, frozen=True):
+    """Its parts are places in the text: a start and an end, in characters."""
+
+    head: Span
+    type: Words
+    relation: Words
+    tail: Span
+    tail_type: Words = PHRASE
+    property: Span | None = None
+    condition: Span | None = None
+
+    def parts(self) -> tuple[Span | None, ...]:
+        return self.head, self.tail, self.property, self.condition
+
+
 class Example(Struct, frozen=True):
-    """Nothing is learnt about `unsure` words, nor about unlisted pairs unless there are `all_triples`."""
+    """Nothing is learnt about `unsure` words, nor about unlisted pairs unless there are `all_triples`.
+
+    A list of `claims`, even an empty one, makes it a working document. Of that no pairs are learnt, and
+    no names unless it has `entities`.
+    """
 
     text: Words
-    entities: tuple[Entity, ...]
+    entities: tuple[Entity, ...] = ()
     triples: tuple[tuple[Words, Words, Words], ...] = ()
     unsure: tuple[Words, ...] = ()
     all_triples: bool = True
+    claims: tuple[Claim, ...] | None = None
     source: str = "unstated"
+    held_out: bool = False
 
     def __post_init__(self) -> None:
         named = self.named()
@@ -41,6 +63,13 @@ class Example(Struct, frozen=True):
             raise ValueError(f"the entity {absent[0]!r} is not in its text, letter for letter")
         if strangers := [end for head, _, tail in self.triples for end in (head, tail) if end not in named]:
             raise ValueError(f"a triple has {strangers[0]!r}, which is not among its entities")
+        for part in (part for claim in self.claims or () for part in claim.parts() if part):
+            if not (0 <= part.start < part.end <= len(self.text) and part.of(self.text).strip()):
+                raise ValueError(f"a claim has the place {list(part)}, where its text has no words")
+
+    @property
+    def has_names(self) -> bool:
+        return self.claims is None or bool(self.entities)
 
     def named(self) -> dict[str, Entity]:
         aliases = {alias: entity for entity in self.entities for alias in entity.aliases}
@@ -74,8 +103,10 @@ def read_examples(path: Path) -> list[Example]:
     return examples
 
 
-def labels_of(examples: Sequence[Example]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The entity types and the relations."""
+def labels_of(examples: Sequence[Example]) -> list[tuple[str, ...]]:
+    """The entity types and the relations, and then those of the claims."""
     types = {entity.type for example in examples for entity in example.entities}
     relations = {relation for example in examples for _, relation, _ in example.triples}
-    return tuple(sorted(types)), tuple(sorted(relations))
+    claims = [claim for example in examples for claim in example.claims or ()]
+    ends = {type_ for claim in claims for type_ in (claim.type, claim.tail_type)}
+    return [tuple(sorted(each)) for each in (types, relations, ends, {claim.relation for claim in claims})]

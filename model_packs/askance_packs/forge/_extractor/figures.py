@@ -5,37 +5,51 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from askance._facts import Facts
+from askance._facts import Facts, Link
 from askance._models.extract import Extractor, Schema
-from askance_packs.forge._extractor.examples import Example
+from askance_packs.forge._extractor.examples import Claim, Example
 
 # Even odds come first, so that they win a tie.
 _THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3, 0.25)
+
+_CLAIM_THRESHOLDS = [each / 20 for each in range(3, 19)]
+_CLAIM_PRECISION = 0.77  # against the labels, which miss some claims that are true
 
 Compared = tuple[Set[object], Set[object]]  # what was found, and what was wanted
 
 
 @dataclass(frozen=True)
 class Figures:
-    """Names are compared without case, and types not at all. A pair is a triple less relation and order."""
+    """Names are compared without case, and types not at all. A pair is a triple less relation and order.
+
+    A claim is right if it has a label's relation, a tail that overlaps its tail, and much the same head.
+    """
 
     held_out: int
     entity_f1: float | None
     pair_f1: float | None
     triple_f1: float | None
+    claim_precision: float | None
+    claim_recall: float | None
 
     @classmethod
     def of(cls, results: Sequence[tuple[Example, Facts]]) -> "Figures":
         entities: list[Compared] = []
         pairs: list[Compared] = []
         triples: list[Compared] = []
+        right, claimed, labelled = 0, 0, 0
         for example, facts in results:
             names, found, wanted = _as_names(example, facts)
-            entities.append((names, {entity.text.casefold() for entity in example.entities}))
-            if example.all_triples:
+            if example.has_names:
+                entities.append((names, {entity.text.casefold() for entity in example.entities}))
+            if example.claims is not None:
+                right += sum(any(_is_same(c, e, example.text) for c in facts.claims) for e in example.claims)
+                claimed, labelled = claimed + len(facts.claims), labelled + len(example.claims)
+            elif example.all_triples:
                 triples.append((found, wanted))
                 pairs.append(({frozenset(t[::2]) for t in found}, {frozenset(t[::2]) for t in wanted}))
-        return cls(len(results), _f1(entities), _f1(pairs), _f1(triples))
+        shares = (min(right / total, 1) if total else None for total in (claimed, labelled))
+        return cls(len(results), _f1(entities), _f1(pairs), _f1(triples), *shares)
 
     @property
     def summary(self) -> str:
@@ -49,13 +63,26 @@ def tuned(extractor: Extractor, examples: Sequence[Example]) -> tuple[Schema, li
 
     def found_at(mentions: float) -> list[Facts]:
         extractor.schema = replace(
-            extractor.schema, mention_threshold=mentions, link_threshold=min(_THRESHOLDS)
+            extractor.schema,
+            mention_threshold=mentions,
+            link_threshold=min(_THRESHOLDS),
+            claim_threshold=min(_CLAIM_THRESHOLDS),
         )
         return list(extractor.extract([example.text for example in examples]))
 
-    def above(threshold: float) -> list[tuple[Example, Facts]]:
-        links = (tuple(link for link in facts.links if link.confidence >= threshold) for facts in found)
-        return [(e, Facts(f.mentions, kept)) for e, f, kept in zip(examples, found, links, strict=True)]
+    def above(links: float, claims: float = 1) -> list[tuple[Example, Facts]]:
+        kept = (
+            Facts(
+                facts.mentions,
+                tuple(link for link in facts.links if link.confidence >= links),
+                tuple(claim for claim in facts.claims if claim.confidence >= claims),
+            )
+            for facts in found
+        )
+        return list(zip(examples, kept, strict=True))
+
+    def is_precise(threshold: float) -> bool:
+        return (Figures.of(above(1, threshold)).claim_precision or 1) >= _CLAIM_PRECISION
 
     def for_mentions(threshold: float) -> float:
         kept = (Facts(tuple(m for m in facts.mentions if m.confidence >= threshold), ()) for facts in found)
@@ -67,8 +94,17 @@ def tuned(extractor: Extractor, examples: Sequence[Example]) -> tuple[Schema, li
 
     found = found_at(min(_THRESHOLDS))
     found = found_at(max(_THRESHOLDS, key=for_mentions))
-    schema = replace(extractor.schema, link_threshold=max(_THRESHOLDS, key=for_links))
-    return schema, above(schema.link_threshold)
+    schema = replace(
+        extractor.schema,
+        link_threshold=max(_THRESHOLDS, key=for_links),
+        claim_threshold=next(filter(is_precise, _CLAIM_THRESHOLDS), _CLAIM_THRESHOLDS[-1]),
+    )
+    return schema, above(schema.link_threshold, schema.claim_threshold)
+
+
+def _is_same(found: Link, wanted: Claim, text: str) -> bool:
+    short, long = sorted((span.of(text).casefold() for span in (found.head.span, wanted.head)), key=len)
+    return found.relation == wanted.relation and found.tail.span.overlaps(wanted.tail) and short in long
 
 
 def _as_names(example: Example, facts: Facts) -> tuple[set[str], set[tuple[str, ...]], set[tuple[str, ...]]]:

@@ -1,4 +1,4 @@
-"""The extractor's two heads. The tagger sits on the encoder, and the linker is a graph of its own."""
+"""The extractor's heads. The tagger sits on the encoder, and the other two are graphs of their own."""
 
 # mypy: allow-subclassing-any
 
@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from askance._models.claims import KEY_WIDTH, PLACES, Pointer
 from askance._models.links import FEATURES, LEVELS
 from askance._models.mentions import SHAPES, TYPES
 
@@ -23,14 +24,57 @@ class Tagger(nn.Module):
         self.shape = nn.Embedding(SHAPES, width)
         self.neighbours = nn.ModuleList(nn.Conv1d(width, width, kernel_size=3, padding=1) for _ in range(2))
         self.score = nn.Sequential(nn.LayerNorm(width), nn.Dropout(_DROPOUT), nn.Linear(width, TYPES + types))
+        self.is_working = nn.Linear(width, 1)
         nn.init.normal_(self.shape.weight, std=0.3)
 
-    def forward(self, states: Tensor, shapes: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """The tags, and the states in the form that the linker takes."""
+    def forward(self, states: Tensor, shapes: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The tags, the states as the other heads take them, and each token's vote for a working document."""
         tokens, real = (self.word(states) + self.shape(shapes)).transpose(1, 2), mask[:, None].float()
         for convolution in self.neighbours:
             tokens = tokens + functional.gelu(convolution(tokens * real))
-        return self.score(tokens.transpose(1, 2)), self.word[0](states)
+        tokens = tokens.transpose(1, 2)
+        return self.score(tokens), self.word[0](states), self.is_working(tokens)
+
+
+class PointerNetwork(nn.Module):
+    """For each token, logits for the relation of a tail that begins there and for types, and its pointers.
+
+    A shallow encoder is poor at where a clause ends and what its subject is, which an LSTM makes up for.
+    """
+
+    def __init__(self, states_width: int, types: int, relations: int, width: int = 160) -> None:
+        super().__init__()
+        self.drop = nn.Dropout(_DROPOUT)
+        self.word = nn.Linear(states_width, width)
+        self.shape = nn.Embedding(SHAPES, width)
+        self.layers = nn.ModuleList(nn.LSTM(width, width // 2, bidirectional=True) for _ in range(2))
+        self.norm = nn.LayerNorm(width)
+        self.feed = nn.Sequential(nn.Linear(width, width), nn.GELU())
+        self.relation = nn.Linear(width, 1 + relations)
+        self.types = nn.Linear(width, 2 * types)
+        self.query = nn.Linear(width, len(Pointer) * (KEY_WIDTH + PLACES))
+        self.key = nn.Linear(width, len(Pointer) * KEY_WIDTH)
+        self.inside = nn.Linear(width, 4)  # of a head, tail, property or condition; this only helps it learn
+        nn.init.normal_(self.shape.weight, std=0.3)
+        nn.init.constant_(self.relation.bias[1:], -6)
+
+    def read(self, states: Tensor, shapes: Tensor) -> Tensor:
+        tokens = self.word(self.drop(states)) + self.shape(shapes)
+        for layer in self.layers:
+            tokens = tokens + 2 * layer(self.drop(tokens)[:, None])[0][:, 0]
+        tokens = self.drop(self.norm(tokens))
+        return tokens + self.feed(tokens)
+
+    def outputs(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        return (
+            self.relation(tokens),
+            self.types(tokens).reshape(-1, 2, self.types.out_features // 2),
+            self.query(tokens).reshape(-1, len(Pointer), KEY_WIDTH + PLACES),
+            self.key(tokens).reshape(-1, len(Pointer), KEY_WIDTH) / KEY_WIDTH**0.5,
+        )
+
+    def forward(self, states: Tensor, shapes: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        return self.outputs(self.read(states, shapes))
 
 
 class Linker(nn.Module):

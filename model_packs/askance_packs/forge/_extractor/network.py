@@ -2,18 +2,20 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from askance._models.claims import KEY_WIDTH
 from askance._models.extract import Schema
 from askance._models.mentions import TYPES
 from askance._values import Listener
 from askance_packs.forge._base import Base
-from askance_packs.forge._extractor.heads import Linker, Tagger
-from askance_packs.forge._extractor.lessons import UNKNOWN, Lesson, Pairs
+from askance_packs.forge._extractor.heads import Linker, PointerNetwork, Tagger
+from askance_packs.forge._extractor.lessons import UNKNOWN, Claims, Lesson, Pairs
 from askance_packs.forge._lora import Adapted, Settings, descend
 
 _BATCH_TOKENS = 512  # small, since a CPU gains little from more, and few examples need many steps
@@ -26,6 +28,8 @@ class Network(Adapted):
         encoder, types = base.classifier.base_model, len(schema.entity_types)
         super().__init__(encoder, Tagger(encoder.config.hidden_size, types), rank)
         self.linker = Linker(encoder.config.hidden_size, types, len(schema.relations))
+        claims = len(schema.claim_types), len(schema.claim_relations)
+        self.pointer = PointerNetwork(encoder.config.hidden_size, *claims) if all(claims) else None
         self.replaced: dict[str, Tensor] = {}
         self._blank = base.tokenizer.mask_token_id or base.tokenizer.unk_token_id
         self._padding = base.tokenizer.pad_token_id
@@ -36,44 +40,72 @@ class Network(Adapted):
             table[1] = table[0]
             table.requires_grad_(rank > 0)
 
-    def read(self, batch: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
+    def encoded(self, batch: Mapping[str, Tensor]) -> Tensor:
         taken = ("input_ids", "attention_mask", *(["token_type_ids"] if self.replaced else []))
-        states = self.states({name: batch[name] for name in taken})
-        tagged: tuple[Tensor, Tensor] = self.head(states, batch["shapes"], batch["attention_mask"])
-        return tagged
+        return self.states({name: batch[name] for name in taken})
+
+    def read(self, batch: Mapping[str, Tensor], states: Tensor | None = None) -> tuple[Tensor, ...]:
+        states = self.encoded(batch) if states is None else states
+        return tuple(self.head(states, batch["shapes"], batch["attention_mask"]))
 
     def learn(self, lessons: Sequence[Lesson], settings: Settings, listener: Listener) -> None:
+        """The heads first learn alone, which costs little, since the encoder need see each text only once."""
         rng = random.Random(settings.seed)
-        batches = [batch for _ in range(settings.epochs) for batch in _batches(lessons, rng)]
         pairs = sum(int(lesson.pairs.known.sum()) for lesson in lessons if lesson.pairs)
         # Pairs together weigh as much as tokens together, be the texts sentences or whole documents.
-        pair_weight = sum(map(len, lessons)) / max(pairs, 1)
-        heads = [*self.head.parameters(), *self.linker.parameters()]
+        pair_weight = sum(len(lesson) for lesson in lessons if not lesson.claims) / max(pairs, 1)
+        heads = [
+            each for part in (self.head, self.linker, self.pointer) if part for each in part.parameters()
+        ]
         groups: list[dict[str, object]] = [
-            {"params": [weight for weight in self.encoder.parameters() if weight.requires_grad]},
             {"params": heads, "lr": _HEADS_FASTER * settings.learning_rate, "weight_decay": 0.1},
+            {"params": [weight for weight in self.encoder.parameters() if weight.requires_grad]},
         ]
         self.train().encoder.eval()  # dropout in the encoder is slow on a CPU
-        descend(groups, batches, lambda batch: self._loss(batch, pair_weight), settings, listener)
+        remembered: dict[Lesson, Tensor] | None = {}
+        for trained in (groups[:1], groups) if settings.rank else (groups[:1],):
+            batches = [batch for _ in range(settings.epochs) for batch in _batches(lessons, rng)]
+            loss = partial(self._loss, pair_weight=pair_weight, remembered=remembered)
+            descend([dict(group) for group in trained], batches, loss, settings, listener)
+            remembered = None
         self.eval()
 
-    def _loss(self, lessons: Sequence[Lesson], pair_weight: float) -> Tensor:
+    def _states(
+        self, lessons: Sequence[Lesson], batch: dict[str, Tensor], remembered: dict[Lesson, Tensor] | None
+    ) -> Tensor:
+        ids = batch["input_ids"].masked_fill(batch["attention_mask"] == 0, self._padding)
+        if remembered is None:
+            is_text = torch.arange(ids.shape[1]) < batch["attention_mask"].sum(1, keepdim=True) - 1
+            is_text[:, 0] = False
+            is_hidden = is_text & (torch.rand(ids.shape) < _HIDDEN_SHARE)
+            return self.encoded({**batch, "input_ids": ids.masked_fill(is_hidden, self._blank)})
+        if lessons[0] not in remembered:
+            with torch.no_grad():
+                for lesson, states in zip(lessons, self.encoded({**batch, "input_ids": ids}), strict=True):
+                    remembered[lesson] = states[: len(lesson)].half()
+        return pad_sequence([remembered[lesson] for lesson in lessons], batch_first=True).float()
+
+    def _loss(
+        self, lessons: Sequence[Lesson], pair_weight: float, remembered: dict[Lesson, Tensor] | None
+    ) -> Tensor:
         batch = {
             name: pad_sequence([lesson.inputs[name] for lesson in lessons], batch_first=True)
             for name in lessons[0].inputs
         }
         wanted = pad_sequence([lesson.tags for lesson in lessons], batch_first=True, padding_value=UNKNOWN)
         known = wanted[..., 0] != UNKNOWN
-        ids = batch["input_ids"].masked_fill(batch["attention_mask"] == 0, self._padding)
-        batch["input_ids"] = ids.masked_fill(known & (torch.rand(ids.shape) < _HIDDEN_SHARE), self._blank)
-        tags, states = self.read(batch)
+        tags, states, votes = self.read(batch, self._states(lessons, batch, remembered))
         loss = _surprise(tags[known][:, :TYPES], wanted[known][:, :TYPES]) + functional.cross_entropy(
             tags[known][:, TYPES:], wanted[known][:, TYPES], ignore_index=UNKNOWN, reduction="sum"
         )
-        for lesson, its_tags, its_states in zip(lessons, tags.detach(), states, strict=True):
+        for at, lesson in enumerate(lessons):
+            text = at, slice(1, len(lesson) - 1)
             if lesson.pairs:
-                text = slice(1, len(lesson) - 1)
-                loss = loss + pair_weight * self._pair_loss(lesson.pairs, its_states[text], its_tags[text])
+                loss = loss + pair_weight * self._pair_loss(lesson.pairs, states[text], tags.detach()[text])
+            if self.pointer:
+                loss = loss + _surprise(votes[text].mean(), torch.tensor(bool(lesson.claims)))
+            if self.pointer and lesson.claims:
+                loss = loss + _claim_loss(self.pointer, lesson.claims, states[text], batch["shapes"][text])
         return loss / _BATCH_TOKENS
 
     def _pair_loss(self, pairs: Pairs, states: Tensor, tags: Tensor) -> Tensor:
@@ -84,6 +116,22 @@ class Network(Adapted):
         linked = wanted.any(-1) | wanted.any(-1).T
         naming = _surprise(relations[linked], wanted[linked])
         return _surprise(related[pairs.known], linked[pairs.known]) + naming / 3
+
+
+def _claim_loss(network: PointerNetwork, claims: Claims, states: Tensor, shapes: Tensor) -> Tensor:
+    tokens = network.read(states, shapes)
+    relations, types, queries, keys = network.outputs(tokens)
+    pointer, origin = claims.pointers.T
+    query = queries[origin, pointer]
+    scores = torch.einsum("tpw,rw->rpt", keys, query[:, :KEY_WIDTH])[torch.arange(len(query)), pointer]
+    scores = scores + query[:, None, KEY_WIDTH:].expand(-1, 2, -1).gather(2, claims.places.long()).sum(1)
+    chances = scores.masked_fill(~claims.allowed, -torch.inf).log_softmax(-1)
+    return (
+        2 * functional.cross_entropy(relations, claims.relations, reduction="sum")
+        - chances.masked_fill(~claims.right, -torch.inf).logsumexp(-1).sum()
+        + functional.cross_entropy(types.flatten(0, 1), claims.types.flatten(), reduction="sum") / 4
+        + _surprise(network.inside(tokens), claims.inside) / 8
+    )
 
 
 def _surprise(logits: Tensor, wanted: Tensor) -> Tensor:

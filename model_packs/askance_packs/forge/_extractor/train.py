@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import astuple
 from pathlib import Path
 
 import onnx
@@ -14,7 +15,7 @@ from askance._facts import Facts, Mention
 from askance._models.encoder import Encoder
 from askance._models.extract import Extractor, Schema
 from askance._models.links import pair_inputs
-from askance._models.manifest import LINKER, SCHEMA, write_json
+from askance._models.manifest import LINKER, POINTER, SCHEMA, write_json
 from askance._models.mentions import TYPES, marks_of
 from askance._models.probes import Probe, signature
 from askance._runtime.workers import Workers
@@ -26,6 +27,7 @@ from askance_packs.forge._card import CARD, card_text
 from askance_packs.forge._draft import drafting
 from askance_packs.forge._extractor.examples import Example, labels_of, read_examples
 from askance_packs.forge._extractor.figures import Figures, tuned
+from askance_packs.forge._extractor.heads import PointerNetwork
 from askance_packs.forge._extractor.lessons import lessons_of, model_inputs
 from askance_packs.forge._extractor.network import Network
 from askance_packs.forge._lora import Settings
@@ -46,9 +48,15 @@ def train_extractor(
 ) -> Figures:
     examples = read_examples(file)
     trained_on, held_out = _split(examples, settings.seed)
-    types, relations = labels_of(examples)
+    types, relations, claim_types, claim_relations = labels_of(examples)
     schema = Schema(
-        entity_types=types, relations=relations, general=general, mention_threshold=0.5, link_threshold=0.5
+        entity_types=types,
+        relations=relations,
+        general=general,
+        mention_threshold=0.5,
+        link_threshold=0.5,
+        claim_types=claim_types,
+        claim_relations=claim_relations,
     )
     with drafting(target) as draft:
         base = Base(model, revision, draft, settings)
@@ -62,6 +70,8 @@ def train_extractor(
         probes = [_probe(base, network, text) for _, text in PROBE_PAIRS]
         blueprint = base.write("extract", network, _tagger_graph(network), probes, network.replaced)
         (draft / LINKER).write_bytes(_linker_graph(network, schema).SerializeToString())
+        if network.pointer:
+            (draft / POINTER).write_bytes(_pointer_graph(network.pointer).SerializeToString())
         write_json(draft / SCHEMA, schema)
         schema, results = _tried_out(base, draft, held_out, listener)
         write_json(draft / SCHEMA, schema)
@@ -72,7 +82,8 @@ def train_extractor(
 
 def _split(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
     texts = sorted({example.text for example in examples})
-    held = set(random.Random(seed).sample(texts, int(_HELD_OUT_SHARE * len(texts))))
+    held = {example.text for example in examples if example.held_out}
+    held = held or set(random.Random(seed).sample(texts, int(_HELD_OUT_SHARE * len(texts))))
     return [e for e in examples if e.text not in held], [e for e in examples if e.text in held]
 
 
@@ -90,7 +101,14 @@ def _tagger_graph(network: Network) -> onnx.ModelProto:
     ones = torch.ones(1, 5, dtype=torch.long)
     states = torch.zeros(1, 5, network.encoder.config.hidden_size)
     inputs = {"last_hidden_state": states, "shapes": ones, "attention_mask": ones.clone()}
-    return graph_of(network.head, inputs, ["tags", "states"], {name: {1: "tokens"} for name in inputs})
+    outputs = ["tags", "states", "is_working"]
+    return graph_of(network.head, inputs, outputs, {name: {1: "tokens"} for name in inputs})
+
+
+def _pointer_graph(pointer: PointerNetwork) -> onnx.ModelProto:
+    inputs = {"states": torch.zeros(5, pointer.word.in_features), "shapes": torch.ones(5, dtype=torch.long)}
+    outputs = ["relations", "types", "queries", "keys"]
+    return graph_of(pointer, inputs, outputs, {name: {0: "tokens"} for name in inputs})
 
 
 def _linker_graph(network: Network, schema: Schema) -> onnx.ModelProto:
@@ -131,15 +149,14 @@ def _card(
     results: Sequence[tuple[Example, Facts]],
 ) -> str:
     rows = []
-    for source, count in sorted(Counter(example.source for example in trained_on).items()):
+    counts = Counter(example.source for example in trained_on)
+    for source in sorted({*counts, *(example.source for example, _ in results)}):
         figures = Figures.of([result for result in results if result[0].source == source])
-        rows.append(
-            (source, count, figures.held_out, (figures.entity_f1, figures.pair_f1, figures.triple_f1))
-        )
+        held, *scores = astuple(figures)
+        rows.append((source, counts[source], held, scores))
     note = (
-        f"They have {len(schema.entity_types)} entity types and {len(schema.relations)} relations, "
-        f"which `{SCHEMA}` lists.\n"
-        "The figures are for the held-out ones, at int8. The two thresholds were chosen on the same."
+        f"`{SCHEMA}` lists their entity types and relations.\n"
+        "The figures are for the held-out ones, at int8. The thresholds were chosen on the same."
     )
-    columns = ("Entity F1", "Pair F1", "Triple F1")
+    columns = ("Entity F1", "Pair F1", "Triple F1", "Claim precision", "Claim recall")
     return card_text(blueprint, file, settings, note, columns, rows, " --general" if schema.general else "")
