@@ -144,6 +144,16 @@ def test_another_unit_property_condition_or_product_is_no_conflict(box, write, o
     assert box.conflicts() == ()
 
 
+def test_the_same_row_in_the_manuals_of_two_products_is_no_conflict(box, write):
+    table = (
+        "# {} manual\n\n| Fastener | Size | Torque |\n| --- | --- | --- |\n| Casing bolt | M10 | {} Nm |\n"
+    )
+    box.add(write("a.md", table.format("PX-40", 35)), write("b.md", table.format("LT-90", 42)))
+    assert box.conflicts() == ()
+    box.add(write("c.md", table.format("PX-40 workshop", 38)))
+    assert [{each.value for each in found.values} for found in box.conflicts()] == [{"35 Nm", "38 Nm"}]
+
+
 def test_a_replaced_edition_has_no_conflicts_and_no_facts(box, write):
     box.add(write("a.md", PUMP), write("b.md", PUMP.replace("12 bar", "10 bar")))
     assert len(box.conflicts()) == 1

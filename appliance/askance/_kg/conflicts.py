@@ -5,7 +5,7 @@ A regression, which benchmarks/conflicts.py fits, says how likely two values are
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cache
 from importlib.resources import files
 from itertools import groupby, islice
@@ -118,16 +118,21 @@ def conflicting(compared: Mapping[Pair, Features], weights: Linear | None = None
 
 
 def may_be_alike(a: Value, b: Value) -> bool:
+    """Not if both have a dimension, a bound, a setting, a product or a subject, and it is another."""
     if a.chunk.document_stamp == b.chunk.document_stamp or bool(a.measure) != bool(b.measure):
         return False
-    dimensions = [{x.measure.dimension} - {""} if x.measure else set() for x in (a, b)]
-    if a.condition and b.condition and len({bool(NEGATION.search(x.condition)) for x in (a, b)}) > 1:
+    if a.titled and b.titled and not (a.titled & b.products or b.titled & a.products):
         return False
-    kinds = [{x.kind} - {""} for x in (a, b)]
-    sides = (dimensions, kinds, (a.settings, b.settings), (a.products, b.products))
-    return all(not one or not other or one & other for one, other in sides) and not near_miss(
-        a.chunk.title, b.chunk.title
+
+    def traits(x: Value) -> tuple[Set[object], ...]:
+        dimension = {x.measure.dimension} - {""} if x.measure else set()
+        is_negated = {bool(NEGATION.search(x.condition))} if x.condition else set()
+        return dimension, {x.kind} - {""}, x.settings, x.products, x.subjects, is_negated
+
+    is_other = any(
+        one and other and one.isdisjoint(other) for one, other in zip(traits(a), traits(b), strict=True)
     )
+    return not is_other and not near_miss(a.chunk.title, b.chunk.title)
 
 
 def differ(a: Value, b: Value) -> bool:

@@ -28,6 +28,7 @@ _DEFAULT = re.compile(r"\b[Dd]efault(?:s to| (?:\w+ ){0,4}is|:) [\"“‘]?([\w/
 _CLAUSE_END = re.compile(r"[;,] | (?=(?:and|but|while|or) )")
 _LABEL = re.compile(r"^(?:[^\s:]+ ){0,2}[^\s:]*[^\s.:,;]$", re.MULTILINE)  # a term that is not marked as one
 _CAMEL_CASE = re.compile(r"\b[A-Z]\w*[a-z][A-Z]\w+")
+_PERSONS = ("organization", "person")
 _LONGEST_VALUE = 4  # words
 
 Words = dict[str, str]  # by their stems
@@ -45,6 +46,7 @@ class Value:
     before: str  # the words of its clause
     after: str
     label: str  # the term or heading that it stands under
+    subjects: frozenset[int]  # the firms and people that its passage is about
     kind: str
     thing: str = ""
     relation: str = ""
@@ -72,11 +74,16 @@ class Value:
 
     @cached_property
     def products(self) -> frozenset[str]:
-        """The codes, such as XR-200, that it stands under."""
-        places = (self.quote.of(self.chunk.text), self.chunk.section or "", self.chunk.title)
-        return frozenset(
-            name_key(c.of(text)) for text in places for c in codes(text) if "_" not in c.of(text)
-        )
+        """The codes, such as XR-200, that it stands under or beside."""
+        return self.titled | _products(self.chunk.section or "") | _products(self.quote.of(self.chunk.text))
+
+    @cached_property
+    def titled(self) -> frozenset[str]:
+        return _products(self.chunk.title)
+
+
+def _products(text: str) -> frozenset[str]:
+    return frozenset(name_key(code.of(text)) for code in codes(text) if "_" not in code.of(text))
 
 
 def words_of(text: str) -> Words:
@@ -178,6 +185,7 @@ class Passage:
             before=before,
             after=after,
             label=label,
+            subjects=frozenset(m.entity for m in self.mentions if m.is_subject and m.type in _PERSONS),
             kind=_kind(before) or _kind(after),
         )
         if not (fact := next((fact for place, fact in self._facts.items() if place.overlaps(span)), None)):

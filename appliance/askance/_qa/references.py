@@ -62,11 +62,10 @@ def _hop(first: Attempt) -> Attempt | None:
     state.trace.report("hop", f"passages that the best text refers to: {len(targets)}")
     # A section need not repeat what it is about, so the selector reads it under the text that led to it.
     led_in = [replace(each, context=f"{each.context}\n{first.evidence.text}") for each in targets]
+    selected = scored(state, [replace(referrer, chunk=chunk) for chunk in led_in])
     hops = [
         replace(each, chunk=chunk, near_miss=near_miss(state.question.text, chunk.with_context))
-        for chunk, each in zip(
-            targets, scored(state, [replace(referrer, chunk=c) for c in led_in]), strict=True
-        )
+        for chunk, each in zip(targets, selected, strict=True)
     ]
     return extract(replace(state, candidates=sorted(hops, key=lambda each: -each.score)))
 

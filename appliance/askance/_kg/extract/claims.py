@@ -20,10 +20,8 @@ _HELPER = "|".join(sorted({*AUXILIARIES, "not", "cannot", "never", "also", "only
 _ACTS = r"[a-z]{2,}[^\W\dsu]s(?= (?:an?|the|all|to|whether|that|with|on) )"
 _VERB = re.compile(rf"(?:(?: (?:{_HELPER}))+| {_ACTS}) ")
 _CONDITION = r"(?i:(?:only )?(?:if|when|unless|while|with|without|except|provided)) [^,;:()\n]{1,120}?"
-_TRAILING, _LEADING = (
-    re.compile(rf",? ({_CONDITION})(?:[,;:(]|\.?$)"),
-    re.compile(rf"({_CONDITION}), (?:[^.]|\.\S)*"),
-)
+_TRAILING = re.compile(rf",? ({_CONDITION})(?:[,;:(]|\.?$)")
+_LEADING = re.compile(rf"({_CONDITION}), (?:[^.]|\.\S)*")
 _LONGEST_REST = 30  # words
 _IDENTIFIER = re.compile(r"(?<!\S)--?\w[\w-]*|\w*_\w+")
 
@@ -54,10 +52,8 @@ def stated(claims: Sequence[Claim], shown: str, text: str) -> Iterator[Statement
 
 def _condition(claim: Claim, text: str) -> Span | None:
     """The model's, or by a heuristic the clause that follows the tail or opens its sentence."""
-    tail, sentence = claim.tail.span, sentences_around(text, claim.tail.span)
-    found = _TRAILING.match(text, tail.end, sentence.end) or _LEADING.fullmatch(
-        text, sentence.start, tail.start
-    )
+    (start, end), (opening, close) = claim.tail.span, sentences_around(text, claim.tail.span)
+    found = _TRAILING.match(text, end, close) or _LEADING.fullmatch(text, opening, start)
     return claim.condition or (Span(*found.span(1)) if found else None)
 
 
@@ -78,16 +74,14 @@ def in_own_words(
     The tail is that of a claim which the model doubted, or else the rest of the sentence.
     """
     doubted = sorted(stated(facts.doubted, shown, text), key=lambda each: -each.confidence)
-    heads = {
-        n.text: n for n in (*names, *(each.head for each in (*doubted, *sure))) if n.type not in NOT_THINGS
-    }
+    every = (*names, *(each.head for each in (*doubted, *sure)))
+    things = {name.text: name for name in every if name.type not in NOT_THINGS}
+    heads = sorted(things.values(), key=lambda name: -len(name.text))
     for sentence in sentences(text) if facts.is_working else ():
         if any(each.tail.place.overlaps(sentence) for each in sure) or text[sentence.end - 1] in "?:":
             continue
         guessed = (each for each in doubted if each.tail.place.overlaps(sentence))
-        whole = (
-            _rest_of(text, sentence, head) for head in sorted(heads.values(), key=lambda n: -len(n.text))
-        )
+        whole = (_rest_of(text, sentence, head) for head in heads)
         worded = (_worded(text, sentence, each) for each in chain(guessed, whole) if each)
         yield from islice(filter(None, worded), 1)
 
@@ -106,19 +100,15 @@ def _worded(text: str, sentence: Span, guess: Statement) -> Statement | None:
     head, tail = guess.head.span, guess.tail.place
     if not head or not (between := _LINKING_WORDS.fullmatch(text, head.end, tail.start)):
         return None
-    if head.start < sentence.start or not (
-        lead := _BEFORE_SUBJECT.fullmatch(text, sentence.start, head.start)
-    ):
+    lead = _BEFORE_SUBJECT.fullmatch(text, sentence.start, head.start)
+    if not lead or head.start < sentence.start:
         return None
     verb, _, rest = tail.of(text).partition(" ")
     if not (words := between[0].strip()):
         words, tail = verb, Span(tail.end - len(rest), tail.end)
     name, condition = Name.at(text, tail, guess.tail.type), one_line(lead[1] or guess.condition)
-    return (
-        Statement(guess.head, words, name, "words", kind=guess.kind, condition=condition)
-        if name.text
-        else None
-    )
+    worded = Statement(guess.head, words, name, "words", kind=guess.kind, condition=condition)
+    return worded if name.text else None
 
 
 def typed_as(names: Sequence[Name], statements: Sequence[Statement]) -> list[Statement]:

@@ -12,14 +12,7 @@ from askance._kg.extract.aliases import DocumentNames
 from askance._kg.extract.claims import in_own_words, name_of, stated, typed_as
 from askance._kg.extract.definitions import synonyms, with_acronyms, with_terms
 from askance._kg.extract.figures import with_figures
-from askance._kg.extract.reading import (
-    Name,
-    Reading,
-    Statement,
-    Synonym,
-    in_order,
-    overlaid,
-)
+from askance._kg.extract.reading import Name, Reading, Statement, Synonym, in_order, overlaid
 from askance._models.extract import Extractor
 from askance._text.clean import clean
 
