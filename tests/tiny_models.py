@@ -14,6 +14,16 @@ CLASSES = {
 }
 
 
+def size_examples(count):
+    """Claims such as "Ab = 42, if no", of which half have the condition."""
+    rng = random.Random(0)
+    for _ in range(count):
+        name, word = rng.sample([a + b for a in "abcdnos" for b in "abcdnos"], 2)
+        text = f"{name.title()} = {rng.randint(10, 99)}" + rng.choice(["", f", if {word}"])
+        claim = {"head": [0, 2], "type": "thing", "relation": "size", "tail": [5, 7]}
+        yield {"text": text, "claims": [claim | ({"condition": [9, 14]} if "," in text else {})]}
+
+
 def ownership_examples(count):
     """Only capitals tell a name from other words, and only the word between says who owns whom."""
     rng = random.Random(0)

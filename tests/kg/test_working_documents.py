@@ -1,6 +1,5 @@
 """Fact sheets, references and conflicts, with the real extractor on documents that it was not trained on."""
 
-import json
 import re
 from pathlib import Path
 
@@ -127,7 +126,7 @@ def test_conflicts_are_listed_with_both_quotes_and_an_answer_says_so(box, cli, w
     assert box.conflicts(within=["memo.md"]) == ()
     outcome = box.ask("What is the maximum working pressure of the PX-40?")
     assert isinstance(outcome, Answer)
-    assert re.search("disagree: (memo|px-40).md says", outcome.reason), json.dumps(outcome.to_dict())
+    assert re.search(r"disagree: (memo.md gives 9|px-40.md gives 12) bar\.", outcome.reason)
 
 
 @pytest.mark.parametrize(

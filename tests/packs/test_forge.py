@@ -26,7 +26,7 @@ from askance_packs._build import build_model
 from askance_packs.forge._extractor.examples import Entity, Example
 from askance_packs.forge._extractor.lessons import UNKNOWN, lessons_of
 from documents import chunk
-from tiny_models import ownership_examples, save_tiny_model
+from tiny_models import ownership_examples, save_tiny_model, size_examples
 
 ROLES = ("embed", "rerank", "read")
 
@@ -210,7 +210,7 @@ def test_an_extractor_learns_the_schema_of_its_examples(recipe, cli, write_rows,
     base = ("--base", save_tiny_model("embed", tmp_path / "deep", layers=2), "--layers", "1")
     flags = (*base, "--epochs", "10", "--learning-rate", "0.003", "--rank", "4", "--json")
     assert cli("forge", "train", examples, "owners", "--role", "extract", *flags).json["triple_f1"] > 0.9
-    assert "1 entity types and 1 relations" in (tmp_path / "owners/card.md").read_text()
+    assert "| unstated | 282 | 18 |" in (tmp_path / "owners/card.md").read_text()
     graph = onnx.load(tmp_path / "owners/int8.onnx", load_external_data=False).graph
     assert sum(node.op_type == "QAttention" for node in graph.node) == 1
 
@@ -224,6 +224,17 @@ def test_an_extractor_learns_the_schema_of_its_examples(recipe, cli, write_rows,
         [link.head.span.of(text) for link in facts.links] for text, facts in zip(texts, found, strict=True)
     ]
     assert owners == [["Ab"], ["Cd"], [], []]
+
+
+def test_an_extractor_learns_claims_with_their_conditions(recipe, cli, write_rows, tmp_path):
+    examples = write_rows("sizes.jsonl", [*ownership_examples(40), *size_examples(200)])
+    base = ("--base", save_tiny_model("embed", tmp_path / "base"))
+    flags = (*base, "--epochs", "5", "--learning-rate", "0.003", "--rank", "0", "--json")
+    assert cli("forge", "train", examples, "sizes", "--role", "extract", *flags).json["claim_recall"] > 0.9
+    recipe.write_text(recipe.read_text() + 'extract = "sizes"\n')
+    assert cli("pack", "build", recipe, "--fp32").status == 0
+    (found,) = cli("extract", "Ab = 42, if no", "--pack", "mine-fp32", "--json").json["relations"]
+    assert [found[key] for key in ("head", "relation", "tail", "condition")] == ["Ab", "size", "42", "if no"]
 
 
 def test_what_an_example_leaves_open_is_not_taught_as_absent(tmp_path):

@@ -83,6 +83,7 @@ class LabelFilter:
                 "stage": outcome.stage,
                 "question": masked(outcome.prompt),
                 "options": options,
+                "answers": [],  # they would leave without their sources
             }
         quotes = [(each.document, each.quote) for each in citations]
         if (closest := isinstance(outcome, Abstention) and outcome.excerpt) and self._may_show(

@@ -30,6 +30,6 @@ def note_conflicts(state: State, outcome: Outcome) -> Outcome:
     for _, other in conflicting(compared)[:1]:
         state.trace.opened([other.chunk], "cited")
         page = f", page {other.chunk.page_label or other.chunk.page}" if other.chunk.page else ""
-        place, quote = f"{PurePath(other.chunk.document).name}{page}", other.quote.of(other.chunk.text)
-        return outcomes.noted(outcome, f"The documents disagree: {place} says “{one_line(quote)}”")
+        place = f"{PurePath(other.chunk.document).name}{page}"
+        return outcomes.noted(outcome, f"The documents disagree: {place} gives {one_line(other.text)}.")
     return outcome
