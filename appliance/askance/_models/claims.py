@@ -76,9 +76,8 @@ class Pointing:
         for first in map(int, np.flatnonzero(chances.max(axis=1) >= _FAINTEST)):
             tail = self._part(first, Pointer.TAIL_END)
             start, head, sureness = self._head(first)
-            if (confidence := float(chances[first].max()) * sureness) >= _FAINTEST and not head.overlaps(
-                tail
-            ):
+            confidence = float(chances[first].max()) * sureness
+            if confidence >= _FAINTEST and not head.overlaps(tail):
                 yield Claim(
                     head=Mention(span=head, type=types[self.types[start, 0].argmax()], confidence=confidence),
                     relation=relations[chances[first].argmax()],
