@@ -190,11 +190,11 @@ def all_conflicts(store: Store, embedder: Embedder, within: Sequence[str]) -> tu
 
 
 def grouped(pairs: Iterable[Pair]) -> tuple[Conflict, ...]:
-    groups: dict[Value, list[Value]] = {}
+    groups: dict[Value, tuple[Value, ...]] = {}
     for a, b in pairs:
-        joined = list(dict.fromkeys([*groups.get(a, [a]), *groups.get(b, [b])]))
+        joined = tuple(dict.fromkeys([*groups.get(a, [a]), *groups.get(b, [b])]))
         groups.update(dict.fromkeys(joined, joined))
-    return tuple(dict.fromkeys(map(as_conflict, groups.values())))
+    return tuple(dict.fromkeys(map(as_conflict, dict.fromkeys(groups.values()))))
 
 
 def as_conflict(values: Sequence[Value]) -> Conflict:

@@ -24,7 +24,8 @@ _FITS = 0.3  # a confidence
 
 def follow_references(first: Attempt, attempts: Iterator[Attempt]) -> Iterator[Attempt]:
     """An answer that only points elsewhere is given with what it points to. Any other is tried first."""
-    if _only_points(first) and (hop := _hop(first)) and max(hop.pack_verdict.confidences) >= _FITS:
+    only_points = _only_points(first)
+    if only_points and (hop := _hop(first)) and max(hop.pack_verdict.confidences) >= _FITS:
         here, there = first.drafts[-1], hop.drafts[-1]
         both = replace(
             there,
@@ -34,7 +35,7 @@ def follow_references(first: Attempt, attempts: Iterator[Attempt]) -> Iterator[A
         )
         yield replace(first, drafts=[both], options=first.options[-1:])
     yield from attempts
-    if not _only_points(first) and (hop := _hop(first)):
+    if not only_points and (hop := _hop(first)):
         yield hop
 
 
