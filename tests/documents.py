@@ -1,10 +1,12 @@
 """Reading a file in one call, and the builders that the measurement of scaling uses too."""
 
+import io
 import runpy
 from pathlib import Path
 from types import SimpleNamespace
 
 from hypothesis import strategies as st
+from reportlab.pdfgen.canvas import Canvas
 
 from askance._chunk import StoredChunk
 from askance._formats import parse
@@ -24,6 +26,13 @@ def damaged(data, edits):
         start = place * len(data) // 10_000
         changed[start : start + length] = replacement
     return bytes(changed)
+
+
+def drawn(draw):
+    canvas = Canvas(data := io.BytesIO())
+    draw(canvas)
+    canvas.save()
+    return data.getvalue()
 
 
 def read(name, content):

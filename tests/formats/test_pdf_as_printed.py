@@ -1,21 +1,12 @@
 """What a PDF page means by its type, strokes, fields and rules. The documents are invented."""
 
-import io
-
 import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
-from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Paragraph, Table
 
+from documents import drawn
 from test_pdf import GRID, PROSE, built, read, texts
-
-
-def drawn(draw):
-    canvas = Canvas(data := io.BytesIO())
-    draw(canvas)
-    canvas.save()
-    return data.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -140,3 +131,23 @@ def test_the_axis_of_a_chart_is_no_column_of_the_table_beside_it():
 
     found = texts(drawn(draw))
     assert (found[0], found[-1]) == ("Kiln: K1; Mass: 17 kg", "100 80 60 40 20")
+
+
+def test_small_bold_lines_are_headings_and_typewritten_ones_are_code():
+    lines = [
+        ("Helvetica-Bold", 9, 700, "4.1.2 Building"),
+        ("Helvetica-Bold", 9, 676, "From source"),
+        ("Times-Roman", 10, 652, "Unpack the archive in an empty folder, go into it, and then run these:"),
+        ("Courier", 10, 640, "make"),
+        ("Courier", 10, 628, "make install"),
+        ("Helvetica-Bold", 9, 604, "Figure 3: The folder"),
+    ]
+
+    def draw(canvas):
+        for font, size, height, text in lines:
+            canvas.setFont(font, size)
+            canvas.drawString(72, height, text)
+
+    numbered, unnumbered, _, code, caption = read(drawn(draw)).blocks
+    assert 0 < numbered.level < unnumbered.level
+    assert (code.kind, code.text, caption.kind) == ("code", "make\nmake install", "prose")

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from askance._formats.blocks import Block
 from askance._formats.tables import table_blocks
 from askance._ingest.chunk import Chunker
+from documents import drawn, read
 
 WORDS = st.sampled_from(
     ["kiln", "Fire.", "unglazed", "1.", "Warning:", "[SEP]", "窯", "x" * 150, "🔥", "a-b-c-d-e-f"]
@@ -69,3 +70,40 @@ def test_one_endless_word_is_cut_too(chunker):
     text, chunks = chunker.split("", [Block("prose", "f" * 5000)])
     assert "".join(chunk.text for chunk in chunks) == text
     assert max(len(chunk.text) for chunk in chunks) < 1000
+
+
+OPTIONS = {
+    "-q, --quiet": "print nothing but errors",
+    "idle_time seconds": "How long it waits. The default is 30.",
+    "soak_time minutes": "How long it holds the heat. The default is 10.",
+}
+
+
+def options_in_a_pdf(canvas):
+    for number, (term, definition) in enumerate(OPTIONS.items()):
+        canvas.drawString(72, 700 - 40 * number, term)
+        canvas.drawString(100, 686 - 40 * number, definition)
+    canvas.drawString(72, 560, "All are optional.")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "".join(f"  {t}\n      {d}\n\n" for t, d in OPTIONS.items()) + "  All are optional."),
+        (
+            "a.html",
+            "".join(f"<p>{t}<blockquote>{d}</blockquote>" for t, d in OPTIONS.items()) + "All are optional.",
+        ),
+        ("a.pdf", drawn(options_in_a_pdf)),
+    ],
+    ids=["text", "html", "pdf"],
+)
+def test_what_is_indented_under_a_term_is_a_passage_of_its_own(chunker, name, content):
+    _, chunks = chunker.split("", read(name, content).blocks)
+    assert [chunk.section for chunk in chunks] == [*OPTIONS, None]
+    assert chunks[1].text == "idle_time seconds\n\nHow long it waits. The default is 30."
+
+
+def test_one_indented_line_makes_no_term(chunker):
+    _, chunks = chunker.split("", read("a.txt", "with thanks\n    The kiln club").blocks)
+    assert [chunk.section for chunk in chunks] == [None]

@@ -29,6 +29,9 @@ def keys(text):
         ["It needs 230 V.", "Check the fuse.", "It draws 900 W.", "Never cover it."],
         ["See Exhibit A.", "The seller is Velm Inc.", "Its office is at 100 W. Main Street."],
         ["B. The fee is due.", "Is it?", "No. You pay A. A. Milne, e.g. The Bookshop."],
+        ["It opens on Oct. 1 at 9 a.m. Monday to Friday.", "It shuts at 5 p.m.", "The gate stays open."],
+        ["Final exam ........ 25%"],
+        ["Name a day.", "E.g. Monday."],
         ["今日は雨です。", "明日は晴れ。"],
     ],
 )

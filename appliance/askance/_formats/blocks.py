@@ -49,6 +49,7 @@ class Block:
     page: int | None = None
     caption: str | None = None  # of a row's table, or of a comment
     depth: int = 0
+    indent: float = 0  # in ems, from any fixed edge
 
 
 @dataclass(frozen=True)

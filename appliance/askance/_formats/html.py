@@ -32,6 +32,7 @@ _ROLES = {"a": "link", "dd": "item", "li": "item", "dt": "term"}
 _MENUS = {"navigation", "nav", "navbar", "navheader", "navfooter", "docnav", "menu", "toc", "breadcrumbs"}
 _LINKED_SHARE = 0.1  # of a menu's text; a canteen's has no links
 _FEWEST_LINKS = 3
+_INDENT = 2.5  # ems
 _FIELDS = ("input", "select")
 _NO_VALUES = ("button", "file", "hidden", "image", "password", "reset", "submit")
 
@@ -156,7 +157,8 @@ class _Writer:
             if self._open["menu"] and block.kind != "heading":
                 self.blocks.append(Block("menu", block.text))
             else:
-                self.blocks.append(replace(block, depth=self._open["item"] - (block.kind == "item")))
+                depth = self._open["item"] - (block.kind == "item")
+                self.blocks.append(replace(block, depth=depth, indent=_INDENT * self._open["indented"]))
 
 
 def _roles(node: LexborNode) -> list[str]:
@@ -164,6 +166,8 @@ def _roles(node: LexborNode) -> list[str]:
     if node.tag == "a" and "href" not in node.attributes:
         return []
     names = " ".join(node.attributes.get(name) or "" for name in ("role", "class", "id")).lower().split()
+    if node.tag == "blockquote" or (node.tag == "div" and any(name.endswith("indent") for name in names)):
+        roles.append("indented")
     if node.tag in BLOCK_TAGS and not _MENUS.isdisjoint(names):
         linked = sum(len(link.text(strip=True)) for link in node.css("a[href]"))
         roles += ["menu"] if linked >= _LINKED_SHARE * len(node.text(strip=True)) else []

@@ -18,6 +18,7 @@ from askance._formats.blocks import (
 _UNDERLINE = re.compile(r"([=\-~])\1{2,}")
 _HEADING = re.compile(r"(?:\d+(?:\.\d+)*\.? +)?[^\W_a-z](?:(?!: |\.{5})[^\t]){0,78}(?<![.:;,!?])")
 _LONGEST_HEADING_WORDS = 10
+_EMS = 0.5  # in a character
 _SHORTEST_WRAPPED_LINE, _WIDEST_WRAPPED_LINE = 50, 160
 
 
@@ -77,30 +78,46 @@ def _body(lines: list[_Line]) -> Iterator[Block]:
     wrapped: list[list[_Line]] = []
     for previous, line in zip([None, *lines], lines, strict=False):
         is_marked = _is_marked(line.text) or WARNING.match(line.text)
-        if previous and not is_marked and _wraps(previous.text, line.text, width):
+        if (
+            previous
+            and not (is_marked or _is_set_under(previous, line))
+            and _wraps(previous.text, line.text, width)
+        ):
             wrapped[-1].append(line)
         else:
             wrapped.append([line])
     joined = [_Line(" ".join(line.text for line in parts), parts[0].indent) for parts in wrapped]
     indents = sorted({line.indent for line in joined if ITEM_MARKER.match(line.text)})
-    prose: list[str] = []
+    prose: list[_Line] = []
     is_led_into = False  # by a colon, after which lines need no bullets to be a list
     for text, indent in joined:
         is_item = ITEM_MARKER.match(text) or (is_led_into and not text.endswith((".", ":")))
-        if prose and (is_item or _is_marked(text) or WARNING.match(text)):
-            yield Block("prose", "\n".join(prose))
+        if prose and (is_item or _is_marked(text) or WARNING.match(text) or indent != prose[-1].indent):
+            yield _prose(prose)
             prose = []
         if is_item:
-            yield Block("item", text, depth=indents.index(indent) if indent in indents else 0)
+            depth = indents.index(indent) if indent in indents else 0
+            yield Block("item", text, depth=depth, indent=indent * _EMS)
         else:
-            prose.append(text)
+            prose.append(_Line(text, indent))
         is_led_into = text.endswith(":") or bool(is_led_into and is_item and not _is_marked(text))
     if prose:
-        yield Block("prose", "\n".join(prose))
+        yield _prose(prose)
+
+
+def _prose(lines: list[_Line]) -> Block:
+    return Block("prose", "\n".join(line.text for line in lines), indent=lines[0].indent * _EMS)
 
 
 def _is_marked(line: str) -> bool:
     return bool(ITEM_MARKER.match(line) or CLAUSE_NUMBER.match(line))
+
+
+def _is_set_under(above: _Line, line: _Line) -> bool:
+    """As a definition is under its term. An item's lines hang under its marker too, but go on with it."""
+    return (
+        line.indent > above.indent and len(above.text) < _SHORTEST_WRAPPED_LINE and not _is_marked(above.text)
+    )
 
 
 def _wraps(previous: str, line: str, width: int) -> bool:

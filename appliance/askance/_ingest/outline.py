@@ -6,6 +6,7 @@ from itertools import groupby
 
 from askance._chunk import Node, Span
 from askance._formats.blocks import Block
+from askance._formats.terms import with_terms_marked
 from askance._formats.tree import grow, with_contents_marked
 from askance._text.sentences import leads_in, sentences
 
@@ -22,7 +23,7 @@ class Run:
 
 class Outline:
     def __init__(self, blocks: Sequence[Block]) -> None:
-        marked = with_contents_marked(blocks)
+        marked = with_terms_marked(with_contents_marked(blocks))
         # A page of nothing but links must still be found.
         self.blocks = marked if any(block.kind != "menu" for block in marked) else blocks
         self._tree = grow(self.blocks)

@@ -8,14 +8,15 @@ from askance._text.word_classes import FUNCTION_WORDS
 
 _NOTE_MARK = r"(?:[⁰¹²³⁴-⁹]{1,3}|\[\d{1,3}\])?"
 _BOUNDARY = re.compile(
-    rf"\n|[。！？]+|(?<![.!?])[.!?]++[\"'”’)\]]*+{_NOTE_MARK}(?=[^\S\n]++[\"'“‘(\[]?[^\W_a-z])"
+    rf"\n|[。！？]+|(?<![.!?])(?!\.{{5}})[.!?]++[\"'”’)\]]*+{_NOTE_MARK}(?=[^\S\n]++[\"'“‘(\[]?[^\W_a-z])"
 )
 _ABBREVIATION = re.compile(
-    r"(?:(?:^|[\s(.])(?:[A-Z]|e\.g|i\.e)|\b(?i:al|approx|art|ca|cf|ch|co|corp|dr|eq|figs?|inc|jr|ltd|max|min"
+    r"(?:(?:^|[\s(.])(?:[A-Z]|[Ee]\.g|[Ii]\.e|[ap]\.m)|\b(?i:al|approx|art|ca|cf|ch|co|corp|dr|eq|figs?|inc|jr|ltd|max|min"
     r"|mrs?|ms|mt|nos?|pp?|prof|ref|rev|sec|sr|st|vol|vs?))\Z"
 )
+_DATE = re.compile(r"\b(?:Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)\. \d")
 _UNIT = re.compile(r"\d (?![NSEW])[A-Z]\Z")  # but 100 W. Main Street goes on
-_MAY_END = re.compile(r"[\w,] (?!e\.g|i\.e|cf|vs?\Z)\S+\Z")
+_MAY_END = re.compile(r"[\w,] (?![Ee]\.g|[Ii]\.e|cf|vs?\Z)\S+\Z")
 _NEXT_WORD = re.compile(r"\. +([A-Z][a-z]*)[ ,]")
 _ITEM_NUMBER = re.compile(r"\s*(?:(?:[Ss]tep )?\d{1,3}(?:\.\d+)*|[a-z]|[ivx]{2,4})")
 NEGATION = re.compile(
@@ -71,6 +72,8 @@ def _is_inside_sentence(text: str, start: int, stop: int) -> bool:
     if stop - start <= _LOOK_BACK and _ITEM_NUMBER.fullmatch(text, start, stop):
         return True
     before = text[max(start, stop - _LOOK_BACK) : stop]
+    if _DATE.search(text, max(start, stop - len("Sept")), stop + len(". 1")):
+        return True
     if not _ABBREVIATION.search(before) or _UNIT.search(before):
         return False
     # No name goes on with a word such as "The" or "Never".

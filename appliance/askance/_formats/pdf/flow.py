@@ -48,7 +48,7 @@ def _cut_off(earlier: list[Piece], piece: Piece) -> int | None:
         return None
     for at in reversed(range(max(0, len(earlier) - _MOST_ASIDES), len(earlier))):
         before = earlier[at]
-        if (piece.block.page or 0) - (before.block.page or 0) > 1 or before.block.kind == "heading":
+        if (piece.block.page or 0) - (before.block.page or 0) > 1 or before.block.kind in ("heading", "code"):
             return None
         if before.size < piece.size - 0.5 or CAPTION.match(before.block.text):
             continue

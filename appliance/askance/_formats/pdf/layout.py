@@ -42,6 +42,8 @@ _PART_OF_A_NAME = re.compile(r"[A-Z][a-z]+ [A-Z]")  # "Attention" in "Special At
 _HEADING_SIZE = 1.12  # times the body's
 _LONGEST_HEADING = 160
 _PARAGRAPH_GAP = 1.25  # times the usual distance between lines
+_BLANK_LINE_IN_CODE = 3  # ems between two lines that may have one between them
+_SMALLEST_HEADING = 0.88  # times the body's size; a sans serif face is set smaller, to look as large
 _LINES_BESIDE_BREAK = 1  # that may stand between a table and the break that it crosses
 
 
@@ -88,6 +90,8 @@ class _Layout:
         cells = (cell for line in lines if line.table for row in line.table.rows for cell in row)
         whole = _CUT_WORD.sub("", " ".join([*(line.text for line in lines), *cells]))
         self._vocabulary = set(re.findall(r"\w+", whole.lower()))
+        typed = sum(len(line.text) for line in lines if line.is_typed)
+        self._sets_code_apart = 2 * typed < sum(len(line.text) for line in lines)
         self._carried: Table | None = None  # the table that the previous column or page ended in
 
     def pieces(self, region: list[Line]) -> Iterator[Piece]:
@@ -143,21 +147,31 @@ class _Layout:
         for start, stop in pairwise([*starts, len(lines)]):
             paragraph, text = lines[start:stop], _CONTENTS_ENTRY.sub(" … ", _unwrap(lines[start:stop]))
             first, last = paragraph[0], paragraph[-1]
+            indent = min(line.left for line in paragraph) / self._body_size
             if level := self._heading_level(paragraph, text):
                 yield Piece(heading(text.replace("\n", " "), level), first.size)
+            elif all(map(self._is_code, paragraph)):
+                code = "\n".join(line.text for line in paragraph)
+                yield Piece(Block("code", code, indent=indent), first.size)
             else:
                 yield Piece(
-                    Block("item" if ITEM_MARKER.match(text) else "prose", text),
+                    Block("item" if ITEM_MARKER.match(text) else "prose", text, indent=indent),
                     first.size,
                     opens_column=opens,
                     fills_last_line=len(paragraph) > 1 and margin - last.right < 5 * last.size,
                 )
             opens = opens and (first.size < self._body_size or CAPTION.match(text) is not None)
 
+    def _is_code(self, line: Line) -> bool:
+        return self._sets_code_apart and line.is_typed
+
     def _starts_block(self, lines: list[Line], at: int, margin: float) -> bool:
         above, line = lines[at - 1], lines[at]
         gap = line.ems_below(above)
-        if ITEM_MARKER.match(line.text) or _CONTENTS_ENTRY.search(above.text):
+        if self._is_code(above) and self._is_code(line):
+            return gap > _BLANK_LINE_IN_CODE
+        opens_code = self._is_code(line) and above.text.endswith(":")
+        if opens_code or ITEM_MARKER.match(line.text) or _CONTENTS_ENTRY.search(above.text):
             return True
         is_large = line.size == above.size >= self._body_size * _HEADING_SIZE
         has_ended = above.text.rstrip("\"'”’)").endswith((".", "!", "?", ":", "。"))
@@ -169,9 +183,18 @@ class _Layout:
         goes_on = line.text[0].islower()
         if gap > max(self._leading * _PARAGRAPH_GAP, 1.6 if is_large or (goes_on and not has_ended) else 0):
             return True
+        indent = (line.left - above.left) / line.size
+        # From a term to its definition, or from that to the next term.
+        steps_in = not (has_ended or ITEM_MARKER.match(above.text)) and (not goes_on or above.text[0] == "-")
+        if (
+            0.9 < abs(indent) < 8
+            and gap >= 0.75
+            and not (is_wrapped or is_large)
+            and (indent < 0 or steps_in)
+        ):
+            return True
         if goes_on or is_large or gap < 0.75:  # a sentence or a heading goes on, or a superscript split it
             return False
-        indent = (line.left - above.left) / line.size
         leaves_item = above.text.endswith(".") and indent < 0.1
         if leaves_item if ITEM_MARKER.match(above.text) else has_ended and 0.7 < indent < 4:
             return True
@@ -190,10 +213,13 @@ class _Layout:
             return None
         if len(text) < 2 or not any(map(str.isalpha, text)) or text.startswith("•"):
             return None
-        is_larger = first.size >= self._body_size * _HEADING_SIZE
-        is_bold = all(line.is_bold for line in lines)
-        is_stronger = is_bold and first.size >= self._body_size and not WARNING.match(text)
-        return self._sizes.index(first.size) + 1 if is_larger or is_stronger else None
+        rank = self._sizes.index(first.size) + 1
+        if first.size >= self._body_size * _HEADING_SIZE:
+            return rank
+        is_bold = all(line.is_bold for line in lines) and not WARNING.match(text)
+        least = self._body_size * (1 if CAPTION.match(text) or first.is_typed else _SMALLEST_HEADING)
+        # Of two in one type, the numbered one stands higher.
+        return rank + (not text[0].isdigit()) if is_bold and first.size >= least else None
 
 
 def _unwrap(lines: list[Line]) -> str:

@@ -29,6 +29,7 @@ class Segment:
     size: float
     is_bold: bool = False
     order: int | None = None  # in which the file stores it; a scan has none
+    is_typed: bool = False  # in a typewriter's face, as code is
     table: "Table | None" = None  # a ruled table holds its place among the text as one segment
 
     @property
@@ -70,6 +71,10 @@ class Line:
     @property
     def is_bold(self) -> bool:
         return all(segment.is_bold for segment in self.segments)
+
+    @property
+    def is_typed(self) -> bool:
+        return all(segment.is_typed for segment in self.segments)
 
     @property
     def table(self) -> "Table | None":

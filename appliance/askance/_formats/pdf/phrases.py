@@ -85,6 +85,7 @@ def segment_of(phrase: list[Word]) -> Segment:
         left=min(word.left for word in words),
         right=max(word.right for word in words),
         is_bold=plain[0].is_bold and plain[-1].is_bold,
+        is_typed=all(each.is_typed for each in plain),
     )
 
 

@@ -28,6 +28,7 @@ _TEX_LIGATURES = {
 _TEX_LIGATURE = re.compile("(?<=[A-Za-z]){0}|{0}(?=[a-z])".format(f"[{''.join(_TEX_LIGATURES)}]"))
 _UNMAPPED = re.compile("[A-Za-z\uf020-\uf0ff]+")  # in Symbol; PDFium knows its other signs
 _BOLD_FONT = re.compile(r"bold|black|heavy|-medi|cmbx|sfbx", re.IGNORECASE)
+_TYPEWRITER = re.compile(r"mono(?!type)|monl|courier|consol|menlo|typewriter|cmtt|sftt", re.IGNORECASE)
 _TIGHT_COLUMN_GAP = 0.4
 _DOWNWARDS = 3  # quarter turns
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
@@ -152,7 +153,8 @@ def _placed(
         quarters = _DOWNWARDS  # upright characters in a vertical line, as in Japanese
     left, _, right, _ = turned_box(box, quarters)
     baseline = turned(_origin(characters.raw, index), quarters)[1]
-    return Segment(word, left, right, baseline, size, bool(_BOLD_FONT.search(type_.font)), index), quarters
+    is_bold, is_typed = (bool(face.search(type_.font)) for face in (_BOLD_FONT, _TYPEWRITER))
+    return Segment(word, left, right, baseline, size, is_bold, index, is_typed), quarters
 
 
 def _readable(word: str, font: str, *, is_whole: bool = False) -> str:
