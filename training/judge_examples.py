@@ -6,6 +6,7 @@ import json
 import random
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -20,12 +21,12 @@ from structure import opposite, with_structure
 from askance import Appliance
 from askance._qa.confidence import sigmoid
 from askance._qa.judge import as_asked, as_read
-from askance._qa.poisoning import screen
 from askance._qa.question import Question, as_question
 from askance._qa.request import Request
 from askance._qa.rerank import rerank
 from askance._qa.retrieve import retrieve
 from askance._qa.select import Evidence, evidence_in
+from askance._qa.state import State
 from askance._qa.units import units_of
 from askance._store.documents import Documents
 from askance._text.terms import stems
@@ -37,24 +38,28 @@ _DEPTH, _OFFERED = 5, 3
 _LIKE_IT = 0.7  # of a right answer's words; a text with so many may well be right too
 
 
-def offered(asked: Asked, box: Appliance) -> list[Evidence]:
-    """The first few and, if none is right, a better cut of the right passage."""
+@contextmanager
+def ranked(asked: Asked, box: Appliance) -> Iterator[State]:
     question = as_question(asked.question, asked.history)
     with box._core.state(Request(question, asked.within)) as state:
-        found = retrieve(state.asking(question.text, question.last_turn))
-        ranked, documents = rerank(screen(found), _DEPTH).reranked, state.store.documents
-        answers = [evidence_in(each, question, documents) for each in ranked[:_OFFERED]]
-        if not any(asked.is_answered_by(each.text) for each in answers):
-            marked = [unit for units in asked.marked for unit in units if unit.node.kind != "term"]
-            mended = (
-                evidence_in(each, question, documents, unit.span)
-                for each in ranked
-                for unit in marked
-                if unit.chunk == each.chunk
-            )
-            answers += [each for each in mended if asked.is_answered_by(each.text)][:1]
-        if len(ranked) < _OFFERED and answers:
-            answers += _other_cut(answers[0], asked, question, documents)
+        yield rerank(retrieve(state.asking(question.text, question.last_turn)), _DEPTH)
+
+
+def offered(asked: Asked, state: State) -> list[Evidence]:
+    """The first few and, if none is right, a better cut of the right passage."""
+    question, found, documents = state.question, state.reranked, state.store.documents
+    answers = [evidence_in(each, question, documents) for each in found[:_OFFERED]]
+    if not any(asked.is_answered_by(each.text) for each in answers):
+        marked = [unit for units in asked.marked for unit in units if unit.node.kind != "term"]
+        mended = (
+            evidence_in(each, question, documents, unit.span)
+            for each in found
+            for unit in marked
+            if unit.chunk == each.chunk
+        )
+        answers += [each for each in mended if asked.is_answered_by(each.text)][:1]
+    if len(found) < _OFFERED and answers:
+        answers += _other_cut(answers[0], asked, question, documents)
     return answers
 
 
@@ -102,7 +107,8 @@ def examples_from(
     with opened(source, folders, pack) as (box, every), box._library.reading() as store:
         asked = with_structure(chosen(source, every), store, random.Random(source), _FROM_STRUCTURE)
         for each in islice(asked, most):
-            answers = offered(each, box)
+            with ranked(each, box) as state:
+                answers = offered(each, state)
             yield from examples_of(each, answers)
             wrong = (answer for answer in answers[:2] if not each.is_answered_by(answer.text))
             doubts += (doubt_about(each, answer, _chance(answer), store) for answer in wrong)

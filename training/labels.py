@@ -20,13 +20,14 @@ class Piece(msgspec.Struct, frozen=True, array_like=True):
     digest: str
 
 
-class Label(msgspec.Struct, frozen=True):
+class Label(msgspec.Struct, frozen=True, omit_defaults=True):
     """Each of the `answers` is enough by itself. With none, this document does not answer."""
 
     document: str
     kind: str
     question: str
     answers: list[list[Piece]]
+    history: tuple[str, ...] = ()  # the user's and the assistant's last turn
 
 
 def letters(text: str) -> str:

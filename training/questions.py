@@ -25,9 +25,9 @@ PUBLIC = {"doc2dial": 177, "cuad": 130, "epqa": 472, "doqa": 450, "squadshifts":
 OPEN = ("nq", "covidqa")
 TWO_HOP = {"hotpotqa": 100, "2wiki": 60}  # questions, whose evidence makes the library
 
-_ASKED_WITHIN = ("contracts", "services")  # many of their documents answer alike, and only one is labelled
 _LONGEST_DOCUMENT = 6000  # words
 _DISTRACTORS = 0.03
+_ROLES: tuple[Literal["user", "assistant"], ...] = ("user", "assistant")
 _SHARES: tuple[tuple[Use, float], ...] = (("selector", 0.64), ("judge", 0.76), ("development", 1))
 
 
@@ -148,9 +148,10 @@ def _ours(source: str, folders: Folders, store: Store) -> Iterator[Asked]:
                 use=use_of(Path(name).stem) if use == "by document" else use,
                 question=label.question,
                 document=name,
-                within=(name,) if source in _ASKED_WITHIN or not marked else (),
+                within=(name,) if SOURCES[source].get("within") or not marked else (),
                 marked=marked,
                 answers=tuple("\n".join(unit.text for unit in units) for units in marked),
+                history=tuple(Turn(role=r, text=t) for r, t in zip(_ROLES, label.history, strict=False)),
                 kind=label.kind,
             )
 

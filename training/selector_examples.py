@@ -45,30 +45,32 @@ def examples_of(asked: Sequence[Asked], box: Appliance, rng: random.Random) -> I
             if each.source in SOURCES and marked
             else _WRONG.get(each.source, (each.source not in PUBLIC,))
         ):
-            history = each.history
-            if each.source in SOURCES and rng.random() < _STRAY_TURNS:
-                other = rng.choice(asked)
-                history = (
-                    Turn(role="user", text=other.question),
-                    Turn(role="assistant", text="".join(other.answers)),
-                )
-            right = [_main_chunk(rng.choice(each.marked))] if marked else []
+            history = with_stray_turn(each, asked, rng)
+            right = [main_chunk(rng.choice(each.marked))] if marked else []
             drawn = sorted(wrong, key=lambda chunk: (1 + wrong.index(chunk)) * rng.random())
             chunks = right + (drawn[:count] if marked else wrong[: 1 + (each.source in SOURCES)])
             question = as_question(each.question, history).with_last_turn
-            yield _example(each.source, question, [_passage(chunk, marked, rng) for chunk in chunks], pack)
+            yield _example(each.source, question, [passage_of(chunk, marked, rng) for chunk in chunks], pack)
         if each.source in SOURCES and marked and (flipped := opposite(each)):
-            chunk = _main_chunk(each.marked[0])
+            chunk = main_chunk(each.marked[0])
             if opposite(replace(each, answers=(chunk.text,))):
-                yield _example("opposites", flipped, [_passage(chunk, set(), rng)], pack)
+                yield _example("opposites", flipped, [passage_of(chunk, set(), rng)], pack)
 
 
-def _main_chunk(units: Sequence[Unit]) -> StoredChunk:
+def with_stray_turn(asked: Asked, others: Sequence[Asked], rng: random.Random) -> tuple[Turn, ...]:
+    """Its own history, or now and then one that is made of another question."""
+    if asked.history or asked.source not in SOURCES or rng.random() >= _STRAY_TURNS:
+        return asked.history
+    other = rng.choice(others)
+    return Turn(role="user", text=other.question), Turn(role="assistant", text="".join(other.answers))
+
+
+def main_chunk(units: Sequence[Unit]) -> StoredChunk:
     chunks = dict.fromkeys(unit.chunk for unit in units)
     return max(chunks, key=lambda chunk: sum(unit.words for unit in units if unit.chunk == chunk))
 
 
-def _passage(chunk: StoredChunk, marked: set[Unit], rng: random.Random) -> Row:
+def passage_of(chunk: StoredChunk, marked: set[Unit], rng: random.Random) -> Row:
     units = list(zip(units_of(chunk), spans_in_context(chunk), strict=True))
     lead, is_cropped = len(chunk.with_context) - len(chunk.text), rng.random() < _CROPPED_SHARE
     if units[0][0].node.kind in ("heading", "term") and units[1:]:

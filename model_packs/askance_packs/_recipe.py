@@ -47,6 +47,15 @@ def shipped_recipes() -> list[str]:
     return sorted(path.stem for path in _RECIPES.glob("*.toml"))
 
 
+def blueprint_named(name: str) -> Path:
+    """A folder, or else a blueprint that askance ships."""
+    return _own_or_shipped(name, Path.cwd(), _BLUEPRINTS)
+
+
+def _own_or_shipped(name: str, own: Path, shipped: Path) -> Path:
+    return own / name if (own / name).exists() or not (shipped / name).exists() else shipped / name
+
+
 def read_recipe(name_or_file: str) -> Recipe:
     """What a recipe names is looked for beside it, then among what askance ships."""
     path = _RECIPES / f"{name_or_file}.toml" if name_or_file in shipped_recipes() else Path(name_or_file)
@@ -57,8 +66,7 @@ def read_recipe(name_or_file: str) -> Recipe:
         )
 
     def find(name: str, shipped: Path) -> Path:
-        own = path.parent / name
-        return own if own.exists() or not (shipped / name).exists() else shipped / name
+        return _own_or_shipped(name, path.parent, shipped)
 
     try:
         name = msgspec.convert(re.sub(r"[^A-Za-z0-9._-]", "-", path.stem), PackName)

@@ -1,4 +1,5 @@
 import random
+import re
 import shutil
 from contextlib import closing
 
@@ -145,6 +146,26 @@ def test_a_pruned_judge_is_smaller_and_judges_alike(recipe, train, cli, tmp_path
     for unfit in ("pruned", "read"):
         refused = cli("forge", "prune", unfit, "examples.jsonl", "again")
         assert (refused.status, "cannot be pruned" in refused.err) == (2, True)
+
+
+def test_tuning_teaches_a_trained_model_more(recipe, train, cli, write_rows, tmp_path):
+    """Also a pruned one, whose layers are narrower than its checkpoint's."""
+    train("critic", "critique")
+    cli("forge", "prune", "critic", "examples.jsonl", "pruned", "--keep", "0.6")
+    rows = [{"a": "abcd"[n % 4], "b": f"a {n}", "label": n % 4 == 3} for n in range(300)]
+    flags = ("--learning-rate", "0.01", "--epochs", "10", "--json")
+    tuned = cli("forge", "tune", "pruned", write_rows("more.jsonl", rows), "tuned", *flags)
+    assert tuned.json["accuracy"] > 0.9
+    assert re.findall(r"askance forge (\w+)", Path("tuned/card.md").read_text()) == ["train", "prune", "tune"]
+
+    recipe.write_text(recipe.read_text() + 'critique = "tuned"\n')
+    assert cli("pack", "build", recipe, "--fp32").status == 0
+    with closing(Pack(tmp_path / "packs/mine-fp32")) as pack:
+        assert pack.verify()["critique"] < 0.02
+        assert pack.judge.score("d", "a 7") > 0 > pack.judge.score("a", "a 7")
+    for blueprint, folder, cause in (("read", "x", "cannot be tuned"), ("tuned", "tuned", "would overwrite")):
+        refused = cli("forge", "tune", blueprint, "more.jsonl", folder)
+        assert (refused.status, cause in refused.err) == (2, True)
 
 
 def test_a_selector_learns_which_unit_answers(recipe, cli, write_rows, tmp_path):

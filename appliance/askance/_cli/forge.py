@@ -17,6 +17,16 @@ app = typer.Typer(help="Export or train models, as blueprints for packs.")
 
 FolderArgument = Annotated[str, typer.Argument(help="Where to write the blueprint.")]
 RevisionOption = Annotated[str | None, typer.Option(help="A commit or branch on the hub.")]
+ExamplesArgument = Annotated[str, typer.Argument(help="JSON Lines, in the role's shape: see docs/packs.md.")]
+RateOption = Annotated[float, typer.Option(min=1e-6, max=0.1, help="At its peak.")]
+RankOption = Annotated[
+    int, typer.Option(min=0, max=256, help="Of the adapter. With 0, only the head learns.")
+]
+SeedOption = Annotated[int, typer.Option(min=0, max=2**32, help="The same seed gives the same adapter.")]
+FrozenOption = Annotated[
+    int, typer.Option(min=0, max=47, help="Leave the encoder's first layers as they are, to train sooner.")
+]
+BatchOption = Annotated[int, typer.Option(min=1, max=1024, help="Pairs of texts in each step.")]
 
 
 @app.command()
@@ -45,7 +55,7 @@ def export(
 
 @app.command()
 def train(
-    examples: Annotated[str, typer.Argument(help="JSON Lines, in the role's shape: see docs/packs.md.")],
+    examples: ExamplesArgument,
     folder: FolderArgument,
     role: Annotated[TrainedRole, typer.Option(help="What the model is to do.")],
     base: Annotated[
@@ -55,19 +65,14 @@ def train(
     epochs: Annotated[
         int | None, typer.Option(min=1, help="Passes over the examples: 2, or 20 to extract.")
     ] = None,
-    learning_rate: Annotated[float, typer.Option(min=1e-6, max=0.1, help="At its peak.")] = 1e-3,
-    rank: Annotated[
-        int, typer.Option(min=0, max=256, help="Of the adapter. With 0, only the head learns.")
-    ] = 16,
-    seed: Annotated[int, typer.Option(min=0, max=2**32, help="The same seed gives the same adapter.")] = 0,
+    learning_rate: RateOption = 1e-3,
+    rank: RankOption = 16,
+    seed: SeedOption = 0,
     layers: Annotated[
         int | None, typer.Option(min=1, max=48, help="Keep only the encoder's first layers, for speed.")
     ] = None,
-    frozen: Annotated[
-        int,
-        typer.Option(min=0, max=47, help="Leave the encoder's first layers as they are, to train sooner."),
-    ] = 0,
-    batch: Annotated[int, typer.Option(min=1, max=1024, help="Pairs of texts in each step.")] = 32,
+    frozen: FrozenOption = 0,
+    batch: BatchOption = 32,
     general: Annotated[
         bool,
         typer.Option("--general", help="Let rules add codes, quantities and structure to what it extracts."),
@@ -104,6 +109,41 @@ def train(
             if role == "select"
             else train_blueprint(file, role, target, base, revision, settings, listener)
         )
+    scored = f"On {figures.held_out:,} held-out examples, {figures.summary}."
+    report(
+        as_json,
+        {"blueprint": str(target), "role": role, **asdict(figures)},
+        plain(f"{scored}\n{_hint(folder, role)}"),
+    )
+
+
+@app.command()
+def tune(
+    blueprint: Annotated[str, typer.Argument(help="A folder, or `selector`, `critic` or `clarifier`.")],
+    examples: ExamplesArgument,
+    folder: FolderArgument,
+    epochs: Annotated[int, typer.Option(min=1, help="Passes over the examples.")] = 1,
+    learning_rate: RateOption = 5e-4,
+    rank: RankOption = 8,
+    seed: SeedOption = 0,
+    frozen: FrozenOption = 0,
+    batch: BatchOption = 32,
+    as_json: JsonOption = False,
+) -> None:
+    """Go on training a selector, judge or clarifier, on further examples."""
+    with _needing_the_forge():
+        from askance_packs._blueprint import read_blueprint
+        from askance_packs._recipe import blueprint_named
+        from askance_packs.forge._lora import Settings
+        from askance_packs.forge._tune import tune_blueprint
+
+    settings = Settings(
+        rank=rank, epochs=epochs, learning_rate=learning_rate, seed=seed, frozen=frozen, batch=batch
+    )
+    target = absolute(folder)
+    with progress() as listener:
+        figures = tune_blueprint(blueprint_named(blueprint), absolute(examples), target, settings, listener)
+    role = read_blueprint(target).role
     scored = f"On {figures.held_out:,} held-out examples, {figures.summary}."
     report(
         as_json,

@@ -13,34 +13,25 @@ CARD = "card.md"
 Row = tuple[str, int, int, Sequence[float | None]]
 
 
-def card_text(
-    blueprint: Blueprint,
-    file: Path,
-    settings: Settings,
-    note: str,
-    columns: Sequence[str],
-    rows: Iterable[Row],
-    flags: str = "",
-) -> str:
+def card_text(blueprint: Blueprint, file: Path, settings: Settings, table: str, flags: str = "") -> str:
     base = blueprint.card
     revision = f" --revision {base.revision}" if base.revision else ""
-    unusual = (
-        name for name in ("layers", "frozen", "batch") if getattr(settings, name) != getattr(Settings, name)
+    command = (
+        f"train {file.name} FOLDER --role {blueprint.role}{flags} \\\n    --base {base.source}{revision}"
     )
-    others = "".join(f" --{name} {getattr(settings, name)}" for name in unusual)
+    return (
+        f"# An adapter to {blueprint.role}\n\n"
+        f"{'LoRA and a head' if settings.rank else 'A head'} on {base.source} (licence: {base.licence}).\n"
+        f"{_training(command, file, settings)}{table}"
+    )
+
+
+def tuning_text(file: Path, settings: Settings, table: str) -> str:
+    return f"\nIt was then tuned.\n{_training(f'tune FOLDER {file.name} TUNED', file, settings)}{table}"
+
+
+def table_text(note: str, columns: Sequence[str], rows: Iterable[Row]) -> str:
     lines = [
-        f"# An adapter to {blueprint.role}",
-        "",
-        f"{'LoRA and a head' if settings.rank else 'A head'} on {base.source} (licence: {base.licence}).",
-        "",
-        "```console",
-        f"$ askance forge train {file.name} FOLDER --role {blueprint.role}{flags} \\",
-        f"    --base {base.source}{revision} \\",
-        f"    --epochs {settings.epochs} --learning-rate {settings.learning_rate:g} "
-        f"--rank {settings.rank} --seed {settings.seed}{others}",
-        "```",
-        "",
-        f"The examples have the SHA-256 `{sha256_of(file)}`.",
         note,
         "",
         _line(["Source", "Trained on", "Held out", *columns]),
@@ -51,6 +42,19 @@ def card_text(
         cells = ["" if figure is None else f"{figure:.2f}" for figure in figures]
         lines.append(_line([name, f"{trained_on:,}", f"{held_out:,}", *cells]))
     return "\n".join(lines) + "\n"
+
+
+def _training(command: str, file: Path, settings: Settings) -> str:
+    unusual = (
+        name for name in ("layers", "frozen", "batch") if getattr(settings, name) != getattr(Settings, name)
+    )
+    others = "".join(f" --{name} {getattr(settings, name)}" for name in unusual)
+    return (
+        f"\n```console\n$ askance forge {command} \\\n"
+        f"    --epochs {settings.epochs} --learning-rate {settings.learning_rate:g} "
+        f"--rank {settings.rank} --seed {settings.seed}{others}\n```\n\n"
+        f"The examples have the SHA-256 `{sha256_of(file)}`.\n"
+    )
 
 
 def _line(cells: Sequence[str]) -> str:

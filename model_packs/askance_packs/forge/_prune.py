@@ -11,42 +11,36 @@ import numpy as np
 import onnx
 import torch
 from onnx import numpy_helper
-from safetensors.numpy import load_file, save
 from torch import Tensor
 
 from askance._errors import InputError
 from askance._files import sha256_of
 from askance._metrics import auroc
-from askance._models.manifest import PROBES, TOKENIZER, write_json
+from askance._models.manifest import PROBES, TOKENIZER
 from askance._models.probes import Probe
 from askance._runtime.session import Floats
 from askance._values import Listener, Progress
 from askance_packs._adapter import COLUMNS, DOWN, ROWS, UP, merged_tensors
 from askance_packs._blueprint import (
     ADAPTER,
-    BLUEPRINT,
     Slot,
-    adapter_file,
     graph_file,
-    read_blueprint,
-    read_slots,
 )
 from askance_packs._weights import joined
 from askance_packs.forge._card import CARD
-from askance_packs.forge._draft import drafting, load
+from askance_packs.forge._draft import drafting
 from askance_packs.forge._examples import Example, read_examples
 from askance_packs.forge._graphs import write_traced
-from askance_packs.forge._heads import FirstTokenHead
 from askance_packs.forge._outliers import find_outliers
 from askance_packs.forge._samples import OUTLIER_PAIRS
-from askance_packs.forge._source import Source
 from askance_packs.forge._strip import offset_of
 from askance_packs.forge._surgeon import Product, Repair, prune
+from askance_packs.forge._train import LONGEST_EXAMPLE
+from askance_packs.forge._trained import Trained
 
 _RANK = 16  # of each repair
 _HELD_OUT = 10  # one example in so many
 _BATCH = 16
-_LONGEST_EXAMPLE = 192  # tokens
 
 
 @dataclass(frozen=True)
@@ -74,32 +68,11 @@ class Block:
         return cls(firsts, last, Product(last.weight.data, width, cost=len(firsts) + 1))
 
 
-class Classifier:
-    """A blueprint in torch, with its adapter merged in."""
-
+class Classifier(Trained):
     def __init__(self, folder: Path) -> None:
-        self.blueprint = read_blueprint(folder)
-        self.adapter = adapter_file(folder, self.blueprint)
-        self.source = Source(self.blueprint.card.source, self.blueprint.card.revision)
-        is_pruned = self.adapter and any(name.endswith(ROWS) for name in load_file(self.adapter))
-        if self.blueprint.role not in ("critique", "clarify") or is_pruned:
-            raise InputError(
-                f"{folder} cannot be pruned.\n"
-                "Name a blueprint that `askance forge train` wrote, to critique or to clarify."
-            )
-        network, self.tokenizer, _ = load(self.source, "AutoModelForSequenceClassification", num_labels=1)
-        if not hasattr(network.base_model, "encoder") or "deberta" in network.config.model_type:
-            raise InputError(f"Cannot prune a {network.config.model_type} model.\nChoose BERT or RoBERTa.")
-        self.slots = read_slots(folder, "fp32")
-        stored = [name for slot in self.slots for name in slot.tensors]
-        del network.base_model.encoder.layer[sum(name.endswith("query.weight") for name in stored) :]
-        self.encoder, self.head = network.base_model.requires_grad_(False), FirstTokenHead(network)
-        self.head_width = network.config.hidden_size // network.config.num_attention_heads
-        own = (*self.encoder.named_parameters(), *self.head.named_parameters("head"))
-        self.names = {value: name for end, value in own for name in stored if name.endswith(end)}
-        with merged_tensors(self.source.checkpoint(), self.adapter) as tensor:
-            for value, name in self.names.items():
-                value.data = torch.from_numpy(tensor(name))
+        super().__init__(folder, ("critique", "clarify"), "pruned")
+        if self.is_pruned:
+            raise InputError(f"{folder} cannot be pruned again.\nName the blueprint that it was made from.")
 
     def blocks(self) -> Iterator[Block]:
         for layer in self.encoder.encoder.layer:
@@ -110,7 +83,7 @@ class Classifier:
             yield Block.of((layer.intermediate.dense,), layer.output.dense, 1)
 
     def encoded(self, pairs: Sequence[Sequence[str]]) -> Any:
-        limit = min(self.blueprint.card.token_limit, _LONGEST_EXAMPLE)
+        limit = min(self.blueprint.card.token_limit, LONGEST_EXAMPLE)
         texts = map(list, zip(*pairs, strict=True))
         return self.tokenizer(*texts, padding=True, truncation=True, max_length=limit, return_tensors="pt")
 
@@ -167,20 +140,14 @@ def write_pruned(
     classifier: Classifier, repaired: Sequence[tuple[Block, Repair]], folder: Path, draft: Path
 ) -> None:
     """The classifier is left as pruned too, so that the probes check the new graphs against torch."""
-    tensors = load_file(folder / ADAPTER)
     for block, repair in repaired:
-        _record(block, repair, classifier.names, tensors)
+        _record(block, repair, classifier)
         weight = torch.zeros_like(block.last.weight)
         weight[:, repair.kept] = block.last.weight[:, repair.kept] + repair.up @ repair.down
         block.last.weight.data, block.last.bias.data = weight, block.last.bias + repair.bias
-    (draft / ADAPTER).write_bytes(save({name: np.ascontiguousarray(each) for name, each in tensors.items()}))
-    blueprint = msgspec.structs.replace(classifier.blueprint, adapter=sha256_of(draft / ADAPTER))
-    write_json(draft / BLUEPRINT, blueprint)
-    shutil.copyfile(folder / TOKENIZER, draft / TOKENIZER)
-
     texts = [probe.texts for probe in msgspec.json.decode((folder / PROBES).read_bytes(), type=list[Probe])]
-    probes = [Probe(pair, [round(classifier.scores([pair])[0], 4)]) for pair in texts]
-    (draft / PROBES).write_bytes(msgspec.json.encode(probes) + b"\n")
+    classifier.write(draft, [Probe(pair, [round(classifier.scores([pair])[0], 4)]) for pair in texts])
+    shutil.copyfile(folder / TOKENIZER, draft / TOKENIZER)
 
     model = onnx.load(graph_file(folder, "fp32"), load_external_data=False)
     by_offset = {slot.offset: slot for slot in classifier.slots}
@@ -192,19 +159,19 @@ def write_pruned(
     write_traced(model, find_outliers(model, samples), origins, draft, is_adapted=True)
 
 
-def _record(block: Block, repair: Repair, names: Mapping[Any, str], tensors: dict[str, np.ndarray]) -> None:
+def _record(block: Block, repair: Repair, model: Trained) -> None:
     """In the adapter: what each weight keeps, and the repair beside what is left of the trained update."""
-    kept = repair.kept.numpy().astype(np.int32)
+    kept, names, tensors = repair.kept.numpy().astype(np.int32), model.names, model.tensors
     for first in block.firsts:
         name = names[first.weight]
         tensors |= {name + ROWS: kept, names[first.bias]: first.bias.numpy()[kept]}
         if name + UP in tensors:
             tensors[name + UP] = tensors[name + UP][kept]
-    name, up, down = names[block.last.weight], repair.up.half().numpy(), repair.down.half().numpy()
-    if name + UP in tensors:
-        up, down = np.hstack([tensors[name + UP], up]), np.vstack([tensors[name + DOWN][:, kept], down])
-    bias = (block.last.bias + repair.bias).numpy()
-    tensors |= {name + COLUMNS: kept, name + UP: up, name + DOWN: down, names[block.last.bias]: bias}
+    name = names[block.last.weight]
+    if name + DOWN in tensors:
+        tensors[name + DOWN] = tensors[name + DOWN][:, kept]
+    model.add(name, repair.up, repair.down)
+    tensors |= {name + COLUMNS: kept, names[block.last.bias]: (block.last.bias + repair.bias).numpy()}
 
 
 def _refill(

@@ -19,7 +19,7 @@ from askance._models.probes import Probe, signature
 from askance._models.select import shortened, tokens_within, with_line_ends_shown
 from askance._values import Listener
 from askance_packs.forge._base import Base, graph_of
-from askance_packs.forge._card import CARD, Row, card_text
+from askance_packs.forge._card import CARD, Row, card_text, table_text
 from askance_packs.forge._draft import drafting
 from askance_packs.forge._examples import read_lines
 from askance_packs.forge._heads import SelectorHead
@@ -76,48 +76,57 @@ _Scored = tuple[Tensor, Tensor]  # a passage's two logits, and its units'
 def train_selector(
     file: Path, target: Path, model: str, revision: str | None, settings: Settings, listener: Listener
 ) -> Figures:
-    trained_on, held_out = _split(_read(file), settings.seed)
+    examples = read_passages(file)
     with drafting(target) as draft:
         base = Base(model, revision, draft, settings)
         network = Adapted(
             base.classifier.base_model, SelectorHead(base.classifier), settings.rank, settings.frozen
         )
-
-        def scored(examples: Sequence[Example]) -> list[list[tuple[_Encoded, _Scored]]]:
-            encoded = [[_encode(each.question, p, base) for p in each.passages] for each in examples]
-            scores = iter(_scores(network, [each for group in encoded for each in group], base.tokenizer))
-            return [[(each, next(scores)) for each in group] for group in encoded]
-
-        def loss(batch: Sequence[Example]) -> Tensor:
-            losses = [
-                _loss(group, each.is_labelled) for each, group in zip(batch, scored(batch), strict=True)
-            ]
-            return torch.stack(losses).mean()
-
-        rng = random.Random(settings.seed)
-        order = [each for _ in range(settings.epochs) for each in rng.sample(trained_on, len(trained_on))]
-        size = max(1, settings.batch * len(trained_on) // sum(len(each.passages) for each in trained_on))
-        batches = [order[at : at + size] for at in range(0, len(order), size)]
-        trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
-        descend([{"params": trained}], batches, loss, settings, listener)  # no dropout: it costs a third
-
-        with torch.no_grad():
-            probes = [_probe(network, base.tokenizer, pair) for pair in PROBE_PAIRS]
-            tested = [
-                (each.source, *pair) for each in held_out if each.is_labelled for pair in scored([each])[0]
-            ]
+        probes, figures, table = fit(examples, network, base.tokenizer, base.token_limit, settings, listener)
         states = network.states(base.tokenizer(*PROBE_PAIRS[0], return_tensors="pt"))
         axes = {"last_hidden_state": {1: "tokens"}, "token_logits": {1: "tokens"}}
         head = graph_of(network.head, {"last_hidden_state": states}, ["logits", "token_logits"], axes)
         blueprint = base.write("select", network, head, probes)
-        note = "It counts passages. The figures are for the held-out ones, before quantisation."
-        columns = ("AUROC of passages", "Best unit is right")
-        card = card_text(blueprint, file, settings, note, columns, _rows(trained_on, tested))
-        (draft / CARD).write_text(card, encoding="utf-8")
-    return _figures([pair for _, *pair in tested])
+        (draft / CARD).write_text(card_text(blueprint, file, settings, table), encoding="utf-8")
+    return figures
 
 
-def _read(file: Path) -> list[Example]:
+def fit(
+    examples: Sequence[Example],
+    network: Adapted,
+    tokenizer: Any,
+    limit: int,
+    settings: Settings,
+    listener: Listener,
+) -> tuple[list[Probe], Figures, str]:
+    """Trains the network. Returns its probes, and its figures both in sum and as a table for its card."""
+    trained_on, held_out = _split(examples, settings.seed)
+
+    def scored(some: Sequence[Example]) -> list[list[tuple[_Encoded, _Scored]]]:
+        encoded = [[_encode(each.question, p, tokenizer, limit) for p in each.passages] for each in some]
+        scores = iter(_scores(network, [each for group in encoded for each in group], tokenizer))
+        return [[(each, next(scores)) for each in group] for group in encoded]
+
+    def loss(batch: Sequence[Example]) -> Tensor:
+        losses = [_loss(group, each.is_labelled) for each, group in zip(batch, scored(batch), strict=True)]
+        return torch.stack(losses).mean()
+
+    rng = random.Random(settings.seed)
+    order = [each for _ in range(settings.epochs) for each in rng.sample(trained_on, len(trained_on))]
+    size = max(1, settings.batch * len(trained_on) // sum(len(each.passages) for each in trained_on))
+    batches = [order[at : at + size] for at in range(0, len(order), size)]
+    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    descend([{"params": trained}], batches, loss, settings, listener)  # no dropout: it costs a third
+
+    with torch.no_grad():
+        probes = [_probe(network, tokenizer, pair) for pair in PROBE_PAIRS]
+        tested = [(each.source, *pair) for each in held_out if each.is_labelled for pair in scored([each])[0]]
+    note = "It counts passages. The figures are for the held-out ones, before quantisation."
+    table = table_text(note, ("AUROC of passages", "Best unit is right"), _rows(trained_on, tested))
+    return probes, _figures([pair for _, *pair in tested]), table
+
+
+def read_passages(file: Path) -> list[Example]:
     examples = [each for each in read_lines(file, Example, _SHAPE) if each.passages]
     answered = sum(any(true for p in each.passages for *_, true in p.units) for each in examples)
     if answered < _FEWEST_ANSWERED:
@@ -138,8 +147,8 @@ def _split(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[
     )
 
 
-def _encode(question: str, passage: Passage, base: Base) -> _Encoded:
-    tokenizer, limit = base.tokenizer, min(base.token_limit, _LONGEST_EXAMPLE)
+def _encode(question: str, passage: Passage, tokenizer: Any, token_limit: int) -> _Encoded:
+    limit = min(token_limit, _LONGEST_EXAMPLE)
     asked = shortened(tokenizer(question, add_special_tokens=False)["input_ids"])[: limit // 2]
     text = tokenizer(
         with_line_ends_shown(passage.text), add_special_tokens=False, return_offsets_mapping=True

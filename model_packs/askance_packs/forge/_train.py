@@ -16,7 +16,7 @@ from askance._models.manifest import PairRole
 from askance._models.probes import Probe
 from askance._values import Listener
 from askance_packs.forge._base import Base, graph_of
-from askance_packs.forge._card import CARD, Row, card_text
+from askance_packs.forge._card import CARD, Row, card_text, table_text
 from askance_packs.forge._draft import drafting
 from askance_packs.forge._examples import Example, read_examples
 from askance_packs.forge._heads import FirstTokenHead, MapHead
@@ -24,7 +24,7 @@ from askance_packs.forge._lora import Adapted, Settings, train
 from askance_packs.forge._samples import NEAR_MISS, PROBE_PAIRS
 
 _HELD_OUT_SHARE = 0.05
-_LONGEST_EXAMPLE = 192  # tokens; the rest of a longer pair is not learnt from
+LONGEST_EXAMPLE = 192  # tokens; the rest of a longer pair is not learnt from
 
 
 @dataclass(frozen=True)
@@ -53,36 +53,48 @@ def train_blueprint(
     settings: Settings,
     listener: Listener,
 ) -> Figures:
-    trained_on, held_out = _split(read_examples(file), settings.seed)
+    examples = read_examples(file)
     with drafting(target) as draft:
         base = Base(model, revision, draft, settings)
-        classifier, tokenizer, limit = base.classifier, base.tokenizer, base.token_limit
+        classifier, tokenizer = base.classifier, base.tokenizer
         network = Adapted(
             classifier.base_model, _head(role, classifier, tokenizer), settings.rank, settings.frozen
         )
-        longest = min(limit, _LONGEST_EXAMPLE)
-        train(
-            network,
-            [tokenizer(pair.a, pair.b, truncation=True, max_length=longest) for pair in trained_on],
-            [pair.label for pair in trained_on],
-            lambda batch: tokenizer.pad(batch, return_tensors="pt"),
-            settings,
-            listener,
-        )
-
-        def logit(first: str, second: str) -> float:
-            with torch.no_grad():
-                return float(
-                    network(tokenizer(first, second, truncation=True, max_length=limit, return_tensors="pt"))
-                )
-
-        probes = [Probe(list(pair), [round(logit(*pair), 4)]) for pair in (*PROBE_PAIRS, NEAR_MISS)]
+        probes, figures, table = fit(examples, network, tokenizer, base.token_limit, settings, listener)
         blueprint = base.write(role, network, _head_graph(network, tokenizer), probes)
-        scored = [(pair, logit(pair.a, pair.b)) for pair in held_out]
-        note = "The figures are for the held-out ones, before quantisation."
-        card = card_text(blueprint, file, settings, note, ("Accuracy", "AUROC"), _rows(trained_on, scored))
-        (draft / CARD).write_text(card, encoding="utf-8")
-    return Figures.of(scored)
+        (draft / CARD).write_text(card_text(blueprint, file, settings, table), encoding="utf-8")
+    return figures
+
+
+def fit(
+    examples: Sequence[Example],
+    network: Adapted,
+    tokenizer: Any,
+    limit: int,
+    settings: Settings,
+    listener: Listener,
+) -> tuple[list[Probe], Figures, str]:
+    """Trains the network. Returns its probes, and its figures both in sum and as a table for its card."""
+    trained_on, held_out = _split(examples, settings.seed)
+    longest = min(limit, LONGEST_EXAMPLE)
+    train(
+        network,
+        [tokenizer(pair.a, pair.b, truncation=True, max_length=longest) for pair in trained_on],
+        [pair.label for pair in trained_on],
+        lambda batch: tokenizer.pad(batch, return_tensors="pt"),
+        settings,
+        listener,
+    )
+
+    def logit(first: str, second: str) -> float:
+        pair = tokenizer(first, second, truncation=True, max_length=limit, return_tensors="pt")
+        with torch.no_grad():
+            return float(network(pair))
+
+    probes = [Probe(list(pair), [round(logit(*pair), 4)]) for pair in (*PROBE_PAIRS, NEAR_MISS)]
+    scored = [(pair, logit(pair.a, pair.b)) for pair in held_out]
+    note = "The figures are for the held-out ones, before quantisation."
+    return probes, Figures.of(scored), table_text(note, ("Accuracy", "AUROC"), _rows(trained_on, scored))
 
 
 def _split(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:

@@ -23,7 +23,7 @@ from askance._values import Listener
 from askance_packs._blueprint import Blueprint
 from askance_packs._build import write_model
 from askance_packs.forge._base import Base, graph_of
-from askance_packs.forge._card import CARD, card_text
+from askance_packs.forge._card import CARD, card_text, table_text
 from askance_packs.forge._draft import drafting
 from askance_packs.forge._extractor.examples import Example, labels_of, read_examples
 from askance_packs.forge._extractor.figures import Figures, tuned
@@ -159,4 +159,5 @@ def _card(
         "The figures are for the held-out ones, at int8. The thresholds were chosen on the same."
     )
     columns = ("Entity F1", "Pair F1", "Triple F1", "Claim precision", "Claim recall")
-    return card_text(blueprint, file, settings, note, columns, rows, " --general" if schema.general else "")
+    table = table_text(note, columns, rows)
+    return card_text(blueprint, file, settings, table, " --general" if schema.general else "")
