@@ -6,12 +6,13 @@ English heuristics. A search ignores the dash and the case of `-s`, and ranks fi
 import re
 from dataclasses import dataclass
 
+from askance._text.identifiers import OPTION
 from askance._text.terms import STOP_WORDS, stem, words
 
 KINDS = frozenset(words("option flag switch setting parameter directive variable command mode"))
 
 _FRAME = KINDS - {"mode"} | frozenset(words("default value number mean means specify control used use"))
-_OPTION = re.compile(r"(?<![^\s,|`'\"])--?[A-Za-z][\w-]*")
+
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _ASKS_WHAT = re.compile(r"what\b", re.IGNORECASE)
 _SHORTEST_ABBREVIATION = 3
@@ -38,7 +39,7 @@ class Wanted:
 
 
 def wanted_by(question: str) -> Wanted | None:
-    options, every = _OPTION.findall(question), words(_OPTION.sub(" ", question))
+    options, every = OPTION.findall(question), words(OPTION.sub(" ", question))
     rest = tuple(dict.fromkeys(word for word in every if word not in _FRAME | STOP_WORDS))
     is_for_a_setting = rest and not (KINDS - {"mode", "command"} | {"default"}).isdisjoint(every)
     if not _ASKS_WHAT.match(question) or options[1:] or not (options or is_for_a_setting):
@@ -49,7 +50,7 @@ def wanted_by(question: str) -> Wanted | None:
 def names_in(head: str) -> list[str]:
     """`-t` and `--timeout` of "-t seconds, --timeout=seconds", and the `port` of "port (integer)"."""
     if head.startswith("-"):
-        return _OPTION.findall(head.partition(": ")[0])
+        return OPTION.findall(head.partition(": ")[0])
     return re.findall(r"\A[A-Za-z][\w.-]*(?![\w.-]| [a-z]+ [a-z])", head)
 
 

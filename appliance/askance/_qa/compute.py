@@ -90,9 +90,11 @@ def _may_be_computed(state: State) -> bool:
 
 def _fitting(state: State) -> list[Computed]:
     """Surest first."""
-    terms = [word for word in words_of(state.asked) if word not in STOP_WORDS]
-    tables = (
-        state.store.tables.search(terms, SETTINGS.most_tables, state.scope) if _may_be_computed(state) else []
+    if not _may_be_computed(state):
+        return []
+    terms, scope = [word for word in words_of(state.asked) if word not in STOP_WORDS], state.scope
+    tables = state.once(
+        ("tables", state.asked, *scope), lambda: state.store.tables.search(terms, SETTINGS.most_tables, scope)
     )
     found = [
         each for table in tables if (each := _computed(state, table)).stored.document not in state.hidden

@@ -10,7 +10,7 @@ from askance._tables.filters import Condition, Filter
 from askance._tables.plans import MOST_LISTED, Operation, Places, Plan
 from askance._tables.ranker import Reading
 from askance._tables.table import Column, Table, currencies_in, words_of
-from askance._text.identifiers import identifiers
+from askance._text.identifiers import OPTION, identifiers
 from askance._text.quantities import unit_of_column
 from askance._text.terms import stems
 
@@ -211,7 +211,7 @@ def objection_to(option: Reading, unfound: Set[str], question: str, source: str)
     columns, result = option.table.columns, option.result
     codes = (each.span.of(question) for each in identifiers(question) if each.family)
     lacking = [code for code in codes if unfound & {*words_of(code)} and any(map(str.isdigit, code))]
-    for flag in re.findall(r"(?<!\S)--?[A-Za-z][\w-]*", question):  # as words, -t is -T and %t too
+    for flag in OPTION.findall(question):  # as words, -t is -T and %t too
         lacking += [] if any(flag in value for each in columns for value in each.values) else [flag]
     if lacking:
         return f"{source} does not mention {lacking[0]}."

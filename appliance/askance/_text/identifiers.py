@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from askance._chunk import Span
 
+OPTION = re.compile(r"(?<![^\s,|`'\"])--?[A-Za-z][\w-]*")  # of a command
+
 _JOINERS = "-_‐‑–"
 _TOKEN = re.compile(
     rf"(?<![A-Za-z0-9])(?:[A-Z]{{1,4}} (?=\d))?"

@@ -152,7 +152,7 @@ def _plain_sheets(data: bytes, display: Display) -> Iterator[Sheet]:
     )
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     for name in book.sheet_names:
-        source, sheet = book.get_sheet_by_name(name), Sheet(name)
+        source, sheet = book.get_sheet_by_name(name, load_merged_cells=True), Sheet(name)
         for number, row in enumerate(source.to_python(skip_empty_area=False)):
             sheet.add_row(number, enumerate(map(display.show, row)))
         for (top, left), (bottom, right) in source.merged_cell_ranges or []:

@@ -10,6 +10,7 @@ from askance._facts import Claim, Facts, Mention
 from askance._kg.extract.reading import HAS_VALUE, NOT_THINGS, Name, Statement
 from askance._models.claims import PHRASE
 from askance._text.clean import one_line
+from askance._text.identifiers import OPTION
 from askance._text.sentences import sentences, sentences_around
 from askance._text.word_classes import AUXILIARIES
 
@@ -23,7 +24,7 @@ _CONDITION = r"(?i:(?:only )?(?:if|when|unless|while|with|without|except|provide
 _TRAILING = re.compile(rf",? ({_CONDITION})(?:[,;:(]|\.?$)")
 _LEADING = re.compile(rf"({_CONDITION}), (?:[^.]|\.\S)*")
 _LONGEST_REST = 30  # words
-_IDENTIFIER = re.compile(r"(?<!\S)--?\w[\w-]*|\w*_\w+")
+_IDENTIFIER = re.compile(rf"{OPTION.pattern}|\w*_\w+")
 
 
 def name_of(mention: Mention, shown: str, text: str) -> Name:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from askance._chunk import Span
 from askance._kg.extract.reading import NOT_THINGS, Name, overlaid
-from askance._text.identifiers import identifiers
+from askance._text.identifiers import OPTION, identifiers
 from askance._text.phrases import YEAR
 from askance._text.quantities import with_unit
 
@@ -15,7 +15,7 @@ _THREE_CAPITALS = re.compile(
     r"(?<![A-Za-z])(?!EUR|USD|GBP|CHF|JPY|CNY|INR|[CA][AU]D|RPM|PSI|V[AD]C)[A-Z]{3}\Z"
 )
 _WORDY = re.compile(r"[a-z]{4}|\A(?:mid|top|pre|sub|non)-|\A[AI] ")  # "under-21", "mid-1990s", "A 6 kg"
-_OPTION = re.compile(r"(?<![^\s,])--?[A-Za-z][\w-]*")
+
 _LONGEST_CODE = 40
 
 
@@ -26,7 +26,7 @@ def codes(text: str) -> list[Span]:
 
 def options(text: str) -> list[Span]:
     """Those of a command, such as `-f` and `--format`."""
-    return [Span(*found.span()) for found in _OPTION.finditer(text)]
+    return [Span(*found.span()) for found in OPTION.finditer(text)]
 
 
 def with_figures(text: str, names: Sequence[Name]) -> list[Name]:
