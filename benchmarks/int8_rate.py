@@ -37,7 +37,7 @@ def peak_rate(scratch: Path) -> float:
 
 
 def model_rate(file: Path) -> float:
-    """Only the int8 products count as work. A classifier's last layer skips some, which flatters it a little."""
+    """Only int8 products count as work. The judge skips some in its last layer, which flatters it."""
     graph = onnx.load(file, load_external_data=False).graph
     sizes = {each.name: int(np.prod(each.dims)) for each in graph.initializer}
     weights = sum(sizes[node.input[1]] for node in graph.node if node.op_type in _PRODUCTS)
