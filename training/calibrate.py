@@ -28,8 +28,8 @@ from askance._qa.question import parse_question
 from askance._qa.request import Request
 from askance._qa.risk import DEFAULT_RISK, threshold_for
 
-_MOST = {"doc2dial": 120, "cuad": 110, "epqa": 100, "nq": 210, "covidqa": 50, "squad2": 230, **TWO_HOP}
-_MOST_OF_OURS, _MOST_INVENTED = 80, 30
+_MOST = {"doc2dial": 200, "cuad": 140, "epqa": 110, "nq": 240, "covidqa": 100, "squad2": 280, **TWO_HOP}
+_MOST_OF_OURS, _MOST_INVENTED = 160, 30
 _WITHHELD = 0.25  # of the documents of nq and covidqa, so that some questions have no answer
 _UNCOUNTED = {
     "invented": 0.5,

@@ -17,6 +17,7 @@ _POINTS_BACK = re.compile(
     r"(?:Doing so|Thus|Therefore|Hence|Otherwise|If not|If so|In (?:that|this) case"
     r"|Th(?:is|at) (?:is|means))\b"
 )
+_ANNOUNCES = re.compile(r"\b(?:the following|the below|as follows|(?:listed|shown|described) below)\b")
 _REMARK = re.compile(r"\W*note", re.IGNORECASE)
 
 
@@ -40,6 +41,8 @@ class Tree:
         # Where the best unit is a lead-in, its list is what is asked for.
         if chosen and kind in ("other", "how"):
             units.update(self._led_to(chosen[0], set(), kind))
+        if len(units) == 1:
+            units.update(self._announced(chosen[0]))
         units.update(*(self._explanation(unit) for unit in units if kind != "how"))
         units.update(*(self._antecedent(unit) for unit in units))
         units.update(*(self._grounds(unit) for unit in units))
@@ -93,6 +96,16 @@ class Tree:
             leads_in(unit.text) or (kind == "how" and self._kind(children[0]) == "code")
         )
         return self._listed(children) if is_needed else []
+
+    def _announced(self, unit: Unit) -> list[Unit]:
+        """What "the states below" are, where no colon leads to them. That sentence alone answers nothing."""
+        following = self._units[self._units.index(unit) + 1 :] if _ANNOUNCES.search(unit.text) else []
+        if not following or following[0].node.kind == "heading":
+            return []
+        if following[0].node.kind in (*_LISTED, "term"):
+            return self._listed(self._list_of(following[0].node.number))
+        rest = [each for each in following if each.node == following[0].node]
+        return [each for at, each in enumerate(rest) if not at or words_in(rest[: at + 1]) <= _ROOM // 2]
 
     def _listed(self, items: Sequence[int]) -> list[Unit]:
         """Steps are whole. Another list that is too long has only the opening of each item."""

@@ -65,7 +65,7 @@ def extract(state: State, among: Sequence[Candidate] = ()) -> Attempt | None:
         f'{place(e.candidate.chunk)}: "{brief(e.text)}", {sigmoid(j):.2f} that it answers' for e, j in judged
     ]
     state.trace.report("judge", f"possible answers judged: {len(judged)}", lines)
-    judged.sort(key=lambda pair: -pair[1] - SETTINGS.score_weight * pair[0].candidate.score)
+    judged.sort(key=lambda pair: -pair[1] - _head_start(pair[0].candidate))
     (best, logit), *behind = judged
     runner_up = max((other for answer, other in behind if answer.text != best.text), default=None)
 
@@ -98,6 +98,11 @@ def with_suspects(first: Attempt) -> Iterator[Attempt]:
         state.trace.report("screen", "no trusted passage has a likely answer, so the suspects are read")
         if last := extract(trusting):
             yield last
+
+
+def _head_start(candidate: Candidate) -> float:
+    """What the search and the selector add to the judge's logit."""
+    return SETTINGS.score_weight * candidate.score + SETTINGS.cosine_weight * (candidate.cosine or 0)
 
 
 def _in_contention(state: State) -> list[Candidate]:

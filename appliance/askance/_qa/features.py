@@ -16,7 +16,7 @@ from askance._text.phrases import tokens_of
 from askance._text.terms import stems
 
 # Raise this when a change to any stage moves the features. No earlier calibration is then used.
-VERSION = 2
+VERSION = 3
 
 _WIDEST_LEAD, _WIDEST_JUDGE_LEAD, _WIDEST_MARGIN, _SUREST_VERIFIER = 10, 5, 15, 8
 _SAME_WORDS = 0.75  # of the question, without which a sentence is no near miss of it
@@ -131,6 +131,7 @@ def _features(state: State, findings: Findings) -> Features:
         "length": math.log(len(text.split())),
         "is_row": float(candidate.chunk.kind == "row"),
         "is_value": float(is_value),
+        "is_how": float(state.question.kind == "how"),  # whose answer is more often only a part
         "is_narrow": float(len(state.candidates) <= _FEW_PASSAGES),
     }
 

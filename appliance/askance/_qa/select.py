@@ -21,7 +21,6 @@ from askance._values import Citation
 
 _CLAUSE_NUMBER = re.compile(r"\d+(?:\.\d+)+")
 _REACH = 12  # passages on either side, in which a list may go on
-_ALSO = 0.0  # the logit from which a unit is part of the answer, whatever the others are
 
 
 @dataclass(frozen=True)
@@ -153,10 +152,11 @@ def _chosen(
     chosen, room = [best], SETTINGS.value_words if question.asks_for_a_value else SETTINGS.answer_words
     whole = tree.whole(chosen, question.kind)
     for unit in (unit for unit in others if unit.node.kind != "heading"):
-        if logits[unit] < _ALSO and sum(shares.get(each, 0) for each in whole) >= SETTINGS.enough_share:
+        is_enough = sum(shares.get(each, 0) for each in whole) >= SETTINGS.enough_share
+        if is_enough and logits[unit] < SETTINGS.likely_unit:
             break
         wider = tree.whole([*chosen, unit], question.kind)
-        is_of_a_list = logits[unit] >= _ALSO and unit.node.kind in ("item", "step")
+        is_of_a_list = logits[unit] >= 0 and unit.node.kind in ("item", "step")
         if is_of_a_list or words_in(wider) <= room:
             chosen, whole = [*chosen, unit], wider
     return chosen

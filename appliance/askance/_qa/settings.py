@@ -28,13 +28,14 @@ class Settings:
     # Rerank. On the development questions, going beyond the reach seldom finds a right answer.
     depth: int = 12
     reranked_at_once: int = 2
-    reach: float = 3  # in score
+    reach: float = 2.8  # in score
     liking_weight: float = 0.25
     least_liking: float = -4
 
     # Select.
-    answer_words: int = 72
+    answer_words: int = 80
     value_words: int = 48  # where the question asks for a value
+    likely_unit: float = -1  # the logit from which a unit is taken if there is room, whatever the others are
     enough_share: float = 0.85  # the chance that the best unit is among those chosen
 
     # Judge and read.
@@ -42,7 +43,8 @@ class Settings:
     worth_reading: float = -1  # the judge's logit, where a story is told and so no short guess would help
     most_judged: int = 3  # passages
     hopeless_gap: float = 5  # in score, behind the best
-    score_weight: float = 0.35  # beside the judge's logit; tuned on the development questions
+    score_weight: float = 0.35  # beside the judge's logit, as is the next; tuned on the development questions
+    cosine_weight: float = 2
     margin_weight: float = 0.65  # of the reader's margin, beside the score; tuned in three fields
 
     # Gate.
