@@ -10,6 +10,7 @@ from askance._text.sentences import sentences
 
 _LONGEST_VALUE = 12  # words; in an accepted answer this short, the figures are the answer
 _LONGEST_QUOTATION = 80  # words, or twice the accepted answer if that is more
+_LONGEST_NAME, _LONGEST_AROUND_A_NAME = 5, 50  # words; a longer answer buries a name or a figure
 _NO_PUNCTUATION = str.maketrans(dict.fromkeys(string.punctuation))
 _FIGURE = re.compile(r"(?:(?<![\w.,-])-)?\d+(?:[.,]\d+)*")
 _NEGATION = re.compile(r"\b(?:not|never|no|cannot)\b|n['’]t\b", re.IGNORECASE)
@@ -25,12 +26,13 @@ def is_right(answer: str, accepted: Sequence[str]) -> bool:
 
 def _gives(answer: str, accepted: str) -> bool:
     """Half their words are shared; or, not much longer, it has the value whole or half of the text."""
-    ours, theirs = scored_words(answer), scored_words(accepted)
-    is_short = len(answer.split()) <= max(_LONGEST_QUOTATION, 2 * len(accepted.split()))
+    ours, theirs, length = scored_words(answer), scored_words(accepted), len(accepted.split())
+    room = _LONGEST_AROUND_A_NAME if length <= _LONGEST_NAME else max(_LONGEST_QUOTATION, 2 * length)
     is_held = f" {' '.join(theirs)} " in f" {' '.join(ours)} " or (
         not _is_value(accepted) and _covers(answer, accepted)
     )
-    return 4 * (Counter(ours) & Counter(theirs)).total() >= len(ours) + len(theirs) or (is_held and is_short)
+    are_alike = 4 * (Counter(ours) & Counter(theirs)).total() >= len(ours) + len(theirs)
+    return are_alike or (is_held and len(answer.split()) <= room)
 
 
 def _keeps_meaning(answer: str, accepted: str) -> bool:

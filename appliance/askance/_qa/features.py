@@ -21,6 +21,7 @@ VERSION = 3
 _WIDEST_LEAD, _WIDEST_JUDGE_LEAD, _WIDEST_MARGIN, _SUREST_VERIFIER = 10, 5, 15, 8
 _SAME_WORDS = 0.75  # of the question, without which a sentence is no near miss of it
 _FEW_PASSAGES = 3
+_BURYING = 50  # words around a value
 _INTERACTING = (
     "selector",
     "relevance",
@@ -150,6 +151,7 @@ def _with_interactions(features: Features) -> Features:
     }
     # The reader's "no answer" means most where the passage is plainly on the question.
     own["reader_refuses"] = (1 - own["reader_is_sure"]) * sigmoid(features["relevance"] / 2)
+    own["buries_value"] = is_value * own["reader_is_sure"] * (features["length"] > math.log(_BURYING))
     return own | {
         f"{setting}_{name}": holds * own[name] for setting, holds in settings.items() for name in _INTERACTING
     }

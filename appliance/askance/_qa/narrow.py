@@ -12,6 +12,7 @@ from askance._qa.select import Evidence
 from askance._qa.state import State
 from askance._text.citations import cite
 from askance._text.near_miss import has_sibling
+from askance._text.phrases import tokens_of
 from askance._text.quantities import cell_text
 from askance._text.sentences import NEGATION, sentences_around
 from askance._values import Citation
@@ -97,13 +98,21 @@ def _stands_alone(state: State, evidence: Evidence, reading: Reading) -> bool:
     is_qualified = any(word not in state.question.text.lower() for word in qualifiers)
     words = len(sentence.split())
     is_buried = words > _LONG_SENTENCE and reading.margin > 0
+    is_plain = words <= _PLAIN_SENTENCE and (state.question.kind == "amount" or _is_definite(reading.text))
     is_agreed = evidence.likeliest.span.overlaps(reading.span)
     return (
         _is_short(reading.text)
-        and (state.is_compared or (is_agreed and (words <= _PLAIN_SENTENCE or is_buried)))
+        and (state.is_compared or (is_agreed and (is_plain or is_buried)))
         and not is_governed
         and not is_qualified
     )
+
+
+def _is_definite(text: str) -> bool:
+    """A figure or a name is whole. Ordinary words may be only a beginning, as in "a file that …"."""
+    tokens = [token._replace(opens_sentence=False) for token in tokens_of(text) if token.is_content]
+    definite = sum(token.is_name or token.text[0].isdigit() for token in tokens)
+    return 3 * definite >= len(tokens)
 
 
 def _is_short(text: str) -> bool:
