@@ -62,7 +62,8 @@ def option_for(draft: Draft, state: State, findings: Findings) -> Option:
     features = {**_with_interactions(_features(state, findings)), "is_named": float(is_named)}
     objection = _objection(draft, state, findings)
     if draft.form == "value":
-        return Option("span", {"whole": state.pack.manifest.calibration.passage(features)}, objection)
+        whole = state.pack.manifest.calibration.passage({**features, "buries_value": 0})
+        return Option("span", {"whole": whole}, objection)
     return Option("passage", features, objection)
 
 
