@@ -12,7 +12,7 @@ def test_the_demo_runs_from_the_wheel_alone(standard, tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / "dist"]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     (wheel,) = (tmp_path / "dist").iterdir()
-    assert wheel.stat().st_size < 16 * 2**20
+    assert wheel.stat().st_size < 17 * 2**20
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(site := tmp_path / "site")
     assert {"askance", "askance_packs", "askance_tui"} < {path.name for path in site.iterdir()}

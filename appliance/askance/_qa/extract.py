@@ -93,7 +93,8 @@ def extract(state: State, among: Sequence[Candidate] = ()) -> Attempt | None:
 def with_suspects(first: Attempt) -> Iterator[Attempt]:
     """The first attempt, and as a last resort one that trusts the suspects."""
     yield first
-    state, is_credible = first.state, max(first.pack_verdict.confidences) >= SETTINGS.credible
+    state, lacks_the_value = first.state, first.state.question.asks_for_a_value and first.margin < 0
+    is_credible = max(first.pack_verdict.confidences) >= SETTINGS.credible and not lacks_the_value
     if not is_credible and _to_read(trusting := trusting_suspects(state)) != _to_read(state):
         state.trace.report("screen", "no trusted passage has a likely answer, so the suspects are read")
         if last := extract(trusting):
