@@ -27,6 +27,9 @@ FrozenOption = Annotated[
     int, typer.Option(min=0, max=47, help="Leave the encoder's first layers as they are, to train sooner.")
 ]
 BatchOption = Annotated[int, typer.Option(min=1, max=1024, help="Pairs of texts in each step.")]
+Bfloat16Option = Annotated[
+    bool, typer.Option("--bfloat16", help="Multiply in 16 bits: faster with AVX512-BF16 or AMX, else slower.")
+]
 
 
 @app.command()
@@ -73,6 +76,7 @@ def train(
     ] = None,
     frozen: FrozenOption = 0,
     batch: BatchOption = 32,
+    bfloat16: Bfloat16Option = False,
     general: Annotated[
         bool,
         typer.Option("--general", help="Let rules add codes, quantities and structure to what it extracts."),
@@ -82,9 +86,12 @@ def train(
     """Train a LoRA adapter and a small head on the CPU, and write them as a blueprint."""
     if general and role != "extract":
         raise InputError("--general is for an extractor.\nLeave it out, or give `--role extract`.")
-    if frozen and role == "extract":
-        raise InputError("An extractor adapts all its layers.\nLeave --frozen out.")
+    if (frozen or bfloat16) and role == "extract":
+        raise InputError(
+            "An extractor adapts all its layers, in 32 bits.\nLeave --frozen and --bfloat16 out."
+        )
     with _needing_the_forge():
+        from askance_packs.forge._examples import has_passages
         from askance_packs.forge._extractor.train import train_extractor
         from askance_packs.forge._lora import Settings
         from askance_packs.forge._selector import train_selector
@@ -99,14 +106,15 @@ def train(
         layers=layers,
         frozen=frozen,
         batch=batch,
+        bfloat16=bfloat16,
     )
     file, target = absolute(examples), absolute(folder)
     with progress() as listener:
         figures = (
             train_extractor(file, target, base, revision, settings, listener, general=general)
             if role == "extract"
-            else train_selector(file, target, base, revision, settings, listener)
-            if role == "select"
+            else train_selector(file, role, target, base, revision, settings, listener)
+            if role == "select" or (role == "critique" and has_passages(file))
             else train_blueprint(file, role, target, base, revision, settings, listener)
         )
     scored = f"On {figures.held_out:,} held-out examples, {figures.summary}."
@@ -128,6 +136,7 @@ def tune(
     seed: SeedOption = 0,
     frozen: FrozenOption = 0,
     batch: BatchOption = 32,
+    bfloat16: Bfloat16Option = False,
     as_json: JsonOption = False,
 ) -> None:
     """Go on training a selector, judge or clarifier, on further examples."""
@@ -138,7 +147,13 @@ def tune(
         from askance_packs.forge._tune import tune_blueprint
 
     settings = Settings(
-        rank=rank, epochs=epochs, learning_rate=learning_rate, seed=seed, frozen=frozen, batch=batch
+        rank=rank,
+        epochs=epochs,
+        learning_rate=learning_rate,
+        seed=seed,
+        frozen=frozen,
+        batch=batch,
+        bfloat16=bfloat16,
     )
     target = absolute(folder)
     with progress() as listener:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -14,7 +15,7 @@ from torch import Tensor, nn
 from askance._errors import InputError
 from askance._files import sha256_of
 from askance._models.manifest import PROBES, TOKENIZER, ModelCard, TrainedRole, write_json
-from askance._models.probes import Probe
+from askance._models.probes import Probe, signature
 from askance_packs._adapter import DOWN, UP
 from askance_packs._blueprint import ADAPTER, BLUEPRINT, Blueprint
 from askance_packs._vocabulary import without_vocabulary
@@ -25,6 +26,8 @@ from askance_packs.forge._outliers import find_outliers
 from askance_packs.forge._samples import OUTLIER_PAIRS
 from askance_packs.forge._source import Source
 from askance_packs.forge._strip import identity_of, tensors_by_value
+
+HEAD = "head/"  # before the names in a head's graph
 
 
 class Base:
@@ -76,7 +79,7 @@ class Base:
         write_json(draft / TOKENIZER, without_vocabulary(self.tokenizer.backend_tokenizer.to_str()))
         (draft / PROBES).write_bytes(msgspec.json.encode(probes) + b"\n")
         samples = [self.tokenizer(*pair, return_tensors="np") for pair in OUTLIER_PAIRS]
-        head = onnx.compose.add_prefix(head, "head/", rename_inputs=False)
+        head = onnx.compose.add_prefix(head, HEAD, rename_inputs=False)
         weight_files = [source.checkpoint(), draft / ADAPTER]
         write_graphs(
             self._graph, find_outliers(self._graph, samples), weight_files, draft, head, is_adapted=True
@@ -93,6 +96,20 @@ class Base:
         return tensors | {
             name: value for name, value in head.items() if identity_of(value) not in self._known
         }
+
+
+def probe_of(texts: Sequence[str], outputs: Sequence[Tensor]) -> Probe:
+    """`outputs` are for a batch of one."""
+    return Probe(
+        list(texts), [round(float(value), 4) for value in signature([o[0].numpy() for o in outputs])]
+    )
+
+
+def graph_with_units(head: Any) -> onnx.ModelProto:
+    """Of a head that has logits for the whole passage, and one for each token."""
+    states = torch.zeros(1, 8, head.tokens[0].in_features)
+    axes = {"last_hidden_state": {1: "tokens"}, "token_logits": {1: "tokens"}}
+    return graph_of(head, {"last_hidden_state": states}, ["logits", "token_logits"], axes)
 
 
 def graph_of(

@@ -48,7 +48,10 @@ def _training(command: str, file: Path, settings: Settings) -> str:
     unusual = (
         name for name in ("layers", "frozen", "batch") if getattr(settings, name) != getattr(Settings, name)
     )
-    others = "".join(f" --{name} {getattr(settings, name)}" for name in unusual)
+    others = (
+        "".join(f" --{name} {getattr(settings, name)}" for name in unusual)
+        + " --bfloat16" * settings.bfloat16
+    )
     return (
         f"\n```console\n$ askance forge {command} \\\n"
         f"    --epochs {settings.epochs} --learning-rate {settings.learning_rate:g} "

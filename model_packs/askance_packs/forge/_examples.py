@@ -1,4 +1,4 @@
-"""A file of training examples: pairs of texts, each with a true or false label."""
+"""Files of training examples: labelled pairs of texts, or questions with passages whose units are marked."""
 
 from pathlib import Path
 from typing import TypeVar
@@ -8,6 +8,8 @@ import msgspec
 from askance._errors import InputError
 
 _FEWEST_OF_A_LABEL = 20
+_PAIR = '{"a": "…", "b": "…", "label": true}'
+_QUESTION = '{"question": "…", "passages": [{"text": "…", "units": [[0, 12, true], [13, 40, false]]}]}'
 
 Line = TypeVar("Line")
 
@@ -19,8 +21,53 @@ class Example(msgspec.Struct, frozen=True):
     source: str = "unstated"
 
 
+class Passage(msgspec.Struct, frozen=True):
+    """It answers if any unit is true. `relevance` is a reranker's logit, for the selector to keep."""
+
+    text: str
+    units: list[tuple[int, int, bool]]
+    relevance: float | None = None
+
+    @property
+    def answers(self) -> bool:
+        return any(is_true for *_, is_true in self.units)
+
+
+class Question(msgspec.Struct, frozen=True):
+    """Without `is_labelled`, it teaches only relevance."""
+
+    question: str
+    passages: list[Passage]
+    source: str = "unstated"
+    is_labelled: bool = True
+
+
+def has_passages(path: Path) -> bool:
+    """A judge learns from either kind of file."""
+    return any(
+        "passages" in line for line in read_lines(path, dict[str, msgspec.Raw], f"{_QUESTION} or {_PAIR}")
+    )
+
+
+def read_passages(path: Path) -> list[Question]:
+    questions = [each for each in read_lines(path, Question, _QUESTION) if each.passages]
+    answered = sum(any(passage.answers for passage in each.passages) for each in questions)
+    if answered < _FEWEST_OF_A_LABEL:
+        raise InputError(
+            f"{path} has {answered} questions with a true unit.\n"
+            f"Give at least {_FEWEST_OF_A_LABEL}; a useful model takes thousands."
+        )
+    return questions
+
+
+def read_as_pairs(path: Path) -> list[Example]:
+    if not has_passages(path):
+        return read_examples(path)
+    return [Example(q.question, p.text, p.answers, q.source) for q in read_passages(path) for p in q.passages]
+
+
 def read_examples(path: Path) -> list[Example]:
-    examples = read_lines(path, Example, '{"a": "…", "b": "…", "label": true}')
+    examples = read_lines(path, Example, _PAIR)
     true = sum(example.label for example in examples)
     if min(true, len(examples) - true) < _FEWEST_OF_A_LABEL:
         raise InputError(

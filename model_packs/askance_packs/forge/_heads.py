@@ -49,14 +49,27 @@ class SelectorHead(nn.Module):
     def __init__(self, classifier: Any, width: int = 128) -> None:
         super().__init__()
         self.relevance = FirstTokenHead(classifier)
-        states_width = classifier.config.hidden_size
-        self.answers = nn.Sequential(nn.Linear(states_width, width), nn.GELU(), nn.Linear(width, 1))
-        self.tokens = nn.Sequential(nn.Linear(states_width, width), nn.GELU(), nn.Linear(width, 1))
+        self.answers, self.tokens = _small_network(classifier, width), _small_network(classifier, width)
 
     def forward(self, states: Tensor) -> tuple[Tensor, Tensor]:
         relevance = self.relevance(states)
         answers = _FROM_RELEVANCE * relevance.detach() + self.answers(states[:, 0])
         return torch.cat([relevance, answers], dim=-1), self.tokens(states)[:, :, 0]
+
+
+class JudgeHead(FirstTokenHead):
+    """Whether a passage answers, and a logit for each token."""
+
+    def __init__(self, classifier: Any, width: int = 128) -> None:
+        super().__init__(classifier)
+        self.tokens = _small_network(classifier, width)
+
+    def forward(self, states: Tensor, *_: Tensor) -> tuple[Tensor, Tensor]:
+        return super().forward(states), self.tokens(states)[:, :, 0]
+
+
+def _small_network(classifier: Any, width: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(classifier.config.hidden_size, width), nn.GELU(), nn.Linear(width, 1))
 
 
 class MapHead(nn.Module):

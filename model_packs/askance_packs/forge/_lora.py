@@ -1,7 +1,8 @@
 """Trains a low-rank adapter on an encoder, and a head above it."""
 
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -29,6 +30,7 @@ class Settings:
     layers: int | None = None  # of the encoder, from the bottom; None keeps all
     frozen: int = 0  # layers, from the bottom, that get no adapter
     batch: int = 32  # pairs of texts
+    bfloat16: bool = False  # for the products of matrices
 
 
 class Adapted(nn.Module):
@@ -46,6 +48,18 @@ class Adapted(nn.Module):
                 peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets), encoder
             )
         self.head = head
+
+    @contextmanager
+    def in_precision(self, settings: Settings) -> Iterator[None]:
+        """Left to itself, torch would round each frozen matrix to 16 bits at every use."""
+        parts = set(self.encoder.modules()) - set(self.head.modules()) if settings.bfloat16 else ()
+        weights = (part.weight for part in parts if isinstance(part, nn.Linear))
+        exact = {weight: weight.data for weight in weights if not weight.requires_grad}
+        for weight in exact:
+            weight.data = weight.data.bfloat16()
+        yield
+        for weight, data in exact.items():
+            weight.data = data
 
     def forward(self, batch: Batch, states: Tensor | None = None) -> Tensor:
         states = self.states(batch) if states is None else states
@@ -93,7 +107,8 @@ def train(
 
     network.train().encoder.train(settings.rank > 0 and not settings.frozen)  # its dropout
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    descend([{"params": trained}], batches, loss, settings, listener)
+    with network.in_precision(settings):
+        descend([{"params": trained}], batches, loss, settings, listener)
     network.eval()
 
 
@@ -112,7 +127,9 @@ def descend(
         optimiser, lambda step: min((step + 1) / rising, 1 - step / len(batches))
     )
     for step, batch in enumerate(batches, 1):
-        loss(batch).backward()
+        with torch.autocast("cpu", torch.bfloat16, enabled=settings.bfloat16):
+            total = loss(batch)
+        total.backward()
         nn.utils.clip_grad_norm_(trained, 1)
         optimiser.step()
         schedule.step()

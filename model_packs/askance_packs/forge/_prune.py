@@ -1,16 +1,14 @@
 """From the blueprint of a trained classifier to a smaller one, with fewer attention heads and neurons."""
 
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
-import onnx
 import torch
-from onnx import numpy_helper
 from torch import Tensor
 
 from askance._errors import InputError
@@ -18,22 +16,12 @@ from askance._files import sha256_of
 from askance._metrics import auroc
 from askance._models.manifest import PROBES, TOKENIZER
 from askance._models.probes import Probe
-from askance._runtime.session import Floats
 from askance._values import Listener, Progress
-from askance_packs._adapter import COLUMNS, DOWN, ROWS, UP, merged_tensors
-from askance_packs._blueprint import (
-    ADAPTER,
-    Slot,
-    graph_file,
-)
-from askance_packs._weights import joined
+from askance_packs._adapter import COLUMNS, DOWN, ROWS, UP
+from askance_packs.forge._base import probe_of
 from askance_packs.forge._card import CARD
 from askance_packs.forge._draft import drafting
-from askance_packs.forge._examples import Example, read_examples
-from askance_packs.forge._graphs import write_traced
-from askance_packs.forge._outliers import find_outliers
-from askance_packs.forge._samples import OUTLIER_PAIRS
-from askance_packs.forge._strip import offset_of
+from askance_packs.forge._examples import Example, read_as_pairs
 from askance_packs.forge._surgeon import Product, Repair, prune
 from askance_packs.forge._train import LONGEST_EXAMPLE
 from askance_packs.forge._trained import Trained
@@ -87,8 +75,12 @@ class Classifier(Trained):
         texts = map(list, zip(*pairs, strict=True))
         return self.tokenizer(*texts, padding=True, truncation=True, max_length=limit, return_tensors="pt")
 
+    def outputs(self, batch: Mapping[str, Tensor]) -> tuple[Tensor, ...]:
+        outputs = self.head(self.encoder(**batch).last_hidden_state)
+        return outputs if self.had_units else (outputs,)
+
     def logits(self, batch: Mapping[str, Tensor]) -> Tensor:
-        return self.head(self.encoder(**batch).last_hidden_state)[:, 0]
+        return self.outputs(batch)[0][:, 0]
 
     def scores(self, pairs: Sequence[Sequence[str]]) -> list[float]:
         with torch.no_grad():
@@ -96,7 +88,7 @@ class Classifier(Trained):
 
 
 def prune_blueprint(folder: Path, file: Path, target: Path, share: float, listener: Listener) -> Figures:
-    examples = read_examples(file)
+    examples = read_as_pairs(file)
     held_out = examples[::_HELD_OUT]
     pairs = [(example.a, example.b) for example in held_out]
     with drafting(target) as draft:
@@ -146,17 +138,11 @@ def write_pruned(
         weight[:, repair.kept] = block.last.weight[:, repair.kept] + repair.up @ repair.down
         block.last.weight.data, block.last.bias.data = weight, block.last.bias + repair.bias
     texts = [probe.texts for probe in msgspec.json.decode((folder / PROBES).read_bytes(), type=list[Probe])]
-    classifier.write(draft, [Probe(pair, [round(classifier.scores([pair])[0], 4)]) for pair in texts])
+    with torch.no_grad():
+        outputs = (classifier.outputs(classifier.encoded([pair])) for pair in texts)
+        classifier.write(draft, list(map(probe_of, texts, outputs)))
     shutil.copyfile(folder / TOKENIZER, draft / TOKENIZER)
-
-    model = onnx.load(graph_file(folder, "fp32"), load_external_data=False)
-    by_offset = {slot.offset: slot for slot in classifier.slots}
-    slots = {each.name: by_offset[offset_of(each)] for each in model.graph.initializer if each.external_data}
-    with merged_tensors(classifier.source.checkpoint(), draft / ADAPTER) as tensor:
-        _refill(model.graph, slots, tensor, classifier.head_width)
-    samples = [classifier.tokenizer(*pair, return_tensors="np") for pair in OUTLIER_PAIRS]
-    origins = {name: (slot.tensors, slot.transposed) for name, slot in slots.items()}
-    write_traced(model, find_outliers(model, samples), origins, draft, is_adapted=True)
+    classifier.write_graphs(folder, draft)
 
 
 def _record(block: Block, repair: Repair, model: Trained) -> None:
@@ -172,17 +158,6 @@ def _record(block: Block, repair: Repair, model: Trained) -> None:
         tensors[name + DOWN] = tensors[name + DOWN][:, kept]
     model.add(name, repair.up, repair.down)
     tensors |= {name + COLUMNS: kept, names[block.last.bias]: (block.last.bias + repair.bias).numpy()}
-
-
-def _refill(
-    graph: onnx.GraphProto, slots: Mapping[str, Slot], tensor: Callable[[str], Floats], head_width: int
-) -> None:
-    weights = {weight.name: weight for weight in graph.initializer}
-    for name, slot in slots.items():
-        weights[name].CopyFrom(numpy_helper.from_array(joined(slot, tensor), name))
-    for node in (node for node in graph.node if node.op_type == "Attention"):
-        heads = next(each for each in node.attribute if each.name == "num_heads")
-        heads.i = weights[node.input[1]].dims[1] // (3 * head_width)
 
 
 def _card_text(file: Path, share: float, count: int, figures: Figures) -> str:

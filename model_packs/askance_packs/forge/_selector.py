@@ -1,13 +1,12 @@
-"""From passages with marked units to the blueprint of a selector."""
+"""From passages with marked units to the blueprint of a selector, or of a judge that chooses units too."""
 
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-import msgspec
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -15,40 +14,22 @@ from torch.nn import functional
 from askance._chunk import Span
 from askance._errors import InputError
 from askance._metrics import auroc
-from askance._models.probes import Probe, signature
+from askance._models.probes import Probe
 from askance._models.select import shortened, tokens_within, with_line_ends_shown
 from askance._values import Listener
-from askance_packs.forge._base import Base, graph_of
+from askance_packs.forge._base import Base, graph_with_units, probe_of
 from askance_packs.forge._card import CARD, Row, card_text, table_text
 from askance_packs.forge._draft import drafting
-from askance_packs.forge._examples import read_lines
-from askance_packs.forge._heads import SelectorHead
+from askance_packs.forge._examples import Passage, Question, read_passages
+from askance_packs.forge._heads import JudgeHead, SelectorHead
 from askance_packs.forge._lora import Adapted, Settings, descend
+from askance_packs.forge._packed import is_of_berts_kind, packed_states
 from askance_packs.forge._samples import PROBE_PAIRS
 
-_SHAPE = '{"question": "…", "passages": [{"text": "…", "units": [[0, 12, true], [13, 40, false]]}]}'
-_FEWEST_ANSWERED = 20
 _HELD_OUT_SHARE = 0.02
 _LONGEST_EXAMPLE = 352  # tokens; the rest of a longer pair is not learnt from
-_PASSAGES_A_RUN = 4
+_PASSAGES_A_RUN = 10
 _RELEVANCE_WEIGHT = 0.04  # of a squared error in logits that reach 10
-
-
-class Passage(msgspec.Struct, frozen=True):
-    """It answers if any unit is true. `relevance` is a reranker's logit, for the selector to keep."""
-
-    text: str
-    units: list[tuple[int, int, bool]]
-    relevance: float | None = None
-
-
-class Example(msgspec.Struct, frozen=True):
-    """Without `is_labelled`, it teaches only relevance."""
-
-    question: str
-    passages: list[Passage]
-    source: str = "unstated"
-    is_labelled: bool = True
 
 
 @dataclass(frozen=True)
@@ -74,25 +55,29 @@ _Scored = tuple[Tensor, Tensor]  # a passage's two logits, and its units'
 
 
 def train_selector(
-    file: Path, target: Path, model: str, revision: str | None, settings: Settings, listener: Listener
+    file: Path,
+    role: Literal["select", "critique"],
+    target: Path,
+    model: str,
+    revision: str | None,
+    settings: Settings,
+    listener: Listener,
 ) -> Figures:
     examples = read_passages(file)
     with drafting(target) as draft:
         base = Base(model, revision, draft, settings)
-        network = Adapted(
-            base.classifier.base_model, SelectorHead(base.classifier), settings.rank, settings.frozen
-        )
+        if not is_of_berts_kind(base.classifier):
+            raise InputError(f"{model} cannot learn from passages.\nChoose BERT, ELECTRA or RoBERTa.")
+        head = (SelectorHead if role == "select" else JudgeHead)(base.classifier)
+        network = Adapted(base.classifier.base_model, head, settings.rank, settings.frozen)
         probes, figures, table = fit(examples, network, base.tokenizer, base.token_limit, settings, listener)
-        states = network.states(base.tokenizer(*PROBE_PAIRS[0], return_tensors="pt"))
-        axes = {"last_hidden_state": {1: "tokens"}, "token_logits": {1: "tokens"}}
-        head = graph_of(network.head, {"last_hidden_state": states}, ["logits", "token_logits"], axes)
-        blueprint = base.write("select", network, head, probes)
+        blueprint = base.write(role, network, graph_with_units(head), probes)
         (draft / CARD).write_text(card_text(blueprint, file, settings, table), encoding="utf-8")
     return figures
 
 
 def fit(
-    examples: Sequence[Example],
+    examples: Sequence[Question],
     network: Adapted,
     tokenizer: Any,
     limit: int,
@@ -102,12 +87,12 @@ def fit(
     """Trains the network. Returns its probes, and its figures both in sum and as a table for its card."""
     trained_on, held_out = _split(examples, settings.seed)
 
-    def scored(some: Sequence[Example]) -> list[list[tuple[_Encoded, _Scored]]]:
+    def scored(some: Sequence[Question]) -> list[list[tuple[_Encoded, _Scored]]]:
         encoded = [[_encode(each.question, p, tokenizer, limit) for p in each.passages] for each in some]
-        scores = iter(_scores(network, [each for group in encoded for each in group], tokenizer))
+        scores = _scores(network, [each for group in encoded for each in group])
         return [[(each, next(scores)) for each in group] for group in encoded]
 
-    def loss(batch: Sequence[Example]) -> Tensor:
+    def loss(batch: Sequence[Question]) -> Tensor:
         losses = [_loss(group, each.is_labelled) for each, group in zip(batch, scored(batch), strict=True)]
         return torch.stack(losses).mean()
 
@@ -116,28 +101,21 @@ def fit(
     size = max(1, settings.batch * len(trained_on) // sum(len(each.passages) for each in trained_on))
     batches = [order[at : at + size] for at in range(0, len(order), size)]
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    descend([{"params": trained}], batches, loss, settings, listener)  # no dropout: it costs a third
+    with network.in_precision(settings):
+        descend([{"params": trained}], batches, loss, settings, listener)  # no dropout: it costs a third
 
     with torch.no_grad():
-        probes = [_probe(network, tokenizer, pair) for pair in PROBE_PAIRS]
+        probes = [
+            probe_of(pair, network.head(network.states(tokenizer(*pair, return_tensors="pt"))))
+            for pair in PROBE_PAIRS
+        ]
         tested = [(each.source, *pair) for each in held_out if each.is_labelled for pair in scored([each])[0]]
     note = "It counts passages. The figures are for the held-out ones, before quantisation."
     table = table_text(note, ("AUROC of passages", "Best unit is right"), _rows(trained_on, tested))
     return probes, _figures([pair for _, *pair in tested]), table
 
 
-def read_passages(file: Path) -> list[Example]:
-    examples = [each for each in read_lines(file, Example, _SHAPE) if each.passages]
-    answered = sum(any(true for p in each.passages for *_, true in p.units) for each in examples)
-    if answered < _FEWEST_ANSWERED:
-        raise InputError(
-            f"{file} has {answered} questions with a true unit.\n"
-            f"Give at least {_FEWEST_ANSWERED}; a useful model takes thousands."
-        )
-    return examples
-
-
-def _split(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
+def _split(examples: Sequence[Question], seed: int) -> tuple[list[Question], list[Question]]:
     """Examples that begin with one passage stay together."""
     texts = sorted({each.passages[0].text for each in examples})
     held = set(random.Random(seed).sample(texts, max(1, int(_HELD_OUT_SHARE * len(texts)))))
@@ -169,27 +147,24 @@ def _encode(question: str, passage: Passage, tokenizer: Any, token_limit: int) -
     return _Encoded(inputs, units, [label for _, label in kept], passage.relevance)
 
 
-def _scores(network: Adapted, passages: Sequence[_Encoded], tokenizer: Any) -> list[_Scored]:
-    """Passages of like length run together, since padding costs as much as text."""
-    order = sorted(range(len(passages)), key=lambda at: len(passages[at].inputs["input_ids"]))
-    scores = {}
-    for start in range(0, len(order), _PASSAGES_A_RUN):
-        run = order[start : start + _PASSAGES_A_RUN]
-        batch = tokenizer.pad([passages[at].inputs for at in run], return_tensors="pt")
-        for at, whole, tokens in zip(run, *network.head(network.states(batch)), strict=True):
-            pooled = [tokens[part].mean() for part in passages[at].units]
-            scores[at] = whole, torch.stack(pooled) if pooled else tokens[:0]
-    return [scores[at] for at in range(len(passages))]
+def _scores(network: Adapted, passages: Sequence[_Encoded]) -> Iterator[_Scored]:
+    for start in range(0, len(passages), _PASSAGES_A_RUN):
+        run = passages[start : start + _PASSAGES_A_RUN]
+        for passage, states in zip(run, packed_states(network.encoder, [p.inputs for p in run]), strict=True):
+            with torch.autocast("cpu", enabled=False):
+                whole, tokens = (output[0] for output in network.head(states))
+            pooled = [tokens[part].mean() for part in passage.units]
+            yield whole, torch.stack(pooled) if pooled else tokens[:0]
 
 
 def _loss(group: Sequence[tuple[_Encoded, _Scored]], is_labelled: bool) -> Tensor:
     loss = torch.zeros(())
     for passage, (whole, units) in group:
-        if passage.relevance is not None:
+        if passage.relevance is not None and len(whole) > 1:  # a judge has none
             loss = loss + _RELEVANCE_WEIGHT * (whole[0] - passage.relevance) ** 2 / len(group)
         if any(passage.labels):
             loss = loss + _choice_loss(units, passage.labels)
-    answers = torch.stack([whole[1] for _, (whole, _) in group])
+    answers = torch.stack([whole[-1] for _, (whole, _) in group])
     return loss + is_labelled * _choice_loss(answers, [any(passage.labels) for passage, _ in group])
 
 
@@ -200,18 +175,13 @@ def _choice_loss(logits: Tensor, labels: Sequence[bool]) -> Tensor:
     return loss - functional.log_softmax(logits, 0)[wanted].logsumexp(0) / 2 if any(labels) else loss
 
 
-def _probe(network: Adapted, tokenizer: Any, pair: tuple[str, str]) -> Probe:
-    outputs = network.head(network.states(tokenizer(*pair, return_tensors="pt")))
-    return Probe(list(pair), [round(float(value), 4) for value in signature([o[0].numpy() for o in outputs])])
-
-
 def _figures(tested: Sequence[Sequence[Any]]) -> Figures:
     hits = [passage.labels[int(units.argmax())] for passage, (_, units) in tested if any(passage.labels)]
-    ranking = auroc([float(whole[1]) for _, (whole, _) in tested], [any(each.labels) for each, _ in tested])
+    ranking = auroc([float(whole[-1]) for _, (whole, _) in tested], [any(each.labels) for each, _ in tested])
     return Figures(len(tested), ranking, sum(hits) / len(hits) if hits else None)
 
 
-def _rows(trained_on: Sequence[Example], tested: Sequence[tuple[str, _Encoded, _Scored]]) -> Iterator[Row]:
+def _rows(trained_on: Sequence[Question], tested: Sequence[tuple[str, _Encoded, _Scored]]) -> Iterator[Row]:
     for source, count in sorted(Counter(each.source for each in trained_on for _ in each.passages).items()):
         figures = _figures([pair for name, *pair in tested if name == source])
         yield source, count, figures.held_out, (figures.auroc, figures.best_unit)
