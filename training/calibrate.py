@@ -37,7 +37,7 @@ _UNCOUNTED = {
     "2wiki": 0.25,
 }  # they shape the weights so much, and not the bound
 _SHORT_ANSWERS = ("nq", "covidqa", "squad2", "invented", *TWO_HOP)
-_PULL = 15
+_PULL = 8
 _OF_ROWS = re.compile("is_row|is_named|row_.*")
 
 Fields = Mapping[str, Sequence[Trial]]

@@ -17,6 +17,7 @@ from askance import Appliance, Turn
 from askance._eval.scoring import is_right
 from askance._qa.units import Unit, units_of
 from askance._store.library import Store
+from askance._text.terms import stems
 
 Use = Literal["selector", "judge", "development"]
 
@@ -119,17 +120,16 @@ def _with_second_looks(every: Iterator[Asked], store: Store) -> Iterator[Asked]:
 
 
 def _invented(source: str, folders: Folders, store: Store) -> Iterator[Asked]:
+    """Of the units that hold an answer, the one with most of the question's words is marked."""
+    chunks = (chunk for each in store.documents.ids() for chunk in store.documents.chunks_of(each))
+    units = {unit: stems(f"{chunk.context} {unit.text}") for chunk in chunks for unit in units_of(chunk)}
     for line in (folders.documents / source / "questions.jsonl").read_text().splitlines():
-        row = json.loads(line)
-        yield Asked(
-            "invented",
-            "judge" if "judge" in source else "development",
-            row["question"],
-            None,
-            (),
-            [],
-            tuple(row["answers"]),
-        )
+        row, use = json.loads(line), "judge" if "judge" in source else "development"
+        answers, asked = tuple(row["answers"]), stems(row["question"])
+        holders = (unit for unit in units if use == "judge" and is_right(unit.text, answers))
+        best = sorted(holders, key=lambda unit: -len(asked & units[unit]))[:1]
+        if best or not answers or use == "development":
+            yield Asked("invented", use, row["question"], None, (), [best] if best else [], answers)
 
 
 def _ours(source: str, folders: Folders, store: Store) -> Iterator[Asked]:

@@ -26,6 +26,7 @@ from askance_packs._adapter import ROWS
 from askance_packs._build import build_model
 from askance_packs.forge._extractor.examples import Entity, Example
 from askance_packs.forge._extractor.lessons import UNKNOWN, lessons_of
+from askance_packs.forge._packed import packed_states
 from documents import chunk
 from tiny_models import ownership_examples, save_tiny_model, size_examples
 
@@ -162,13 +163,19 @@ def test_tuning_teaches_a_trained_model_more(recipe, train, cli, write_rows, tmp
     assert cli("pack", "build", recipe, "--fp32").status == 0
     with closing(Pack(tmp_path / "packs/mine-fp32")) as pack:
         assert pack.verify()["critique"] < 0.02
-        assert pack.judge.score("d", "a 7") > 0 > pack.judge.score("a", "a 7")
+        assert (
+            pack.judge.select("d", [("a 7", ())])[0].answers
+            > 0
+            > pack.judge.select("a", [("a 7", ())])[0].answers
+        )
     for blueprint, folder, cause in (("read", "x", "cannot be tuned"), ("tuned", "tuned", "would overwrite")):
         refused = cli("forge", "tune", blueprint, "more.jsonl", folder)
         assert (refused.status, cause in refused.err) == (2, True)
 
 
-def test_a_selector_learns_which_unit_answers(recipe, cli, write_rows, tmp_path):
+@pytest.fixture
+def marked(write_rows):
+    """The unit "a d" answers."""
     rows = [
         {
             "question": f"which {number}",
@@ -182,25 +189,60 @@ def test_a_selector_learns_which_unit_answers(recipe, cli, write_rows, tmp_path)
         }
         for number in range(300)
     ]
-    flags = (
-        "--role",
-        "select",
-        "--base",
-        tmp_path / "models/rerank",
-        "--learning-rate",
-        "0.01",
-        "--batch",
-        "8",
-    )
-    assert cli("forge", "train", write_rows("units.jsonl", rows), "units", *flags).status == 0
-    recipe.write_text(recipe.read_text() + 'select = "units"\n')
-    assert cli("pack", "build", recipe, "--fp32").status == 0
-    assert cli("pack", "verify", "mine-fp32", "--json").json["probe_errors"]["select"] < 0.02
-    with closing(Pack(tmp_path / "packs/mine-fp32")) as pack:
-        passages = [("b c\na d", [Span(0, 3), Span(4, 7)]), ("b c 7", [Span(0, 3)])]
-        answering, other = pack.selector.select("which 7", passages)
+    return write_rows("units.jsonl", rows)
+
+
+@pytest.fixture
+def selections(recipe, cli, tmp_path):
+    """What a blueprint makes of a passage that answers and one that does not, once it is in a pack."""
+
+    def selections(role, blueprint):
+        (mine := recipe.with_name("marked.toml")).write_text(recipe.read_text() + f'{role} = "{blueprint}"\n')
+        assert cli("pack", "build", mine, "--fp32").status == 0
+        with closing(Pack(tmp_path / "packs/marked-fp32")) as pack:
+            assert pack.verify()[role] < 0.02
+            passages = [("b c\na d", [Span(0, 3), Span(4, 7)]), ("b c 7", [Span(0, 3)])]
+            return (pack.selector if role == "select" else pack.judge).select("which 7", passages)
+
+    return selections
+
+
+@pytest.mark.parametrize(("role", "more"), [("select", ()), ("critique", ("--bfloat16",))])
+def test_marked_passages_teach_which_unit_answers(marked, selections, cli, tmp_path, role, more):
+    flags = ("--role", role, "--base", tmp_path / "models/rerank", "--learning-rate", "0.01", "--batch", "8")
+    assert cli("forge", "train", marked, "units", *flags, *more).status == 0
+    answering, other = selections(role, "units")
     assert answering.answers > 0 > other.answers
     assert answering.units[1] > 0 > answering.units[0]
+    assert ("--bfloat16" in Path("units/card.md").read_text()) == bool(more)
+
+
+def test_a_judge_of_pairs_learns_to_choose_units_and_keeps_that_when_pruned(train, marked, selections, cli):
+    train("critic", "critique")
+    assert selections("critique", "critic")[0].units == ()
+
+    flags = ("--learning-rate", "0.01", "--batch", "8", "--epochs", "3")
+    assert cli("forge", "tune", "critic", marked, "tuned", *flags).status == 0
+    assert cli("forge", "prune", "tuned", marked, "pruned", "--keep", "0.8").status == 0
+    answering, other = selections("critique", "pruned")
+    assert answering.answers > other.answers
+    assert answering.units[1] > 0 > answering.units[0]
+
+    refused = cli("forge", "tune", "tuned", "examples.jsonl", "again")
+    assert (refused.status, '"passages"' in refused.err) == (2, True)
+
+
+def test_texts_laid_end_to_end_have_the_states_that_each_has_alone(tmp_path):
+    folder = save_tiny_model("rerank", tmp_path / "base")
+    encoder, tokenizer = (
+        transformers.AutoModel.from_pretrained(folder).eval(),
+        transformers.AutoTokenizer.from_pretrained(folder),
+    )
+    pairs = [("a", "b c d"), ("d a b", "c"), ("a", "b " * 40)]
+    texts = [{key: tokenizer(*pair)[key] for key in ("input_ids", "token_type_ids")} for pair in pairs]
+    for pair, states in zip(pairs, packed_states(encoder, texts), strict=True):
+        alone = encoder(**tokenizer(*pair, return_tensors="pt")).last_hidden_state
+        assert states.allclose(alone, atol=1e-5)
 
 
 def test_more_layers_than_the_encoder_has_are_refused(train):

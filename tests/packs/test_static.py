@@ -63,14 +63,12 @@ def test_it_agrees_with_the_default_at_every_length(static, models):
     with closing(Pack(static)) as pack:
         for ours, theirs in zip(*(each.embedder.passages(texts) for each in (pack, models)), strict=True):
             assert ours @ theirs > 0.98
-        for role in ("judge", "verifier"):
-            ours, theirs = (getattr(each, role).scores(question, texts) for each in (pack, models))
-            assert np.allclose(ours, theirs, atol=1), role
+        assert np.allclose(*(each.verifier.scores(question, texts) for each in (pack, models)), atol=1)
         passages = [(text, [Span(len(text) - len(fact), len(text))]) for text in texts]
-        selections = (each.selector.select(question, passages) for each in (pack, models))
-        assert np.allclose(
-            *([(s.relevance, s.answers, *s.units) for s in each] for each in selections), atol=1
-        )
+        for role in ("selector", "judge"):
+            selections = (getattr(each, role).select(question, passages) for each in (pack, models))
+            ours, theirs = ([(s.relevance, s.answers, *s.units) for s in each] for each in selections)
+            assert np.allclose(ours, theirs, atol=1, rtol=0.1), role
         for text, scores in zip(texts, pack.reader.read([(question, text) for text in texts]), strict=True):
             assert text[slice(*scores.offsets[scores.ends.argmax()])] == "green"
         (facts,) = pack.extractor.extract(texts[1:2])

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from askance._models.encoder import Encoder, windows
+from askance._text.sentences import sentences
 
 FILLER = "".join(f"On day {day} the crew sailed {day * 7 % 50} miles. " for day in range(90))
 
@@ -69,8 +70,15 @@ def test_the_verifier_rejects_a_near_miss_and_not_a_paraphrase(models, near_miss
 
 def test_the_judge_prefers_an_answer_to_a_sentence_on_the_topic(models):
     texts = ("Kiln manual\nThe kiln cools in 9 hours.", "Kiln manual\nThe kiln is lined with brick.")
-    answer, other = (models.judge.score("How long does the kiln take to cool?", t) for t in texts)
-    assert answer > 0 > other
+    answer, other = models.judge.select("How long does the kiln take to cool?", [(t, ()) for t in texts])
+    assert answer.answers > 0 > other.answers
+
+
+def test_the_judge_marks_the_sentence_that_answers(models):
+    text = "The kiln is lined with brick. It cools in 9 hours. Its door is of steel."
+    (seen,) = models.judge.select("How long does the kiln take to cool?", [(text, sentences(text))])
+    before, answer, after = seen.units
+    assert answer > 0 > max(before, after)
 
 
 def test_importing_the_index_first_does_not_crash():

@@ -17,8 +17,8 @@ from askance._chunk import Chunk
 from askance._cli.demo import QUESTIONS, SAMPLE
 from askance._models.encoder import Encoder
 from askance._models.manifest import GRAPH, PROBES
-from askance._models.pairs import PairScorer
 from askance._models.probes import probe_inputs, signature
+from askance._models.select import Selector
 from askance._qa.near_duplicates import are_copies, varied
 from askance._runtime.optimize import optimized
 from askance._runtime.session import PROVIDERS, Session
@@ -33,7 +33,7 @@ def test_an_optimized_graph_agrees_with_its_file(models, role):
     rewritten = onnx.load_from_string(optimized((folder / GRAPH).read_bytes()))
     assert not {"QAttention", "SkipLayerNormalization"} & {node.op_type for node in rewritten.graph.node}
     is_cut_short = any("first_token" in node.input for node in rewritten.graph.node)
-    assert is_cut_short == (role in ("critique", "clarify"))
+    assert is_cut_short == (role == "clarify")
 
     quick, plain = Session(folder / GRAPH), onnxruntime.InferenceSession(folder / GRAPH, providers=PROVIDERS)
     found, expected = [], []
@@ -70,13 +70,13 @@ def test_a_quote_that_has_rivals_is_still_judged_only_once(box, write, monkeypat
         write("a.md", "# Orvane lighthouse\n\nThe lighthouse at Orvane was built in 1871."),
         write("b.md", "# Harbour walks\n\nWalkers pass the Orvane lighthouse, which was built of granite."),
     )
-    judged, score = Counter(), PairScorer.score
+    judged, select = Counter(), Selector.select
 
-    def counted(scorer, question, text):
-        judged[scorer._encoder, question, text] += 1
-        return score(scorer, question, text)
+    def counted(selector, question, passages):
+        judged.update((selector._encoder, question, text) for text, _ in passages)
+        return select(selector, question, passages)
 
-    monkeypatch.setattr(PairScorer, "score", counted)
+    monkeypatch.setattr(Selector, "select", counted)
     assert "1871" in box.ask("When was the lighthouse built?").answer
     judgements = [count for (model, *_), count in judged.items() if model is box._pack.judge._encoder]
     assert set(judgements) == {1}

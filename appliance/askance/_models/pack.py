@@ -55,8 +55,8 @@ class Pack:
         return Reader(self._encoder("read"), self._workers)
 
     @property
-    def judge(self) -> PairScorer:
-        return PairScorer(self._encoder("critique"), self._workers)
+    def judge(self) -> Selector:
+        return Selector(self._encoder("critique"), self._workers)
 
     @property
     def verifier(self) -> PairScorer:

@@ -17,7 +17,10 @@ _UNREAD = -20.0  # the logit of a unit that has no token
 
 @dataclass(frozen=True)
 class Selection:
-    """Logits. `relevance` is on a reranker's scale. `units` suppose that the passage does answer."""
+    """Logits. `relevance` is on a reranker's scale. `units` suppose that the passage does answer.
+
+    A judge's `relevance` only repeats `answers`, and one that was trained on pairs of texts has no `units`.
+    """
 
     relevance: float
     answers: float
@@ -40,10 +43,11 @@ class Selector:
         whole, each = np.full(2, -np.inf), np.full(len(tokens.ids), -np.inf)
         for window in windows(len(tokens.ids), self._encoder.room(beside=asked)):
             ids = tokens.ids[window]
-            (of_passage, of_tokens), first = self._encoder.run(asked, ids)
+            (of_passage, *of_tokens), first = self._encoder.run(asked, ids)
             whole = np.maximum(whole, of_passage)
-            each[window] = np.maximum(each[window], of_tokens[first : first + len(ids)])
-        pooled = (each[part] for part in tokens_within(units, tokens.offsets))
+            for found in of_tokens:
+                each[window] = np.maximum(each[window], found[first : first + len(ids)])
+        pooled = (each[part] for part in tokens_within(units if of_tokens else (), tokens.offsets))
         logits = tuple(float(part.mean()) if len(part) else _UNREAD for part in pooled)
         return Selection(float(whole[0]), float(whole[1]), logits)
 

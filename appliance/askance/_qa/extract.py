@@ -7,7 +7,7 @@ from functools import cached_property
 from askance._qa.candidate import Candidate
 from askance._qa.confidence import Option, Verdict, gate, sigmoid
 from askance._qa.features import Findings, option_for
-from askance._qa.judge import judge, verify
+from askance._qa.judge import judge, judge_alone, verify
 from askance._qa.narrow import Draft, narrow
 from askance._qa.read import read
 from askance._qa.rerank import trusting_suspects
@@ -54,40 +54,38 @@ class Attempt:
 
 
 def extract(state: State, among: Sequence[Candidate] = ()) -> Attempt | None:
-    """Select in each of the best passages, judge, read the winner, and narrow it to a value."""
+    """Judge each of the best passages, read the winner, and narrow its answer to a value."""
     question, documents = state.question, state.store.documents
-    if not (answers := [evidence_in(each, question, documents) for each in among or _in_contention(state)]):
+    if not (drafted := [evidence_in(each, question, documents) for each in among or _in_contention(state)]):
         return None
-    answers = [answer for answer in answers if not answer.near_miss(question)] or answers
+    drafted = [answer for answer in drafted if not answer.near_miss(question)] or drafted
+    judged = _judged(state, [answer.candidate for answer in drafted])
+    best, *behind = answers = [evidence_in(each, question, documents) for each in judged]
+    state.trace.report("judge", f"possible answers judged: {len(answers)}", list(map(_described, answers)))
+    runner_up = max((each.candidate.judgement for each in behind if each.text != best.text), default=None)
+    behind += [each for each in drafted if all(each.candidate.chunk != seen.chunk for seen in judged)]
 
-    judged = list(zip(answers, judge(state, answers), strict=True))
-    lines = [
-        f'{place(e.candidate.chunk)}: "{brief(e.text)}", {sigmoid(j):.2f} that it answers' for e, j in judged
-    ]
-    state.trace.report("judge", f"possible answers judged: {len(judged)}", lines)
-    judged.sort(key=lambda pair: -pair[1] - _head_start(pair[0].candidate))
-    (best, logit), *behind = judged
-    runner_up = max((other for answer, other in behind if answer.text != best.text), default=None)
-
-    is_beyond_help = question.tells_a_story and logit < SETTINGS.worth_reading
-    reading = next(iter(read(state, [] if is_beyond_help else [best.candidate], SETTINGS.words_read)), None)
+    reading = next(iter(read(state, _worth_reading(state, best.candidate), SETTINGS.words_read)), None)
     told = f'"{brief(reading.text)}", {reading.margin:+.1f} against no answer' if reading else None
     state.trace.report("read", told or "no span to point at")
-    if reading and reading.margin > 0 and question.asks_for_a_value:
+    if reading and reading.margin > 0 and (question.asks_for_a_value or question.kind == "why"):
         pointed = evidence_in(best.candidate, question, documents, around=reading.span)
-        (other,) = judge(state, [pointed])
-        if other >= logit or (other > 0 and not best.holds(reading.span)):
-            best, logit = pointed, other
+        best = pointed if pointed.best_logit > SETTINGS.likely_unit else best
 
-    verifier = verify(state, reading)
-    findings = Findings(evidence=best, judge=logit, runner_up=runner_up, verifier=verifier, reading=reading)
+    findings = Findings(
+        evidence=best,
+        alone=judge_alone(state, best),
+        runner_up=runner_up,
+        verifier=verify(state, reading),
+        reading=reading,
+    )
     is_a_detail = question.kind == "yes_no" or (question.asks_for_a_value and findings.margin > 0)
     if question.tells_a_story or not is_a_detail:
         best = with_remedy(best)
         state.trace.opened((unit.chunk for unit in best.units), "read")
     drafts = narrow(state, best, reading)
     options = [option_for(draft, state, findings) for draft in drafts]
-    return Attempt(state, drafts, options, best, findings.margin, [answer for answer, _ in behind])
+    return Attempt(state, drafts, options, best, findings.margin, behind)
 
 
 def with_suspects(first: Attempt) -> Iterator[Attempt]:
@@ -101,9 +99,28 @@ def with_suspects(first: Attempt) -> Iterator[Attempt]:
             yield last
 
 
+def _judged(state: State, contenders: Sequence[Candidate]) -> list[Candidate]:
+    """Best first. The first is judged alone, since it often leaves the others no chance."""
+    (first,) = judge(state, contenders[:1])
+    to_beat = first.judgement + _head_start(first) - SETTINGS.high_judgement
+    others = judge(state, [each for each in contenders[1:] if _head_start(each) > to_beat])
+    return sorted([first, *others], key=lambda each: -each.judgement - _head_start(each))
+
+
 def _head_start(candidate: Candidate) -> float:
     """What the search and the selector add to the judge's logit."""
     return SETTINGS.score_weight * candidate.score + SETTINGS.cosine_weight * (candidate.cosine or 0)
+
+
+def _worth_reading(state: State, best: Candidate) -> list[Candidate]:
+    question = state.question
+    is_beyond_help = question.tells_a_story and best.judgement < SETTINGS.worth_reading
+    return [best] if question.may_have_a_span and not is_beyond_help else []
+
+
+def _described(answer: Evidence) -> str:
+    chance = sigmoid(answer.candidate.judgement)
+    return f'{place(answer.candidate.chunk)}: "{brief(answer.text)}", {chance:.2f} that it answers'
 
 
 def _in_contention(state: State) -> list[Candidate]:

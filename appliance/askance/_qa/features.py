@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from askance._chunk import StoredChunk
 from askance._qa.ambiguity.parallels import are_sibling_titles
-from askance._qa.confidence import Features, Option, log_odds, sigmoid
+from askance._qa.confidence import Features, Option, sigmoid
 from askance._qa.narrow import Draft
 from askance._qa.read import Reading
 from askance._qa.select import Evidence
@@ -16,7 +16,7 @@ from askance._text.phrases import tokens_of
 from askance._text.terms import stems
 
 # Raise this when a change to any stage moves the features. No earlier calibration is then used.
-VERSION = 3
+VERSION = 4
 
 _WIDEST_LEAD, _WIDEST_JUDGE_LEAD, _WIDEST_MARGIN, _SUREST_VERIFIER = 10, 5, 15, 8
 _SAME_WORDS = 0.75  # of the question, without which a sentence is no near miss of it
@@ -31,7 +31,6 @@ _INTERACTING = (
     "reader_is_sure",
     "reader_refuses",
     "coverage",
-    "phrasing",
 )
 
 
@@ -40,14 +39,14 @@ class Findings:
     """What the models made of one answer. All but the reading are logits."""
 
     evidence: Evidence
-    judge: float
+    alone: float  # the judge's, for the answer without the text around it
     runner_up: float | None  # the judge's, for the best answer of another passage
     verifier: float
     reading: Reading | None
 
     @property
     def judge_lead(self) -> float:
-        lead = 0 if self.runner_up is None else self.judge - self.runner_up
+        lead = 0 if self.runner_up is None else self.evidence.candidate.judgement - self.runner_up
         return max(-_WIDEST_JUDGE_LEAD, min(lead, _WIDEST_JUDGE_LEAD))
 
     @property
@@ -112,24 +111,23 @@ def _features(state: State, findings: Findings) -> Features:
     others = [c for c in state.candidates if c.chunk != candidate.chunk and text not in c.chunk.text]
     rivals = [c.score for c in others if c.relevance is not None] or [c.score for c in others]
     is_value = state.question.asks_for_a_value and candidate.chunk.kind != "row"
-    phrasing = wording.phrasing(candidate.chunk.with_context)
+    is_read = state.question.may_have_a_span
     return {
         "selector": candidate.selection.answers,
         "relevance": candidate.selection.relevance,
         "unit": evidence.best_logit,
-        "unit_share": log_odds(min(evidence.share, 1)),
         "lead": min(candidate.score - max(rivals), _WIDEST_LEAD) if rivals else 0,
-        "judge": findings.judge,
+        "judge": candidate.judgement,
+        "judge_alone": findings.alone - candidate.judgement,
         "judge_lead": findings.judge_lead,
         "is_unrivalled": float(findings.runner_up is None),
         "cosine_gap": (candidate.cosine or 0) - max(c.cosine or 0 for c in state.candidates)
         if candidate.cosine
         else 0,
         "verifier": max(-_SUREST_VERIFIER, min(findings.verifier, 0)),  # it can only speak against
-        "margin": findings.margin,
-        "reader_agrees": float(reading is not None and evidence.holds(reading.span)),
+        "margin": findings.margin if is_read else 0,
+        "reader_agrees": float(evidence.holds(reading.span)) if reading else 0.5 * (not is_read),
         "coverage": wording.coverage(f"{candidate.chunk.context} {candidate.chunk.section} {text}"),
-        "phrasing": phrasing,
         "length": math.log(len(text.split())),
         "is_row": float(candidate.chunk.kind == "row"),
         "is_value": float(is_value),
@@ -144,7 +142,7 @@ def _with_interactions(features: Features) -> Features:
     The reader learnt from questions for a value, and among few passages it says more than ranking does.
     """
     is_value, is_narrow = features["is_value"], features["is_narrow"]
-    settings = {"value": is_value, "narrow_value": is_value * is_narrow, "row": features["is_row"]}
+    settings = {"narrow_value": is_value * is_narrow, "row": features["is_row"]}
     own = {
         **features,
         "reader_is_sure": sigmoid(features["margin"] / 2),

@@ -62,7 +62,7 @@ def answer(state: State) -> Outcome:
     rivals = find_rivals(state)
     if rivals.split and (outcome := resolve(state, rivals)):
         return outcome
-    first = extract(state)  # select, judge, read, narrow
+    first = extract(state)  # judge, select, read, narrow
     attempts = follow_references(first, multihop(first, with_suspects(first))) if first else ()
     return note_conflicts(state, note_missing(state, decide(state, attempts, rivals)))
 

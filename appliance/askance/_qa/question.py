@@ -56,6 +56,11 @@ class Question:
         return self.kind == "amount" or (self.kind == "other" and bool(_ASKS_WHICH.search(self.text)))
 
     @property
+    def may_have_a_span(self) -> bool:
+        """Steps, or a yes or no, are not a few words that the reader could mark."""
+        return self.kind not in ("how", "yes_no")
+
+    @property
     def tells_a_story(self) -> bool:
         """As a report of a problem does, whatever it then asks."""
         return len(sentences(self.text)) > 1

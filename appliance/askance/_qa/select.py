@@ -1,6 +1,5 @@
-"""The evidence of one passage: the units that the selector chooses, closed under the document's tree."""
+"""The evidence of one passage: the units that the models choose, closed under the document's tree."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -31,7 +30,6 @@ class Evidence:
     units: tuple[Unit, ...]
     tree: Tree = field(compare=False, repr=False)
     best_logit: float
-    share: float  # the chance that the passage's best unit is among them
     is_numbered: bool = False  # the clause whose number the question gives
 
     @cached_property
@@ -51,8 +49,8 @@ class Evidence:
 
     @property
     def likeliest(self) -> Unit:
-        """Of the whole passage, to the selector."""
-        return _ranked(self.candidate)[0][0]
+        """Of the whole passage."""
+        return next(iter(self.candidate.unit_logits))
 
     def near_miss(self, question: Question) -> NearMiss | None:
         chunk = self.candidate.chunk
@@ -66,21 +64,18 @@ class Evidence:
 def evidence_in(
     candidate: Candidate, question: Question, documents: Documents, around: Span | None = None
 ) -> Evidence:
-    """With `around`, the unit that holds that span is chosen, whatever the selector makes of it."""
+    """With `around`, the unit that holds that span is chosen, whatever the models make of it."""
     chunk, logits = candidate.chunk, _logits(candidate, question)
-    total = sum(map(math.exp, logits.values()))
-    shares = {unit: math.exp(logit) / total for unit, logit in logits.items()}
     tree = _tree_around([chunk], documents)
     pointed = [unit for unit in logits if around and unit.span.overlaps(around)]
     numbered = _numbered(chunk, question)
-    chosen = numbered or pointed or _chosen(logits, shares, tree, question)
+    chosen = numbered or _chosen(pointed, logits, tree, question)
     units = tree.whole(chosen, question.kind)
     return Evidence(
         candidate=candidate,
         units=tuple(units),
         tree=tree,
         best_logit=max(logits.get(unit, 0) for unit in chosen),
-        share=sum(shares.get(unit, 0) for unit in units),
         is_numbered=bool(numbered),
     )
 
@@ -133,32 +128,28 @@ def _numbered(chunk: StoredChunk, question: Question) -> list[Unit]:
     return [unit for unit in units_of(chunk) if unit.node in named]
 
 
-def _ranked(candidate: Candidate) -> list[tuple[Unit, float]]:
-    assert candidate.selection, "the selector has seen it"
-    return sorted(zip(units_of(candidate.chunk), candidate.selection.units, strict=True), key=lambda p: -p[1])
-
-
 def _logits(candidate: Candidate, question: Question) -> dict[Unit, float]:
     """Best first, without the units about another code or model than was asked about."""
-    every = _ranked(candidate)
-    return {unit: logit for unit, logit in every if not near_miss(question.text, unit.text)} or dict(every)
+    every = candidate.unit_logits
+    return {unit: logit for unit, logit in every.items() if not near_miss(question.text, unit.text)} or every
 
 
-def _chosen(
-    logits: dict[Unit, float], shares: dict[Unit, float], tree: Tree, question: Question
-) -> list[Unit]:
-    """The best unit, and more while they are likely or the best is in doubt."""
-    best, *others = logits
-    chosen, room = [best], SETTINGS.value_words if question.asks_for_a_value else SETTINGS.answer_words
-    whole = tree.whole(chosen, question.kind)
-    for unit in (unit for unit in others if unit.node.kind != "heading"):
-        is_enough = sum(shares.get(each, 0) for each in whole) >= SETTINGS.enough_share
-        if is_enough and logits[unit] < SETTINGS.likely_unit:
-            break
-        wider = tree.whole([*chosen, unit], question.kind)
-        is_of_a_list = logits[unit] >= 0 and unit.node.kind in ("item", "step")
-        if is_of_a_list or words_in(wider) <= room:
-            chosen, whole = [*chosen, unit], wider
+def _chosen(pointed: list[Unit], logits: dict[Unit, float], tree: Tree, question: Question) -> list[Unit]:
+    """The best unit or those `pointed` at, and more while they are likely and fit."""
+    chosen, likely = (
+        pointed or list(logits)[:1],
+        max(SETTINGS.likely_unit, max(logits.values()) - SETTINGS.unit_gap),
+    )
+    least = SETTINGS.sure_unit if pointed else min(likely, SETTINGS.sure_unit)
+    for unit, logit in logits.items():
+        if logit < least or unit in chosen or unit.node.kind == "heading":
+            continue
+        is_sure = logit >= SETTINGS.sure_unit
+        is_brief = pointed or (question.asks_for_a_value and not is_sure)
+        room = SETTINGS.value_words if is_brief else SETTINGS.answer_words
+        is_of_a_list = is_sure and unit.node.kind in ("item", "step")
+        if is_of_a_list or words_in(tree.whole([*chosen, unit], question.kind)) <= room:
+            chosen = [*chosen, unit]
     return chosen
 
 

@@ -35,22 +35,27 @@ class Settings:
     # Select.
     answer_words: int = 80
     value_words: int = 48  # where the question asks for a value
-    likely_unit: float = -1  # the logit from which a unit is taken if there is room, whatever the others are
-    enough_share: float = 0.85  # the chance that the best unit is among those chosen
+    likely_unit: float = -2  # the logit from which a unit is taken, if there is room
+    unit_gap: float = 6  # unless it is so far behind the best
+    sure_unit: float = 0  # and from which it is taken beside a marked value, or as an item of a list
 
     # Judge and read.
+    words_judged: int = 100  # of a passage; in eight sets they held 0.96 of the labelled units
+    judges_say: float = 0.5  # in a unit's logit, of which the selector has the rest
     words_read: int = 40  # of a passage, in whole sentences; reading more gained nothing in two fields
     worth_reading: float = -1  # the judge's logit, where a story is told and so no short guess would help
     most_judged: int = 3  # passages
+    low_judgement: float = -3  # between these two logits, the judge is in doubt
+    high_judgement: float = 2  # and a passage that would need more than this to win is not judged
     hopeless_gap: float = 5  # in score, behind the best
-    score_weight: float = 0.35  # beside the judge's logit, as is the next; tuned on the development questions
+    score_weight: float = 0.5  # beside the judge's logit, as is the next; tuned on the development questions
     cosine_weight: float = 2
     margin_weight: float = 0.65  # of the reader's margin, beside the score; tuned in three fields
 
     # Gate.
     contradicted: float = -4  # the verifier's logit; below it, 13 of 14 development answers were wrong
     credible: float = 0.2  # a confidence; below it, an answer is a wild guess
-    worth_the_words: float = 0.03  # a sentence that is this much surer than its span is the better answer
+    worth_the_words: float = 0.12  # a sentence that is this much surer than its span is the better answer
 
     # Ambiguity.
     most_clarifications: int = 2

@@ -10,13 +10,12 @@ from askance._dialogue.rewrite import qualified
 from askance._dialogue.shown import as_rivals
 from askance._qa.ambiguity.contenders import contenders, not_outnamed
 from askance._qa.ambiguity.facets import Facet, best_split, facets_of
-from askance._qa.ambiguity.parallels import are_parallel, as_sentence
+from askance._qa.ambiguity.parallels import are_parallel, are_sibling_titles, as_sentence
 from askance._qa.candidate import Candidate
 from askance._qa.extract import Attempt, extract
 from askance._qa.judge import judge
 from askance._qa.narrow import Draft
 from askance._qa.rerank import scored
-from askance._qa.select import evidence_in
 from askance._qa.settings import SETTINGS
 from askance._qa.state import State
 from askance._qa.trace import brief, place
@@ -157,11 +156,17 @@ def _members(state: State, left: Sequence[Candidate]) -> list[Rival]:
         # Strangers that agree, and mere copies, add nothing to what the gate already weighs.
         siblings = replace(rivals, members=[best, *parallel])
         return list(siblings.members) if siblings.facets else [best]
-    return [
-        r
-        for r in rivals.members
-        if r.attempt.is_sure or (_is_credible(r) and are_parallel(r.quoted, best.quoted, state.wording))
-    ]
+    return [r for r in rivals.members if r.attempt.is_sure or (_is_credible(r) and _is_akin(r, best, state))]
+
+
+def _is_akin(rival: Rival, best: Rival, state: State) -> bool:
+    return are_parallel(rival.quoted, best.quoted, state.wording) or _are_counterparts(rival, best)
+
+
+def _are_counterparts(rival: Rival, best: Rival) -> bool:
+    """Under the same heading of like documents, however they are worded."""
+    one, other = rival.chunk, best.chunk
+    return bool(one.section) and one.section == other.section and are_sibling_titles(one.title, other.title)
 
 
 def _hopeful(state: State, left: Sequence[Candidate]) -> Sequence[Candidate]:
@@ -172,8 +177,8 @@ def _hopeful(state: State, left: Sequence[Candidate]) -> Sequence[Candidate]:
     likely = [c for c in left if c.selection and c.selection.answers > SETTINGS.rival_answers]
     if not (state.question.asks_for_a_value and likely[1:]):
         return []
-    logits = judge(state, [evidence_in(each, state.question, state.store.documents) for each in likely])
-    credited = [each for each, logit in zip(likely, logits, strict=True) if logit > SETTINGS.rival_judged]
+    judged = zip(likely, judge(state, likely), strict=True)
+    credited = [each for each, seen in judged if seen.judgement > SETTINGS.rival_judged]
     return credited if credited[1:] else []
 
 
@@ -206,6 +211,8 @@ def _opposes(state: State, rival: Rival, best: Rival) -> bool:
         return True
     if not state.question.asks_for_a_value:
         return False
+    if _are_counterparts(rival, best):
+        return True
     quotes = ((each.chunk.context, _evidence(each.attempt.draft)) for each in (best, rival))
     return state.pack.clarifier.score(*as_rivals(state.question.text, quotes)) > 0
 

@@ -38,7 +38,7 @@ def joint_attempt(state: State, chain: Chain, earlier: Attempt | None) -> Attemp
         "margin": best.margin,
         "share": best.share,
         "lead": min([best.margin - reading.margin for reading in others] + [10]),
-        "judge": state.pack.judge.score(question, evidence),
+        "judge": state.pack.judge.select(question, [(evidence, ())])[0].answers,
         "walk": chain.chance,
         "log_walk": math.log(chain.chance),
         "likeness": chain.likeness,
