@@ -123,8 +123,8 @@ def _invented(source: str, folders: Folders, store: Store) -> Iterator[Asked]:
     """Of the units that hold an answer, the one with most of the question's words is marked."""
     chunks = (chunk for each in store.documents.ids() for chunk in store.documents.chunks_of(each))
     units = {unit: stems(f"{chunk.context} {unit.text}") for chunk in chunks for unit in units_of(chunk)}
-    for line in (folders.documents / source / "questions.jsonl").read_text().splitlines():
-        row, use = json.loads(line), "judge" if "judge" in source else "development"
+    use: Use = "judge" if "judge" in source else "development"
+    for row in map(json.loads, (folders.documents / source / "questions.jsonl").read_text().splitlines()):
         answers, asked = tuple(row["answers"]), stems(row["question"])
         holders = (unit for unit in units if use == "judge" and is_right(unit.text, answers))
         best = sorted(holders, key=lambda unit: -len(asked & units[unit]))[:1]

@@ -116,7 +116,8 @@ def main() -> None:
     parser.add_argument("--sources", nargs="+", help="by default all that may train")
     parser.add_argument("--most", type=int, help="questions from each source")
     args = parser.parse_args()
-    folders, selector_rows, judge_rows = Folders(args.data, args.documents, args.libraries), [], []
+    folders = Folders(args.data, args.documents, args.libraries)
+    selector_rows, judge_rows = list[Row](), list[Row]()
     ours = [name for name, source in SOURCES.items() if source["use"] in ("selector", "judge", "by document")]
     for source in args.sources or (*ours, *_MOST, *synthetic_sources("judge", folders)):
         rng = random.Random(source)

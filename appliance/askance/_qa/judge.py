@@ -16,6 +16,7 @@ from askance._text.sentences import NEGATION, sentences_around
 
 _LONGEST_UNIT, _LONGEST_SENTENCE, _LONGEST_HEADINGS = 640, 480, 150  # characters
 _ASKS_FOR_A_PROPERTY = re.compile(r"what(?:['’]s| is| was) the [a-z -]+ of\b.*", re.IGNORECASE)
+_PRONOUN = re.compile(r"(?:It|Its|They|Their|He|His|She|Her|This|These)\b")
 
 _Passage = tuple[str, tuple[Span, ...]]  # with its units
 
@@ -34,7 +35,8 @@ def judge(state: State, candidates: Sequence[Candidate]) -> list[Candidate]:
 def judge_alone(state: State, answer: Evidence) -> float:
     """A second look, in doubt: the sentences around an answer can mislead the judge, or flatter it."""
     candidate = answer.candidate
-    if not SETTINGS.low_judgement < candidate.judgement < SETTINGS.high_judgement:
+    is_in_doubt = SETTINGS.low_judgement < candidate.judgement < SETTINGS.high_judgement
+    if not is_in_doubt or _PRONOUN.match(answer.text):  # alone, "It was founded by…" would fit any firm
         return candidate.judgement
     return _opinions(state, [(as_evidence(candidate.chunk, answer.text), ())])[0].answers
 

@@ -36,7 +36,7 @@ class Settings:
     answer_words: int = 80
     value_words: int = 48  # where the question asks for a value
     likely_unit: float = -2  # the logit from which a unit is taken, if there is room
-    unit_gap: float = 6  # unless it is so far behind the best
+    unit_gap: float = 7.5  # unless it is so far behind the best
     sure_unit: float = 0  # and from which it is taken beside a marked value, or as an item of a list
 
     # Judge and read.

@@ -26,7 +26,7 @@ def packed_states(encoder: Any, texts: Sequence[Mapping[str, list[int]]]) -> tup
     for layer in encoder.encoder.layer:
         states = layer.attention.output(_attended(layer.attention.self, states, lengths), states)
         states = layer.output(layer.intermediate(states), states)
-    return states.float().split(lengths, 1)[:-1]
+    return tuple(states.float().split(lengths, 1)[:-1])
 
 
 def _attended(heads: Any, states: Tensor, lengths: list[int]) -> Tensor:
