@@ -45,7 +45,7 @@ def answered(box, question, **options):
         ("What is the default of steam_burst_count?", "2", "software.html"),
         (
             "Can I clean the stone of the DK-40 with water?",
-            "Never clean the stone with water.",
+            "Never clean the stone with water. Brush it when it is cold instead.",
             "oven-dk-40.md",
         ),
         (

@@ -14,6 +14,7 @@ from askance._text.citations import cite
 from askance._text.near_miss import has_sibling
 from askance._text.phrases import tokens_of
 from askance._text.quantities import cell_text
+from askance._text.references import references
 from askance._text.sentences import NEGATION, sentences_around
 from askance._values import Citation
 
@@ -99,12 +100,14 @@ def _stands_alone(state: State, evidence: Evidence, reading: Reading) -> bool:
     words = len(sentence.split())
     is_buried = words > _LONG_SENTENCE and reading.margin > 0
     is_plain = words <= _PLAIN_SENTENCE and (state.question.kind == "amount" or _is_definite(reading.text))
+    only_points = any(each.span.overlaps(reading.span) for each in references(text))
     is_agreed = evidence.likeliest.span.overlaps(reading.span)
     return (
         _is_short(reading.text)
         and (state.is_compared or (is_agreed and (is_plain or is_buried)))
         and not is_governed
         and not is_qualified
+        and not only_points
     )
 
 
