@@ -15,7 +15,6 @@ from askance._qa.cells import open_cells
 from askance._qa.question import Wording
 from askance._qa.settings import SETTINGS
 from askance._qa.state import State
-from askance._qa.units import units_of
 from askance._text.near_miss import near_miss
 from askance._text.quantities import with_unit
 from askance._text.sentences import sentences, statements, trimmed
@@ -157,7 +156,7 @@ def _likely_parts(candidate: Candidate, words: float) -> list[Span]:
     text = candidate.chunk.text
     if not candidate.selection or candidate.chunk.cells:
         return [Span(0, len(text))]
-    logits = list(zip(units_of(candidate.chunk), candidate.selection.units, strict=True))
+    logits = candidate.unit_logits.items()
 
     def liking(sentence: Span) -> float:
         return max((logit for unit, logit in logits if unit.span.overlaps(sentence)), default=-math.inf)

@@ -136,10 +136,8 @@ def _logits(candidate: Candidate, question: Question) -> dict[Unit, float]:
 
 def _chosen(pointed: list[Unit], logits: dict[Unit, float], tree: Tree, question: Question) -> list[Unit]:
     """The best unit or those `pointed` at, and more while they are likely and fit."""
-    chosen, likely = (
-        pointed or list(logits)[:1],
-        max(SETTINGS.likely_unit, max(logits.values()) - SETTINGS.unit_gap),
-    )
+    chosen = pointed or list(logits)[:1]
+    likely = max(SETTINGS.likely_unit, max(logits.values()) - SETTINGS.unit_gap)
     least = SETTINGS.sure_unit if pointed else min(likely, SETTINGS.sure_unit)
     for unit, logit in logits.items():
         if logit < least or unit in chosen or unit.node.kind == "heading":
